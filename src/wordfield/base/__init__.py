@@ -1,0 +1,1 @@
+"""What every layer uses: errors, progress events and files. Standard library only."""

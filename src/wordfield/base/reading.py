@@ -1,0 +1,181 @@
+"""Opening files: decompress, look inside zip archives, decode."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import re
+import sys
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, cast
+
+from wordfield.base.checks import spelled
+from wordfield.base.errors import InputError, MissingFileError, SettingError, WordfieldError
+
+STANDARD_INPUT = Path("-")
+BLOCK_BYTES = 1 << 20
+
+_COMPRESSIONS: list[tuple[bytes, Any]] = [
+    (rb"\x1f\x8b", gzip.open),
+    (rb"BZh[1-9](1AY&SY|\x17rE8P)", bz2.open),
+    (rb"\xfd7zXZ\x00", lzma.open),
+]
+
+
+@dataclass(frozen=True)
+class Decoding:
+    """How bytes become text: the arguments of `bytes.decode`."""
+
+    encoding: str = "utf-8-sig"
+    errors: str = "strict"
+
+    def __post_init__(self) -> None:
+        try:
+            "".encode(self.encoding)
+        except LookupError:
+            raise SettingError(
+                f"{spelled('encoding')} must name a text encoding, such as utf-8, utf-16, gb18030 or cp1252, "
+                f"not {self.encoding!r}."
+            ) from None
+        try:
+            codecs.lookup_error(self.errors)
+        except LookupError:
+            raise SettingError(
+                f"{spelled('encoding_errors')} must be strict, replace, ignore or backslashreplace, "
+                f"not {self.errors!r}."
+            ) from None
+
+    def failure(self, place: str, error: UnicodeError) -> InputError:
+        """Explain that the bytes at `place` are not in this encoding."""
+        return InputError(
+            f"{place}: not valid {self.encoding.removesuffix('-sig')} ({getattr(error, 'reason', error)}). "
+            "Name the file's encoding with --encoding (such as gb18030, utf-16 or cp1252), "
+            "or pass over stray bytes with --encoding-errors replace."
+        )
+
+
+@dataclass(frozen=True)
+class Stream:
+    """The uncompressed bytes of a file, or of one member of a zip archive."""
+
+    name: str
+    file: io.BufferedReader
+    on_disk: Path | None = None  # Set where the same bytes can be mapped or opened again.
+
+    @property
+    def suffix(self) -> str:
+        """The suffix under any compression: `.csv` for `A.CSV.gz`."""
+        return PurePosixPath(re.sub(r"\.(gz|bz2|xz)$", "", self.name.lower())).suffix
+
+    def head(self) -> bytes:
+        """Return the first bytes without consuming them."""
+        return self.file.peek(BLOCK_BYTES)
+
+
+@contextmanager
+def explained(name: object) -> Iterator[None]:
+    """Turn the failures of opening and decompressing into errors that name the file."""
+    try:
+        yield
+    except WordfieldError:
+        raise
+    except FileNotFoundError:
+        raise MissingFileError(f"{name}: no such file or folder.") from None
+    except EOFError:
+        raise InputError(f"{name} is incomplete: its compressed data stops early. Fetch it again.") from None
+    except (OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+        raise InputError(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
+
+
+def _buffered(file: IO[bytes]) -> io.BufferedReader:
+    return io.BufferedReader(cast(io.RawIOBase, file), BLOCK_BYTES)
+
+
+def _decompressed(stream: Stream) -> Stream:
+    for magic, opener in _COMPRESSIONS:
+        if re.match(magic, stream.head()):
+            return Stream(stream.name, _buffered(opener(stream.file)))
+    return stream
+
+
+@contextmanager
+def open_stream(path: Path) -> Iterator[Stream]:
+    """Open a file, or standard input for `-`. Compression is told from the content."""
+    name = "standard input" if path == STANDARD_INPUT else str(path)
+    with explained(name), ExitStack() as stack:
+        if path == STANDARD_INPUT:
+            file = _buffered(sys.stdin.buffer)
+            stack.callback(file.detach)  # Standard input is not ours to close.
+            yield _decompressed(Stream(name, file))
+        else:
+            file = stack.enter_context(_buffered(io.FileIO(path)))
+            yield _decompressed(Stream(name, file, path if path.is_file() else None))
+
+
+def is_hidden(part: str) -> bool:
+    """Whether a file or folder name is one that systems add beside a user's own."""
+    return part.startswith((".", "~$")) or part.lower() in ("__macosx", "thumbs.db", "desktop.ini")
+
+
+class Archive:
+    """A zip file's visible members."""
+
+    def __init__(self, stream: Stream) -> None:
+        self._name = stream.name
+        self._zip = zipfile.ZipFile(stream.file if stream.on_disk else io.BytesIO(stream.file.read()))
+        self.members = sorted(
+            member.filename
+            for member in self._zip.infolist()
+            if not member.is_dir() and not any(map(is_hidden, PurePosixPath(member.filename).parts))
+        )
+        if {"[Content_Types].xml", "mimetype"} & set(self.members):
+            raise InputError(f"{stream.name} is an office document or an e-book. Save it as plain text or CSV.")
+
+    @staticmethod
+    def holds(stream: Stream) -> bool:
+        """Whether the stream is a zip file."""
+        return stream.head().startswith((b"PK\x03\x04", b"PK\x05\x06"))
+
+    @contextmanager
+    def open(self, member: str) -> Iterator[Stream]:
+        """Open one member as `open_stream` opens a file."""
+        name = f"{self._name}/{member}"
+        try:
+            file = self._zip.open(member)
+        except RuntimeError as error:  # A password, or a compression method that zipfile lacks.
+            raise InputError(f"{name} cannot be read ({error}). Unpack the archive first.") from None
+        with explained(name), file:
+            yield _decompressed(Stream(name, _buffered(file)))
+
+
+def text_blocks(stream: Stream, decoding: Decoding) -> Iterator[str]:
+    """Decode a stream in bounded blocks, with every kind of line end as a line feed."""
+    decoder = codecs.getincrementaldecoder(decoding.encoding)(decoding.errors)
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    line = 1
+    while True:
+        data = stream.file.read(BLOCK_BYTES)
+        try:
+            block = newlines.decode(decoder.decode(data, final=not data), final=not data)
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):
+                before = error.object[: error.start].decode(error.encoding, "replace")
+                line += newlines.decode(before, final=True).count("\n")
+            raise decoding.failure(f"{stream.name}, line {line:,}", error) from None
+        if "\0" in block:
+            line += block.count("\n", 0, block.index("\0"))
+            raise InputError(
+                f"{stream.name}, line {line:,}: a NUL character, so this is not text. "
+                "Unpack or convert it first; if it is UTF-16, pass --encoding utf-16-le."
+            )
+        line += block.count("\n")
+        if block:
+            yield block
+        if not data:
+            return

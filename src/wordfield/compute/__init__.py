@@ -1,0 +1,1 @@
+"""What compiled code shares: the Numba decorator, the SIMD type and threads."""

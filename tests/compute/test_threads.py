@@ -1,0 +1,51 @@
+import pytest
+
+from wordfield.compute import threads
+
+
+@pytest.mark.parametrize(
+    ("files", "quotas"),
+    [
+        ({"proc/self/cgroup": "0::/", "sys/fs/cgroup/cpu.max": "150000 100000"}, [1.5]),
+        ({"proc/self/cgroup": "0::/", "sys/fs/cgroup/cpu.max": "max 100000"}, []),
+        ({"proc/self/cgroup": "0::/pod/app", "sys/fs/cgroup/pod/cpu.max": "400000 100000"}, [4]),
+        (
+            {
+                "proc/self/cgroup": "3:cpuset:/\n2:cpu,cpuacct:/docker/abc",
+                "sys/fs/cgroup/cpu/cpu.cfs_quota_us": "200000\n",
+                "sys/fs/cgroup/cpu/cpu.cfs_period_us": "100000\n",
+            },
+            [2],
+        ),
+        (
+            {
+                "proc/self/cgroup": "1:cpu:/",
+                "sys/fs/cgroup/cpu/cpu.cfs_quota_us": "-1",
+                "sys/fs/cgroup/cpu/cpu.cfs_period_us": "100000",
+            },
+            [],
+        ),
+        ({}, []),
+    ],
+)
+def test_container_quotas_are_read(tmp_path, files, quotas):
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert list(threads.cpu_quotas(tmp_path)) == quotas
+
+
+def test_a_quota_limits_the_cores(monkeypatch):
+    monkeypatch.setattr(threads.os, "sched_getaffinity", lambda _: range(64), raising=False)
+    monkeypatch.setattr(threads, "cpu_quotas", lambda: [8, 2.5])
+    assert threads.usable_cores() == 3
+
+
+def test_every_job_runs_once():
+    with threads.running([abs] * 4, range(-1000, 0)) as results:
+        assert sorted(results) == list(range(1, 1001))
+
+
+def test_a_worker_s_error_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError), threads.running([lambda job: 1 / job] * 2, range(-5, 5)) as results:
+        list(results)
