@@ -1,0 +1,88 @@
+"""`Corpus`: text read and tokenised once, as token ids and line offsets."""
+
+import time
+import warnings
+from collections.abc import Iterable
+
+import numpy as np
+
+from wordfield.base.errors import WordfieldWarning, counted
+from wordfield.base.progress import Note, Progress, Reading, silent
+from wordfield.base.reading import Decoding
+from wordfield.text.columns import Column
+from wordfield.text.encoder import Encoder
+from wordfield.text.lexicon import Ids, Offsets, with_room
+from wordfield.text.sources import Reader, Source
+from wordfield.text.spool import spool
+from wordfield.text.tokenizers import Tokenizer, TokenizerName, count_han, has_han
+
+
+class Corpus:
+    """Text as numbers, ready to be trained on any number of times.
+
+    `source` is a path (file, folder or `-`), an iterable of `Path`s, a data frame, or an iterable of
+    strings or of token lists. Line i holds the tokens `ids[offsets[i] : offsets[i + 1]]`. The token with
+    id k is `spell([k])[0]` and occurs `counts[k]` times.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        *,
+        tokenizer: TokenizerName = "words",
+        keep_case: bool = False,
+        column: Column | None = None,
+        encoding: str = Decoding.encoding,
+        encoding_errors: str = Decoding.errors,
+        progress: Progress = silent,
+    ) -> None:
+        started = time.perf_counter()
+        chosen = Tokenizer(tokenizer, keep_case)
+        reader = Reader(column, Decoding(encoding, encoding_errors), tokenizer == "whitespace", progress)
+        encoder = Encoder(chosen)
+        counts = np.zeros(0, np.int64)
+        with spool(np.int32) as ids, spool(np.int64) as offsets:
+            offsets.append(np.zeros(1))
+            for batch, line_ends in encoder.encode(reader.read(source)):
+                offsets.append(ids.size + line_ends)
+                ids.append(batch)
+                counts = with_room(counts, len(encoder.tokens))
+                np.add.at(counts, batch, 1)
+                progress(Reading(ids.size, time.perf_counter() - started))
+            self.ids: Ids = ids.array()
+            self.offsets: Offsets = offsets.array()
+        self.counts: Offsets = counts[: len(encoder.tokens)]
+        self.tokenizer = chosen if encoder.saw_text else Tokenizer("whitespace")
+        self._tokens = encoder.tokens
+        progress(Note(f"Read {self} in {time.perf_counter() - started:.1f} s."))
+        if encoder.saw_text:
+            self._explain_chinese(progress)
+
+    def __len__(self) -> int:
+        """Count the lines, empty ones too."""
+        return len(self.offsets) - 1
+
+    def __str__(self) -> str:
+        return f"{counted(len(self.ids), 'token')} ({len(self.counts):,} distinct) on {counted(len(self), 'line')}"
+
+    def __repr__(self) -> str:
+        return f"<Corpus of {self}>"
+
+    def spell(self, ids: Iterable[int]) -> list[str]:
+        """Return the tokens that have these ids."""
+        return self._tokens.strings(np.fromiter(ids, np.int64))
+
+    def _explain_chinese(self, progress: Progress) -> None:
+        sample = self.spell(self.ids[:: len(self.ids) // 1000 + 1])
+        chinese = list(filter(has_han, sample))
+        if 20 * len(chinese) <= len(sample):
+            return
+        if self.tokenizer.name == "words":
+            progress(Note("Chinese was cut into words with jieba. For characters, pass --tokenizer han."))
+        elif sum(map(count_han, chinese)) > 5 * len(chinese):
+            warnings.warn(
+                "This Chinese has no spaces between its words, so whole clauses became tokens. "
+                "Pass --tokenizer words to cut it into words, or --tokenizer han for characters.",
+                WordfieldWarning,
+                stacklevel=3,
+            )

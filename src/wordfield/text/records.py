@@ -1,0 +1,110 @@
+"""Tables from JSON, JSON Lines, Parquet and data frames."""
+
+import io
+import json
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from wordfield.base.errors import InputError
+from wordfield.base.reading import Stream
+from wordfield.text.columns import SAMPLE_ROWS, Table
+
+_PARQUET_BATCH_ROWS = 50_000
+
+
+def read_json(name: str, lines: Iterator[str]) -> Table:
+    """Read one JSON value, or one a line: files named .json come in both forms."""
+    numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    head = list(islice(numbered, 2))
+    if len(head) == 2 and not _is_value(head[0][1]):
+        rest = "".join(lines)
+        gap = "\n" * (head[1][0] - head[0][0] - 1)
+        head = [(head[0][0], head[0][1] + gap + head[1][1] + rest)]
+    values = (_parse(name, number, text) for number, text in chain(head, numbered))
+    return records_table(name, _rows_of(next(values)) if len(head) == 1 else values)
+
+
+def _is_value(line: str) -> bool:
+    try:
+        json.loads(line)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _parse(name: str, line: int, text: str) -> object:
+    try:
+        return json.loads(text, parse_float=str, parse_int=str)  # Numbers stay as written.
+    except json.JSONDecodeError as error:
+        line += text.count("\n", 0, min(error.pos, len(text.rstrip())))
+        raise InputError(f"{name}, line {line:,}: not valid JSON ({error.msg}). Mend or remove it.") from None
+    except RecursionError:
+        raise InputError(f"{name}, line {line:,}: the JSON is nested too deeply to be a table.") from None
+
+
+def _rows_of(document: object) -> list[Any]:
+    """Find the rows in a whole file's value."""
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    values = list(document.values())
+    if {"columns", "data"} <= document.keys() and all(isinstance(row, list) for row in document["data"] or ()):
+        return [dict(zip(document["columns"], row, strict=False)) for row in document["data"]]  # pandas' "split"
+    lists = [value for value in values if isinstance(value, list) and value and isinstance(value[0], dict)]
+    if lists:  # {"meta": ..., "data": [records]}
+        return max(lists, key=len)
+    if values and all(isinstance(value, dict) for value in values):
+        if not all(key.isdecimal() for key in values[0]):  # {"id": record}
+            return values
+        return [{name: cells.get(key) for name, cells in document.items()} for key in values[0]]  # pandas' default
+    if values and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
+        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]  # {"name": [cells]}
+    return [document]
+
+
+def records_table(name: str, records: Iterable[object]) -> Table:
+    """Make a table of objects, whose nested fields get dotted names, or of bare texts."""
+    rows = (_flattened(record) if isinstance(record, dict) else {"text": record} for record in records)
+    first = list(islice(rows, SAMPLE_ROWS))
+    columns = list(dict.fromkeys(chain.from_iterable(first))) or ["text"]
+    sample = [[row.get(column) for column in columns] for row in first]
+    return Table(name, columns, sample, lambda index: (row.get(columns[index]) for row in chain(first, rows)))
+
+
+def _flattened(record: dict[Any, object], prefix: str = "") -> dict[str, object]:
+    flat: dict[str, object] = {}
+    for key, value in record.items():
+        if isinstance(value, dict):
+            flat |= _flattened(value, f"{prefix}{key}.")
+        else:
+            flat[f"{prefix}{key}"] = value
+    return flat
+
+
+def read_parquet(stream: Stream) -> Table:
+    """Read a Parquet file, one column and one batch of rows at a time."""
+    import polars as pl
+
+    frame = pl.scan_parquet(stream.on_disk or io.BytesIO(stream.file.read()), glob=False, hive_partitioning=False)
+
+    def collect(part: pl.LazyFrame) -> pl.DataFrame:
+        try:
+            return part.collect()
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+            reason = str(error).partition("\n")[0]
+            raise InputError(f"{stream.name} is not a whole Parquet file ({reason}). Fetch it again.") from None
+
+    def cells(index: int) -> Iterator[object]:
+        for start in range(0, collect(frame.select(pl.len())).item(), _PARQUET_BATCH_ROWS):
+            yield from collect(frame.select(pl.nth(index)).slice(start, _PARQUET_BATCH_ROWS)).to_series().to_list()
+
+    first = collect(frame.head(SAMPLE_ROWS))
+    return Table(stream.name, first.columns, first.rows(), cells)
+
+
+def frame_table(frame: Any) -> Table:
+    """Make a table of a pandas or polars data frame."""
+    keys = list(frame.columns)
+    first = frame.head(SAMPLE_ROWS)
+    sample = list(zip(*(first[key].to_list() for key in keys), strict=True))
+    return Table("the data frame", list(map(str, keys)), sample, lambda index: frame[keys[index]].to_list())
