@@ -1,0 +1,28 @@
+"""Word vectors from your own text in seconds."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from wordfield.base.errors import UnknownWordError, WordfieldError, WordfieldWarning
+
+if TYPE_CHECKING:
+    from wordfield.loading import load
+    from wordfield.text.corpus import Corpus
+    from wordfield.training.train import train
+    from wordfield.vectors.vectors import Vectors
+
+__version__ = "0.1.0"
+__all__ = ["Corpus", "UnknownWordError", "Vectors", "WordfieldError", "WordfieldWarning", "load", "train"]
+
+# Imported on first use: NumPy and Numba take longer to load than most commands take to run.
+_MODULES = {"Corpus": "text.corpus", "Vectors": "vectors.vectors", "load": "loading", "train": "training.train"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'wordfield' has no attribute {name!r}")
+    return getattr(import_module(f"wordfield.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

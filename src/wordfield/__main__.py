@@ -1,0 +1,5 @@
+"""`python -m wordfield`."""
+
+from wordfield.cli.main import main
+
+main()

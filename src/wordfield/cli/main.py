@@ -1,0 +1,66 @@
+"""The `wordfield` command: its subcommands, and how it ends."""
+
+import os
+import signal
+import sys
+import threading
+import warnings
+from typing import Annotated, Any
+
+import typer
+
+import wordfield as wf
+from wordfield.cli import demo, queries, train
+from wordfield.cli.console import tell
+
+_INTERRUPTED = 130
+_GRACE_SECONDS = 0.5
+
+# Plain help: importing rich would double the time of --help.
+app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+for command in (demo.demo, train.train, queries.info, queries.similar):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"wordfield {wf.__version__}")
+        raise typer.Exit
+
+
+@app.callback(context_settings={"help_option_names": ["-h", "--help"]})
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Word vectors from your own text in seconds."""
+
+
+def _interrupt(*_: object) -> None:
+    """Unwind, so that drafts are removed; but end soon even if a compiler callback swallows the exception."""
+    deadline = threading.Timer(_GRACE_SECONDS, os._exit, [_INTERRUPTED])
+    deadline.daemon = True
+    deadline.start()
+    raise KeyboardInterrupt
+
+
+def _show_warning(message: object, *_: Any) -> None:
+    tell(f"Warning: {message}")
+
+
+def main() -> None:
+    """Run the command line. A user's mistake ends in one message, never a traceback."""
+    signal.signal(signal.SIGINT, _interrupt)
+    warnings.showwarning = _show_warning  # type: ignore[assignment]
+    try:
+        app(prog_name="wordfield")
+    except wf.WordfieldError as error:
+        tell(f"Error: {error}")
+        sys.exit(1)
+    except MemoryError:
+        tell("Error: there is not enough memory. Try a smaller --dim, or fewer words.")
+        sys.exit(1)
+    except SystemExit as ending:
+        if ending.code == _INTERRUPTED:
+            tell("Stopped.")
+            os._exit(_INTERRUPTED)  # Without waiting for a thread that is still in compiled code.
+        raise

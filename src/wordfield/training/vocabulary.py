@@ -1,0 +1,91 @@
+"""Which tokens get a vector, and how often each is trained on or drawn as noise."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordfield.base.checks import spelled
+from wordfield.base.errors import InputError, counted
+from wordfield.compute.jit import kernel
+from wordfield.text.corpus import Corpus
+
+_CERTAIN = 2**32 - 1  # Kernels compare 32 random bits with probabilities on this scale.
+_SCAN_TOKENS = 1 << 20
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The words that get a vector, commonest first. A word's place here is its *row*."""
+
+    words: list[str]
+    counts: NDArray[np.int64]
+    ids: NDArray[np.intp]  # Each row's id in the corpus.
+
+    @classmethod
+    def select(cls, corpus: Corpus, min_count: int) -> "Vocabulary":
+        """Take the tokens seen at least `min_count` times, and refuse a corpus that would teach nothing."""
+        if not len(corpus.ids):
+            raise InputError("The corpus is empty: it has 0 tokens. Check the files, the column and the tokenizer.")
+        if not _has_neighbours(corpus, corpus.counts > 0):
+            raise InputError(
+                f"There is nothing to learn from: no line holds more than one token (the first is "
+                f"{corpus.spell([0])[0][:60]!r}). Put a sentence on each line. In Python, pass sentences as "
+                "strings or as lists of words; for Chinese, use --tokenizer words or han."
+            )
+        is_kept = corpus.counts >= min_count
+        if not _has_neighbours(corpus, is_kept):
+            problem = "No line holds two words that occur" if is_kept.any() else "No word occurs"
+            raise InputError(
+                f"{problem} {min_count:,} times: the corpus has {counted(len(corpus.ids), 'token')}, and the highest "
+                f"count is {corpus.counts.max():,}. Lower {spelled('min_count')}."
+            )
+        ids = np.flatnonzero(is_kept)
+        ids = ids[np.argsort(-corpus.counts[ids], kind="stable")]
+        return cls(corpus.spell(ids), corpus.counts[ids], ids)
+
+
+def _has_neighbours(corpus: Corpus, is_kept: NDArray[np.bool_]) -> bool:
+    """Whether any line holds two kept tokens."""
+    last_line = np.zeros(0, np.intp)
+    for start in range(0, len(corpus.ids), _SCAN_TOKENS):
+        places = start + np.flatnonzero(is_kept[corpus.ids[start : start + _SCAN_TOKENS]])
+        lines = np.concatenate([last_line, np.searchsorted(corpus.offsets, places, "right")])
+        if (lines[1:] == lines[:-1]).any():
+            return True
+        last_line = lines[-1:]
+    return False
+
+
+def keep_chances(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]:
+    """Return the chance that subsampling keeps an occurrence of each word: sqrt(t / f) + t / f."""
+    ratio = sample * counts.sum() / counts if sample else np.ones(len(counts))
+    return np.asarray(np.minimum(np.sqrt(ratio) + ratio, 1))
+
+
+def thresholds(chances: NDArray[np.float64]) -> NDArray[np.uint32]:
+    """Put probabilities on the scale of 32 random bits."""
+    return (np.clip(chances, 0, 1) * _CERTAIN).astype(np.uint32)
+
+
+def alias_table(weights: NDArray[np.float64]) -> tuple[NDArray[np.uint32], NDArray[np.int32]]:
+    """Build Walker's table: pick a bucket i evenly, then take i with chance share[i], or else alias[i]."""
+    share = weights * (len(weights) / weights.sum())
+    alias = np.arange(len(weights), dtype=np.int32)
+    _fill_buckets(share, np.argsort(-share), alias)
+    return thresholds(share), alias
+
+
+@kernel
+def _fill_buckets(share: NDArray[np.float64], order: NDArray[np.intp], alias: NDArray[np.int32]) -> None:
+    """Top up the emptiest buckets from the fullest, which is topped up in turn once it runs low."""
+    full, empty = 0, len(order) - 1
+    while full < empty:
+        if share[order[full]] < 1:
+            taker = order[full]
+            full += 1
+        else:
+            taker = order[empty]
+            empty -= 1
+        alias[taker] = order[full]
+        share[order[full]] -= 1 - share[taker]

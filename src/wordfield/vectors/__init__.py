@@ -1,0 +1,1 @@
+"""`Vectors`: words, a matrix, and the questions that they answer."""

@@ -1,0 +1,111 @@
+import gzip
+import json
+
+import pandas as pd
+import polars as pl
+import pytest
+
+import wordfield as wf
+
+TEXTS = ["Red fox runs, then hides", "blue whale swims far", "one old owl sleeps"]
+TOKENS = [text.lower().replace(",", "").split() for text in TEXTS]
+FRAME = pd.DataFrame({"id": [1, 2, 3], "story": TEXTS, "label": ["land", "sea", "air"]})
+CSV = FRAME.to_csv(index=False)
+RECORDS = FRAME.to_dict("records")
+
+FILES = {
+    "plain.csv": CSV,
+    "UPPER.CSV": CSV.upper(),
+    "index.csv": FRAME.to_csv(),
+    "index_only.csv": FRAME[["story"]].to_csv(),
+    "semicolon.csv": FRAME.to_csv(index=False, sep=";"),
+    "pipe.csv": FRAME.to_csv(index=False, sep="|"),
+    "tabs.csv": FRAME.to_csv(index=False, sep="\t"),
+    "tabs.tsv": FRAME.to_csv(index=False, sep="\t"),
+    "hint.csv": "sep=;\n" + FRAME.to_csv(index=False, sep=";"),
+    "title.csv": "Animal stories\n\n" + CSV,
+    "padded_title.csv": "Animal stories,,\nExported today,,\n,,\n" + CSV,
+    "blank_lines.csv": "\ufeff\r\n" + CSV.replace("\n", "\r\n\r\n"),
+    "spaces.csv": CSV.replace(',"', ', "').replace(",story,", " , story , "),
+    "trailing.csv": CSV.replace("\n", ",\n"),
+    "no_header.csv": FRAME.to_csv(index=False, header=False),
+    "no_header.tsv": FRAME[["label", "story"]].to_csv(index=False, header=False, sep="\t"),
+    "one_column.csv": "\n".join(["Text", *TEXTS]),
+    "one_column_no_header.csv": "\n".join(TEXTS),
+    "quoted_newline.csv": CSV.replace("runs, then", "runs,\nthen"),
+    "stray_quote.csv": CSV.replace("blue", '"blue'),
+    "inner_quote.csv": CSV.replace("fox", '"fox"'),
+    "opening_quote.tsv": FRAME.to_csv(index=False, sep="\t").replace("blue", '"blue"'),
+    "records.json": json.dumps(RECORDS, indent=2),
+    "compact.json": json.dumps(RECORDS),
+    "strings.json": json.dumps(TEXTS),
+    "wrapped.json": json.dumps({"version": 1, "data": RECORDS}),
+    "by_id.json": json.dumps({f"r{record['id']}": record for record in RECORDS}),
+    "columns.json": FRAME.to_json(),
+    "lists.json": json.dumps(FRAME.to_dict("list")),
+    "split.json": FRAME.to_json(orient="split"),
+    "lines.json": FRAME.to_json(orient="records", lines=True),
+    "lines.jsonl": "\n\n".join(map(json.dumps, RECORDS)),
+    "nested.jsonl": "\n".join(json.dumps({"n": 1, "post": {"story": text}}) for text in TEXTS),
+    "parts.jsonl": "\n".join(json.dumps({"n": 1, "story": text.split(" ", 1)}) for text in TEXTS),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_tables_as_people_save_them(tmp_path, lines_of, name):
+    path = tmp_path / name
+    path.write_bytes(FILES[name].encode())
+    assert lines_of(path) == TOKENS
+
+
+@pytest.mark.parametrize("column", ["story", " STORY", 2, "2"])
+@pytest.mark.parametrize("name", ["plain.csv", "title.csv", "semicolon.csv", "lines.jsonl"])
+@pytest.mark.parametrize("suffix", [".gz", ".txt"])
+def test_a_column_by_name_or_number(tmp_path, lines_of, name, column, suffix):
+    path = tmp_path / (name + suffix if suffix == ".gz" else "table.txt")
+    path.write_bytes(gzip.compress(FILES[name].encode()))
+    assert lines_of(path, column=column) == TOKENS
+
+
+def test_parquet(tmp_path, lines_of):
+    path = tmp_path / "a[1].parquet"
+    pl.DataFrame(RECORDS * 20_000).write_parquet(path)
+    assert lines_of(path) == TOKENS * 20_000
+    (tmp_path / "b.parquet.gz").write_bytes(gzip.compress(path.read_bytes()))
+    assert len(wf.Corpus(tmp_path / "b.parquet.gz")) == 60_000
+    path.write_bytes(path.read_bytes()[:-50])
+    with pytest.raises(wf.WordfieldError, match="not a whole Parquet"):
+        wf.Corpus(path)
+
+
+def test_the_chosen_column_and_the_empty_rows_are_reported(tmp_path, lines_of):
+    (tmp_path / "a.csv").write_text("label,review\n1,这家酒店的房间很干净\n0,\n", "utf-8")
+    events = []
+    assert lines_of(tmp_path / "a.csv", progress=events.append)[0][:2] == ["这家", "酒店"]
+    assert "the text is in 'review'" in str(events)
+    assert "Skipped 1 row with no text" in str(events)
+
+
+def test_a_field_may_be_any_length(tmp_path):
+    (tmp_path / "a.csv").write_text('id,text\n1,"' + "word\n" * 300_000 + '"\n2,last one\n')
+    assert wf.Corpus(tmp_path / "a.csv").counts.tolist() == [300_000, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "column", "message"),
+    [
+        ("a.csv", "question,answer\nwho is it now,it is me again\n", None, "--column.*1 'question', 2 'answer'"),
+        ("a.csv", CSV, "body", "no column 'body'.*2 'story'"),
+        ("a.csv", CSV, 4, "no column 4"),
+        ("a.csv", "text,text\na b,c d\n", "text", "several columns"),
+        ("a.csv", CSV + "4,cats, dogs and mice,land\n", None, "line 5: 4 fields"),
+        ("a.jsonl", '{"text": "a b"}\n\n{"text": \n', None, "line 3: not valid JSON"),
+        ("a.json", '[\n{"text": "a b"},\n{"text" 1}]', None, "line 3: not valid JSON"),
+        ("a.json", "[" * 100_000, None, "nested too deeply"),
+    ],
+    ids=range(8),
+)
+def test_unclear_tables_name_the_cause(tmp_path, name, content, column, message):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(wf.WordfieldError, match=message):
+        wf.Corpus(tmp_path / name, column=column)

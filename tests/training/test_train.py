@@ -1,0 +1,149 @@
+import math
+
+import numpy as np
+import pytest
+
+import wordfield as wf
+from wordfield.base.progress import Training
+from wordfield.training import defaults
+from wordfield.training.settings import Settings
+
+methods = pytest.mark.parametrize("method", ["skipgram", "cbow"])
+
+
+@methods
+@pytest.mark.parametrize("threads", [1, 2, 16])
+def test_planted_topics_are_absent_before_training_and_found_after(topics, method, threads):
+    untrained = wf.train(topics.lines, method=method, epochs=1, learning_rate=1e-9)
+    assert topics.purity(untrained) < 0.5
+    assert topics.purity(wf.train(topics.lines, method=method, threads=threads)) == 1
+
+
+def test_a_planted_analogy_is_found():
+    random = np.random.default_rng(0)
+    lines = [
+        f"kind{kind}hint{random.integers(3)} k{kind}f{form} form{form}hint{random.integers(3)}"
+        for kind, form in zip(random.integers(8, size=20_000), random.integers(3, size=20_000), strict=True)
+    ]
+    vectors = wf.train(lines, window=1)
+    answers = [vectors.most_similar(["k0f1", f"k{kind}f0"], ["k0f0"])[0][0] for kind in range(1, 8)]
+    assert answers == [f"k{kind}f1" for kind in range(1, 8)]
+
+
+@methods
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"window": 50},
+        {"negative": 25},
+        {"sample": 0},
+        {"dim": 7},
+        {"dim": 300},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("with_runs", [False, True])
+def test_ten_words_give_finite_useful_vectors(make_topics, method, settings, with_runs):
+    topics = make_topics(topics=2, words=5, lines=300, length=120)
+    runs = ["t0w0 " * 5000, "t1w0 " * 5000] * 2 if with_runs else []
+    vectors = wf.train(topics.lines + runs, method=method, **settings)
+    assert len(vectors) == 10
+    assert np.abs(vectors.matrix).max() < 50
+    assert topics.purity(vectors) >= 0.9
+
+
+@methods
+@pytest.mark.parametrize("run", ["t0w0 ", "t0w0 t0w1 "])
+def test_every_strain_at_once_still_parts_the_topics(make_topics, method, run):
+    lines = [*make_topics(topics=2, words=5, lines=300, length=120).lines, run * 10_000]
+    vectors = wf.train(lines, method=method, window=50, negative=25, sample=0)
+    assert np.abs(vectors.matrix).max() < 50
+    assert all(vectors.most_similar(f"t1w{word}")[0][0].startswith("t1") for word in range(5))
+
+
+@methods
+def test_one_dimension_parts_two_topics(make_topics, method):
+    vectors = wf.train(make_topics(topics=2, words=5).lines, method=method, dim=1)
+    signs = [{np.sign(vectors[f"t{topic}w{word}"][0]) for word in range(5)} for topic in range(2)]
+    assert signs in ([{1}, {-1}], [{-1}, {1}])
+
+
+@methods
+def test_a_text_of_one_word_gives_a_finite_vector(method):
+    vectors = wf.train(["again " * 20_000], method=method, window=50, sample=0)
+    assert 0 < np.abs(vectors.matrix).max() < 50
+
+
+def test_the_end_of_a_very_long_line_is_trained(topics):
+    vectors = wf.train(["filler " * 200_000 + " ".join(sorted(topics.lines))])
+    others = [word for word in vectors.words if word != "filler"]
+    assert topics.purity(wf.Vectors(others, [vectors[word] for word in others])) > 0.95
+
+
+def test_a_one_shot_iterator_trains_as_a_list_does_and_the_seed_counts(topics):
+    from_list = wf.train(topics.lines, threads=1, seed=5, epochs=2)
+    assert np.array_equal(wf.train(iter(topics.lines), threads=1, seed=5, epochs=2).matrix, from_list.matrix)
+    assert np.array_equal(wf.train(wf.Corpus(topics.lines), threads=1, seed=5, epochs=2).matrix, from_list.matrix)
+    assert not np.array_equal(wf.train(topics.lines, threads=1, seed=6, epochs=2).matrix, from_list.matrix)
+
+
+@methods
+def test_the_loss_is_a_mean_for_each_epoch(make_topics, method):
+    lines = make_topics(topics=50, words=20, lines=5000).lines
+    still = wf.train(lines, method=method, epochs=2, negative=7, learning_rate=1e-9)
+    assert still.losses == pytest.approx([8 * math.log(2)] * 2, rel=0.005)
+    events = []
+    vectors = wf.train(lines, method=method, epochs=5, sample=0, progress=events.append)
+    epochs = [event for event in events if isinstance(event, Training) and event.epoch_done]
+    assert [event.loss for event in epochs] == vectors.losses
+    assert vectors.losses[-1] < 0.5 * vectors.losses[0]
+    assert (epochs[-1].epoch, epochs[-1].fraction, epochs[-1].seconds_left) == (5, 1, 0)
+
+
+def test_words_come_commonest_first_with_their_counts():
+    vectors = wf.train(["b a a <unk> a b <unk> b a rare"], min_count=2)
+    assert vectors.words == ["a", "b", "<unk>"]
+    assert vectors.counts.tolist() == [4, 3, 2]
+
+
+@pytest.mark.parametrize(
+    ("corpus", "settings", "message"),
+    [
+        ([], {}, "0 tokens"),
+        (["", "..."], {}, "0 tokens"),
+        (["a b a"], {"min_count": 5}, "3 tokens, and the highest count is 2. Lower --min-count"),
+        (["a b", "a c"], {"min_count": 2}, "No line holds two words"),
+        (["one", "two"] * 10, {}, "no line holds more than one token"),
+        ([["a whole sentence"], ["and another"]], {}, "the first is 'a whole sentence'"),
+        (["a b c"], {"sample": 1e-12}, "Subsampling left no"),
+        (["a b"], {"dim": 0}, "--dim"),
+        (["a b"], {"dim": 2.5}, "--dim"),
+        (["a b"], {"learning_rate": math.nan}, "--learning-rate"),
+        (["a b"], {"method": "bert"}, "--method"),
+        (["a b"], {"tokenizer": "bpe"}, "--tokenizer"),
+        (["a b"], {"encoding": "klingon"}, "--encoding"),
+        (["a b"], {"vector_size": 5}, "no setting 'vector_size'"),
+    ],
+)
+def test_mistakes_are_explained(corpus, settings, message):
+    with pytest.raises(wf.WordfieldError, match=message):
+        wf.train(corpus, **settings)
+
+
+def test_divergence_is_an_error(topics):
+    with pytest.raises(wf.WordfieldError, match="Lower --learning-rate"):
+        wf.train(topics.lines, learning_rate=1, negative=100, window=20, sample=0)
+
+
+def test_defaults_follow_the_size_of_the_corpus():
+    def plan_for(tokens, distinct):
+        counts = np.ceil(tokens / np.log(distinct) / np.arange(1, distinct + 1)).astype(np.int64)
+        min_count = defaults.min_count(counts)
+        return defaults.adapt(Settings(), min_count, counts[counts >= min_count])
+
+    page, novel, billion = plan_for(400, 250), plan_for(150_000, 20_000), plan_for(10**9, 3_000_000)
+    assert page.epochs > novel.epochs > billion.epochs >= 2
+    assert page.sample > novel.sample > billion.sample
+    assert 1 == page.min_count < novel.min_count < billion.min_count
+    assert page.dim <= novel.dim < billion.dim
