@@ -31,6 +31,8 @@ FILES = {
     "no_header.csv": FRAME.to_csv(index=False, header=False),
     "no_header.tsv": FRAME[["label", "story"]].to_csv(index=False, header=False, sep="\t"),
     "one_column.csv": "\n".join(["Text", *TEXTS]),
+    "one_column_own_name.csv": "\n".join(["Story", *TEXTS]),
+    "one_column_title.csv": "\n".join(["Animal stories", "", "Text", *TEXTS]),
     "one_column_no_header.csv": "\n".join(TEXTS),
     "quoted_newline.csv": CSV.replace("runs, then", "runs,\nthen"),
     "stray_quote.csv": CSV.replace("blue", '"blue'),
@@ -84,6 +86,12 @@ def test_the_chosen_column_and_the_empty_rows_are_reported(tmp_path, lines_of):
     assert lines_of(tmp_path / "a.csv", progress=events.append)[0][:2] == ["这家", "酒店"]
     assert "the text is in 'review'" in str(events)
     assert "Skipped 1 row with no text" in str(events)
+
+
+def test_an_export_with_no_rows_adds_nothing(tmp_path, lines_of):
+    (tmp_path / "a.csv").write_text("id,story,label\n")
+    (tmp_path / "b.csv").write_text(CSV)
+    assert lines_of(tmp_path) == TOKENS
 
 
 def test_a_field_may_be_any_length(tmp_path):

@@ -57,7 +57,7 @@ def test_ten_words_give_finite_useful_vectors(make_topics, method, settings, wit
 @pytest.mark.parametrize("run", ["t0w0 ", "t0w0 t0w1 "])
 def test_every_strain_at_once_still_parts_the_topics(make_topics, method, run):
     lines = [*make_topics(topics=2, words=5, lines=300, length=120).lines, run * 10_000]
-    vectors = wf.train(lines, method=method, window=50, negative=25, sample=0)
+    vectors = wf.train(lines, method=method, window=50, negative=25, sample=0, epochs=15)
     assert np.abs(vectors.matrix).max() < 50
     assert all(vectors.most_similar(f"t1w{word}")[0][0].startswith("t1") for word in range(5))
 

@@ -23,7 +23,7 @@ _PROSE = re.compile(r'"""(.*?)"""|((?:[ \t]#[ ].*?\n[ \t]*|^#[ ].*?\n)+)', re.DO
 
 
 def demo(as_json: options.Json = False) -> None:
-    """Train on the docstrings and comments of Python's standard library, and show what was learned."""
+    """Train on the prose in Python's standard library, and show the result."""
     seconds: dict[str, float] = {}
 
     @contextmanager

@@ -1,11 +1,12 @@
 """The `wordfield` command: its subcommands, and how it ends."""
 
+import io
 import os
 import signal
 import sys
 import threading
 import warnings
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import typer
 
@@ -49,6 +50,7 @@ def _show_warning(message: object, *_: Any) -> None:
 
 def main() -> None:
     """Run the command line. A user's mistake ends in one message, never a traceback."""
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")  # Any word, under any locale.
     signal.signal(signal.SIGINT, _interrupt)
     warnings.showwarning = _show_warning  # type: ignore[assignment]
     try:

@@ -12,7 +12,7 @@ from wordfield.cli.console import print_json, print_ranking, print_rows
 
 def similar(
     path: options.VectorsPath,
-    words: Annotated[list[str] | None, Argument(metavar="[WORD...]", help="Words to add together.")] = None,
+    words: Annotated[list[str] | None, Argument(metavar="WORD", help="Words to add together.")] = None,
     minus: Annotated[list[str] | None, Option(metavar="WORD", help="A word to subtract. May be repeated.")] = None,
     top: options.Top = 10,
     as_json: options.Json = False,

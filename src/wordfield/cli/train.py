@@ -21,7 +21,7 @@ def train(
     text: Annotated[
         list[str],
         Argument(
-            metavar="TEXT...",
+            metavar="TEXT",
             help="Files, folders or - for standard input: text, CSV, TSV, JSON, JSON Lines or Parquet, "
             "also as gz, bz2, xz or zip.",
         ),

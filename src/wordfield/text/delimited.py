@@ -118,7 +118,9 @@ def _find_header(rows: list[list[str]], column: Column | None) -> tuple[int, boo
     for i in filled[:_MOST_TITLE_ROWS]:
         # A title fills fewer cells than the rows do, but pandas leaves the first header cell empty too.
         is_whole = _filled(rows[i]) + (not rows[i][0].strip()) >= usual
-        if (is_whole or _names_column(rows[i], column)) and _is_header(rows[i], rows[i + 1 :], column):
+        # In one column, titles look like rows, and only a known name can mark a header below them.
+        below = rows[i + 1 :] if usual > 1 or i == filled[0] else []
+        if (is_whole or _names_column(rows[i], column)) and _is_header(rows[i], below, column):
             return i, True
         if is_whole and usual > 1:
             break
@@ -138,12 +140,12 @@ def _is_header(row: list[str], below: list[list[str]], column: Column | None) ->
         return False
     if TEXT_NAMES & set(map(folded, row)):
         return True
-    unlike = False
+    unlike = _filled(row) > 1 and not below  # An export with no rows.
     for index, cell in enumerate(row):
         values = [other[index].strip() for other in below if index < len(other) and other[index].strip()]
         if cell.strip() in values:
             return False
-        if cell.strip() and values and len(row) > 1:
+        if cell.strip() and values:
             are_numbers = all(map(_NUMBER.fullmatch, values))
             are_labels = 3 * len(set(values)) <= len(values)
             are_longer = count_words(cell) <= 1 < min(map(count_words, values[:20]))
