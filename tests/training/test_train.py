@@ -64,9 +64,13 @@ def test_every_strain_at_once_still_parts_the_topics(make_topics, method, run):
 
 @methods
 def test_one_dimension_parts_two_topics(make_topics, method):
-    vectors = wf.train(make_topics(topics=2, words=5).lines, method=method, dim=1)
-    signs = [{np.sign(vectors[f"t{topic}w{word}"][0]) for word in range(5)} for topic in range(2)]
-    assert signs in ([{1}, {-1}], [{-1}, {1}])
+    corpus, parted = wf.Corpus(make_topics(topics=2, words=5).lines), 0
+    for seed in range(10):  # On a line, words cannot pass each other, and about one start in twenty gets stuck.
+        vectors = wf.train(corpus, method=method, dim=1, seed=seed)
+        assert np.isfinite(vectors.matrix).all()
+        signs = [{np.sign(vectors[f"t{topic}w{word}"][0]) for word in range(5)} for topic in range(2)]
+        parted += signs in ([{1}, {-1}], [{-1}, {1}])
+    assert parted >= 8
 
 
 @methods

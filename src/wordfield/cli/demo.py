@@ -13,7 +13,7 @@ from wordfield.base.errors import InputError
 from wordfield.cli import options
 from wordfield.cli.console import print_json, print_rows, progress_display, tell
 
-_WORDS = ["directory", "socket", "integer", "thread", "error", "month", "tuple", "windows"]
+_WORDS = ["directory", "socket", "unicode", "thread", "error", "month", "parser", "windows"]
 _ANALOGIES = [("read", "reading", "write"), ("encode", "encoder", "decode"), ("file", "files", "module")]
 _SHOWN = 6
 

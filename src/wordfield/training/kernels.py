@@ -31,18 +31,18 @@ from wordfield.compute.simd import (
     store,
     sums,
 )
+from wordfield.training.sampling import Rows, Windows
 
 Floats = NDArray[np.float32]
-Rows = NDArray[np.int32]
 
 TILE_OUTPUTS = 6  # With their changes and one input, they fill AVX2's 16 registers.
 TILE_INPUTS = 12  # A tile sums stale gradients, so wide windows are cut up to stay stable.
 SAFE_REPEATS = 2  # Times that a word may stand in one window before the step is shortened.
 AHEAD = 8  # Windows between asking for a row from memory and using it.
-# Fetching noise rows is the largest cost, so a draw serves several windows. They lie SLOTS apart,
-# so that each input still meets fresh noise words.
-SLOTS = 32
+# Fetching noise rows is the largest cost, so a draw serves several windows. They lie far enough apart
+# that each input still meets fresh noise words.
 NOISE_USES = 4
+NOISE_GAP = 32
 
 
 class Model(NamedTuple):
@@ -50,29 +50,18 @@ class Model(NamedTuple):
 
     inputs: Floats
     outputs: Floats
-    noise_share: NDArray[np.uint32]  # With the next, the noise distribution's alias table.
-    noise_alias: Rows
     negative: int
     cbow: bool
     hot: int  # Rows below this have a copy for each thread,
     hot_offset: int  # this far down the matrices.
 
 
-class Windows(NamedTuple):
-    """A stretch of text after subsampling: word i has the context words[first[i] : end[i]], less itself."""
-
-    words: Rows
-    first: Rows
-    end: Rows
-
-
 class Scratch(NamedTuple):
     """One thread's working memory."""
 
     context: Rows  # (2 * window + 1,) input rows
-    noise: Rows  # (SLOTS, negative)
-    targets: Rows  # (SLOTS * tiles, TILE_OUTPUTS) output rows
-    signs: Floats  # (SLOTS * tiles, LANES) y for each target, 0 for a place left empty
+    targets: Rows  # (tiles, TILE_OUTPUTS) output rows
+    signs: Floats  # (tiles, LANES) y for each target, 0 for a place left empty
     steps: Floats  # (TILE_INPUTS, LANES) g
     hidden: Floats  # (2, dim) CBOW's mean, after and before its update
     tally: Floats  # (1, LANES) where the loss leaves its register
@@ -83,59 +72,17 @@ class Scratch(NamedTuple):
         tiles = -(-(negative + 1) // TILE_OUTPUTS)
         return cls(
             context=np.zeros(2 * window + 1, np.int32),
-            noise=np.zeros((SLOTS, negative), np.int32),
-            targets=np.zeros((SLOTS * tiles, TILE_OUTPUTS), np.int32),
-            signs=aligned_rows(SLOTS * tiles, LANES),
+            targets=np.zeros((tiles, TILE_OUTPUTS), np.int32),
+            signs=aligned_rows(tiles, LANES),
             steps=aligned_rows(TILE_INPUTS, LANES),
             hidden=aligned_rows(2, dim),
             tally=aligned_rows(1, LANES),
         )
 
 
-@inlined
-def random_bits(counter: int) -> np.uint64:
-    """SplitMix64: 64 random bits for each value of a counter."""
-    bits = np.uint64(counter) * np.uint64(0x9E3779B97F4A7C15)
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))
-
-
-@inlined
-def below(bits: np.uint64, bound: int) -> np.int64:
-    """Turn the upper 32 of 64 random bits into a number from 0 to bound - 1."""
-    return np.int64((bits >> np.uint64(32)) * np.uint64(bound) >> np.uint64(32))
-
-
-@kernel
-def draw_windows(
-    ids: Rows,
-    line_ends: NDArray[np.int64],
-    rows: Rows,
-    keep: NDArray[np.uint32],
-    window: int,
-    seed: int,
-    windows: Windows,
-) -> int:
-    """Subsample a stretch of text, draw each remaining word's radius, and return how many remain."""
-    words, first, end = windows
-    count = position = 0
-    for line in range(len(line_ends)):
-        line_start = count
-        while position < line_ends[line]:
-            token = ids[position]
-            bits = random_bits(seed + position)
-            words[count] = rows[token]
-            end[count] = 1 + below(bits, window)
-            count += np.uint32(bits) < keep[token]  # No branch: it would be unpredictable.
-            position += 1
-        if count - line_start < 2:  # A word alone has no context.
-            count = line_start
-        for i in range(line_start, count):
-            radius = end[i]
-            first[i] = max(i - radius, line_start)
-            end[i] = min(i + radius + 1, count)
-    return count
+def noise_needed(windows: int, negative: int) -> int:
+    """Count the noise words that `train_windows` reads."""
+    return ((windows + AHEAD) // NOISE_USES + 1 + NOISE_GAP) * negative
 
 
 @inlined
@@ -166,18 +113,17 @@ def update_tile(
     base = np.uint64(start)
     width = inputs.shape[1]
 
-    for i in range(count):
-        row = rows[base + i]
-        s0 = s1 = s2 = s3 = s4 = s5 = zero
+    for i in range(0, stop - start, 2):  # Two inputs share each load of an output.
+        row, other = rows[start + i], rows[min(start + i + 1, stop - 1)]
+        s0 = s1 = s2 = s3 = s4 = s5 = r0 = r1 = r2 = r3 = r4 = r5 = zero
         for d in range(0, width, LANES):
-            x = load(inputs, row, d)
-            s0 += x * load(outputs, t0, d)
-            s1 += x * load(outputs, t1, d)
-            s2 += x * load(outputs, t2, d)
-            s3 += x * load(outputs, t3, d)
-            s4 += x * load(outputs, t4, d)
-            s5 += x * load(outputs, t5, d)
+            x, y = load(inputs, row, d), load(inputs, other, d)
+            u0, u1, u2 = load(outputs, t0, d), load(outputs, t1, d), load(outputs, t2, d)
+            u3, u4, u5 = load(outputs, t3, d), load(outputs, t4, d), load(outputs, t5, d)
+            s0, r0, s1, r1, s2, r2 = s0 + x * u0, r0 + y * u0, s1 + x * u1, r1 + y * u1, s2 + x * u2, r2 + y * u2
+            s3, r3, s4, r4, s5, r5 = s3 + x * u3, r3 + y * u3, s4 + x * u4, r4 + y * u4, s5 + x * u5, r5 + y * u5
         store(steps, i, 0, sums((s0, s1, s2, s3, s4, s5)))
+        store(steps, i + 1, 0, sums((r0, r1, r2, r3, r4, r5)))
 
     for i in range(count):
         error, losses = logistic(signs * load(steps, i, 0))
@@ -216,50 +162,48 @@ def prefetch_row(matrix: Floats, row: int) -> None:
 
 
 @inlined
-def choose_targets(model: Model, word: int, position: int, seed: int, scratch: Scratch) -> None:
-    """Fill a window's slot with its word and noise words, and start fetching their rows."""
-    slot, lap = position % SLOTS, position // SLOTS
-    noise = scratch.noise
-    if lap == 0 or (lap + slot) % NOISE_USES == 0:
-        for k in range(model.negative):
-            bits = random_bits(seed + position * model.negative + k)
-            bucket = below(bits, len(model.noise_alias))
-            alias = model.noise_alias[bucket]
-            row = bucket if np.uint32(bits) < model.noise_share[bucket] else alias
-            noise[slot, k] = row + (row < model.hot) * model.hot_offset
-            prefetch_row(model.outputs, noise[slot, k])
-    prefetch_row(model.outputs, word)
-    tile = slot * (len(scratch.targets) // SLOTS)
-    scratch.targets[tile, 0] = word
-    scratch.signs[tile, 0] = 1
-    place = 1
-    for k in range(model.negative):
+def noise_word(noise: Rows, use: int, negative: int) -> int:
+    """Return the noise word of one use, counted over all windows. Several cursors follow each other through."""
+    place, cursor = np.uint64(use) // np.uint64(NOISE_USES), np.uint64(use) % np.uint64(NOISE_USES)
+    return noise[place + cursor * np.uint64(negative * NOISE_GAP // NOISE_USES)]  # type: ignore[no-any-return]
+
+
+@inlined
+def choose_noise(model: Model, word: int, position: int, noise: Rows, scratch: Scratch) -> None:
+    """Make a window's targets its word and noise words, and start fetching the noise of a later window."""
+    negative = model.negative
+    later = (position + AHEAD) * negative
+    for use in range(later | (NOISE_USES - 1), later + negative, NOISE_USES):  # The leading cursor's uses.
+        prefetch_row(model.outputs, noise_word(noise, use, negative))
+    scratch.targets[0, 0], scratch.signs[0, 0] = word, 1
+    tile, place = 0, 1
+    for k in range(negative):
         if place == TILE_OUTPUTS:
             tile, place = tile + 1, 0
-        scratch.targets[tile, place] = noise[slot, k]
-        scratch.signs[tile, place] = 0 if noise[slot, k] == word else -1
+        row = noise_word(noise, position * negative + k, negative)
+        scratch.targets[tile, place], scratch.signs[tile, place] = row, 0 if row == word else -1
         place += 1
 
 
 @kernel
 def train_windows(
-    model: Model, windows: Windows, count: int, rate: float, seed: int, scratch: Scratch
+    model: Model, windows: Windows, count: int, noise: Rows, rate: float, scratch: Scratch
 ) -> tuple[float, int]:
     """Take a step for each window; return the summed loss and the number of predictions behind it."""
     words, first, end = windows
     inputs, context, hidden = model.inputs, scratch.context, scratch.hidden
     width = inputs.shape[1]
-    tiles = len(scratch.targets) // SLOTS
+    tiles = len(scratch.targets)
     loss = broadcast(0.0)
     predictions = 0
     for i in range(count):
         words[i] += (words[i] < model.hot) * model.hot_offset
-    for i in range(-AHEAD, count):
-        if i + AHEAD < count:
-            choose_targets(model, words[i + AHEAD], i + AHEAD, seed, scratch)
-            prefetch_row(inputs, words[min(i + AHEAD + 5, count - 1)])
-        if i < 0:
-            continue
+    for i in range(len(noise)):
+        noise[i] += (noise[i] < model.hot) * model.hot_offset
+    for i in range(count):
+        choose_noise(model, words[i], i, noise, scratch)
+        prefetch_row(model.outputs, words[min(i + AHEAD, count - 1)])
+        prefetch_row(inputs, words[min(i + AHEAD + 5, count - 1)])
         size = end[i] - first[i] - 1
         repeats = 1
         for k in range(size):
@@ -269,7 +213,6 @@ def train_windows(
         # A row that stands in a window many times takes many stale steps at once, and would overshoot.
         # How often the centre word recurs is a cheap estimate of how many.
         step = np.float32(rate * min(1.0, SAFE_REPEATS / repeats))
-        tile = i % SLOTS * tiles
         if model.cbow:
             share = np.float32(1) / np.float32(size)
             for d in range(0, width, LANES):
@@ -279,7 +222,7 @@ def train_windows(
                 store(hidden, 0, d, total * share)
                 store(hidden, 1, d, total * share)
             context[size] = 0  # The tile's one input is row 0 of `hidden`.
-            for t in range(tile, tile + tiles):
+            for t in range(tiles):
                 loss += update_tile(hidden, context, size, size + 1, model.outputs, t, step, scratch)
             for d in range(0, width, LANES):
                 change = load(hidden, 0, d) - load(hidden, 1, d)
@@ -288,7 +231,7 @@ def train_windows(
             predictions += 1
         else:
             for start in range(0, size, TILE_INPUTS):
-                for t in range(tile, tile + tiles):
+                for t in range(tiles):
                     stop = min(start + TILE_INPUTS, size)
                     loss += update_tile(inputs, context, start, stop, model.outputs, t, step, scratch)
             predictions += size

@@ -1,4 +1,4 @@
-"""Which tokens get a vector, and how often each is trained on or drawn as noise."""
+"""Which tokens get a vector."""
 
 from dataclasses import dataclass
 
@@ -7,10 +7,8 @@ from numpy.typing import NDArray
 
 from wordfield.base.checks import spelled
 from wordfield.base.errors import InputError, counted
-from wordfield.compute.jit import kernel
 from wordfield.text.corpus import Corpus
 
-_CERTAIN = 2**32 - 1  # Kernels compare 32 random bits with probabilities on this scale.
 _SCAN_TOKENS = 1 << 20
 
 
@@ -55,37 +53,3 @@ def _has_neighbours(corpus: Corpus, is_kept: NDArray[np.bool_]) -> bool:
             return True
         last_line = lines[-1:]
     return False
-
-
-def keep_chances(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]:
-    """Return the chance that subsampling keeps an occurrence of each word: sqrt(t / f) + t / f."""
-    ratio = sample * counts.sum() / counts if sample else np.ones(len(counts))
-    return np.asarray(np.minimum(np.sqrt(ratio) + ratio, 1))
-
-
-def thresholds(chances: NDArray[np.float64]) -> NDArray[np.uint32]:
-    """Put probabilities on the scale of 32 random bits."""
-    return (np.clip(chances, 0, 1) * _CERTAIN).astype(np.uint32)
-
-
-def alias_table(weights: NDArray[np.float64]) -> tuple[NDArray[np.uint32], NDArray[np.int32]]:
-    """Build Walker's table: pick a bucket i evenly, then take i with chance share[i], or else alias[i]."""
-    share = weights * (len(weights) / weights.sum())
-    alias = np.arange(len(weights), dtype=np.int32)
-    _fill_buckets(share, np.argsort(-share), alias)
-    return thresholds(share), alias
-
-
-@kernel
-def _fill_buckets(share: NDArray[np.float64], order: NDArray[np.intp], alias: NDArray[np.int32]) -> None:
-    """Top up the emptiest buckets from the fullest, which is topped up in turn once it runs low."""
-    full, empty = 0, len(order) - 1
-    while full < empty:
-        if share[order[full]] < 1:
-            taker = order[full]
-            full += 1
-        else:
-            taker = order[empty]
-            empty -= 1
-        alias[taker] = order[full]
-        share[order[full]] -= 1 - share[taker]

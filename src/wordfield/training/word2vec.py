@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wordfield.base.checks import spelled
 from wordfield.base.errors import InputError
@@ -11,10 +10,11 @@ from wordfield.base.progress import Progress
 from wordfield.compute.simd import aligned_rows
 from wordfield.text.corpus import Corpus
 from wordfield.training.hot_rows import HOT_ROWS, private_rows
-from wordfield.training.kernels import Floats, Model, Scratch, Windows, draw_windows, train_windows
+from wordfield.training.kernels import Floats, Model, Scratch, noise_needed, train_windows
+from wordfield.training.sampling import Sampler
 from wordfield.training.schedule import Job, Outcome, diverged, plan_jobs, run_epochs
 from wordfield.training.settings import Plan
-from wordfield.training.vocabulary import Vocabulary, alias_table, keep_chances, thresholds
+from wordfield.training.vocabulary import Vocabulary
 
 _JOB_TOKENS = 50_000
 _JOB_PRODUCTS = 2e9  # Multiplications in a job's dot products: a fraction of a second, for Ctrl-C.
@@ -29,14 +29,10 @@ def train_word2vec(
     random = np.random.default_rng(plan.seed)
     words = len(vocabulary.words)
     model = _untrained_model(vocabulary, plan, random)
-    rows, keep = np.zeros(len(corpus.counts), np.int32), np.zeros(len(corpus.counts), np.uint32)
-    rows[vocabulary.ids] = np.arange(words)
-    keep[vocabulary.ids] = thresholds(keep_chances(vocabulary.counts, plan.sample))
+    sampler = Sampler(corpus, vocabulary, plan)
     bounds = _job_bounds(corpus, plan)
-    longest = int(np.diff(bounds).max())
     workers = [
-        _Worker(corpus, rows, keep, model._replace(hot_offset=words + thread * model.hot), plan, longest)
-        for thread in range(plan.threads)
+        _Worker(sampler, model._replace(hot_offset=words + thread * model.hot), plan) for thread in range(plan.threads)
     ]
     jobs = plan_jobs(bounds, plan.epochs, plan.learning_rate, random)
     losses = run_epochs(workers, jobs, len(corpus.ids), plan.epochs, progress)
@@ -66,8 +62,7 @@ def _untrained_model(vocabulary: Vocabulary, plan: Plan, random: np.random.Gener
     for start in range(0, words, _INIT_ROWS):
         part = inputs[start : min(start + _INIT_ROWS, words), : plan.dim]
         part[:] = (2 * random.random(part.shape, np.float32) - 1) / plan.dim
-    share, alias = alias_table(vocabulary.counts.astype(np.float64) ** plan.noise_power)
-    return Model(inputs, outputs, share, alias, plan.negative, plan.method == "cbow", hot, hot_offset=0)
+    return Model(inputs, outputs, plan.negative, plan.method == "cbow", hot, hot_offset=0)
 
 
 def _job_bounds(corpus: Corpus, plan: Plan) -> list[int]:
@@ -84,22 +79,18 @@ def _job_bounds(corpus: Corpus, plan: Plan) -> list[int]:
 class _Worker:
     """One thread's buffers, and its way through a job."""
 
-    def __init__(
-        self, corpus: Corpus, rows: NDArray[np.int32], keep: NDArray[np.uint32], model: Model, plan: Plan, longest: int
-    ) -> None:
-        self._corpus, self._rows, self._keep, self._model, self._window = corpus, rows, keep, model, plan.window
-        self._windows = Windows(*np.zeros((3, longest), np.int32))
+    def __init__(self, sampler: Sampler, model: Model, plan: Plan) -> None:
+        self._sampler, self._model = sampler, model
         self._scratch = Scratch.create(plan.dim, plan.window, plan.negative)
 
     def __call__(self, job: Job) -> Outcome:
-        model, offsets = self._model, self._corpus.offsets
-        first, last = np.searchsorted(offsets, [job.start + 1, job.stop])
-        line_ends = np.minimum(offsets[first : last + 1], job.stop) - job.start
-        ids = self._corpus.ids[job.start : job.stop]
-        count = draw_windows(ids, line_ends, self._rows, self._keep, self._window, job.seed, self._windows)
+        model = self._model
+        windows = self._sampler.windows(job.start, job.stop, job.seed)
+        count = len(windows.words)
+        noise = self._sampler.noise(noise_needed(count, model.negative), job.seed + job.stop - job.start)
         with (
             private_rows(model.inputs, model.hot, model.hot_offset),
             private_rows(model.outputs, model.hot, model.hot_offset),
         ):
-            loss, predictions = train_windows(model, self._windows, count, job.rate, job.seed + len(ids), self._scratch)
+            loss, predictions = train_windows(model, windows, count, noise, job.rate, self._scratch)
         return Outcome(job, loss, predictions)
