@@ -79,3 +79,30 @@ def wordfield(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture
+def load(tmp_path):
+    """Load vectors from bytes or text, under a name that says nothing of the format."""
+    import wordfield as wf
+
+    def read(content, name="vectors.dat", **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return wf.load(tmp_path / name, **options)
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def pair():
+    """The same random vectors, as ours and as gensim's."""
+    from gensim.models import KeyedVectors
+
+    import wordfield as wf
+
+    words = [f"w{i}" for i in range(2500)] + [f"W{i}" for i in range(500)]
+    random = np.random.default_rng(0)
+    matrix = (random.normal(size=(3000, 20)) * random.uniform(0.1, 10, (3000, 1))).astype(np.float32)
+    theirs = KeyedVectors(20)
+    theirs.add_vectors(words, matrix)
+    return wf.Vectors(words, matrix), theirs

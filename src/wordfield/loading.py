@@ -1,27 +1,127 @@
-"""`load`: the model that a file holds."""
+"""`load`: the vectors in any file, folder or hub repository."""
 
 import os
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
 
-from wordfield.base.reading import explained
-from wordfield.formats import native
+from wordfield.base.checks import check_integer, spelled
+from wordfield.base.errors import InputError, MissingFileError, listing
+from wordfield.base.reading import Archive, Decoding, Stream, open_stream
+from wordfield.formats import fasttext, hub, native, plain, projector, token_table, word2vec
+from wordfield.formats.rows import check_finite, without_repeats
+from wordfield.formats.sniffing import sniff
+from wordfield.formats.tensors import Tensors, damaged
 from wordfield.text.tokenizers import Tokenizer
+from wordfield.vectors.subwords import Subwords
 from wordfield.vectors.vectors import Vectors
 
 
-def load(path: str | os.PathLike[str]) -> Vectors:
-    """Open a `.wf` file. Its matrix is mapped, so even a large one opens at once."""
-    path = Path(path).expanduser()
-    with explained(path):
-        header, arrays = native.read(path)
+def load(
+    path: str | os.PathLike[str],
+    *,
+    limit: int | None = None,
+    member: str | None = None,
+    encoding: str = Decoding.encoding,
+    encoding_errors: str = Decoding.errors,
+) -> Vectors:
+    """Open word vectors. The format is told from the content, and nothing in a file is ever run.
+
+    Args:
+        path: A file, a model's folder, or `hf://owner/repo[/file]`.
+        limit: Read only this many rows, which in most files are the commonest words.
+        member: The file to read in a zip archive that holds several.
+        encoding: The encoding of the words.
+        encoding_errors: What to do with bytes that do not decode, as in `bytes.decode`.
+    """
+    return open_vectors(os.fspath(path), limit, member, Decoding(encoding, encoding_errors))
+
+
+def open_vectors(source: str, limit: int | None, member: str | None, decoding: Decoding) -> Vectors:
+    """Find the file or the model that a name stands for, and read it."""
+    check_integer("limit", limit, 1)
+    if hub.is_address(source):
+        repository, file = hub.parse(source)
+        if not file:
+            return Vectors(*token_table.read_model(source.rstrip("/"), repository.fetch, limit))
+        if (path := repository.fetch(file)) is None:
+            raise MissingFileError(f"{source}: the repository has no such file.")
+        beside: token_table.Fetch = lambda name: repository.fetch(str(PurePosixPath(file).with_name(name)))  # noqa: E731
+    else:
+        path = Path(os.path.expanduser(source))
+        if path.is_dir():
+            return Vectors(*token_table.read_model(str(path), token_table.in_folder(path), limit))
+        beside = token_table.in_folder(path.parent)
+    with _opened(path, member) as stream:
+        return _read(stream, path, beside, decoding, limit)
+
+
+@contextmanager
+def _opened(path: Path, member: str | None) -> Iterator[Stream]:
+    with open_stream(path) as stream:
+        if not Archive.holds(stream):
+            if member is not None:
+                raise InputError(f"{path} is not a zip archive. Leave out {spelled('member')}.")
+            yield stream
+            return
+        archive = Archive(stream)
+        if any(name.endswith("/data.pkl") for name in archive.members):
+            raise InputError(f"{path} is a PyTorch pickle, and opening one can run code. Use its safetensors file.")
+        fits = [name for name in archive.members if member in (None, name)]
+        fits = fits or [name for name in archive.members if PurePosixPath(name).name == member]
+        if len(fits) != 1:
+            problem = f"holds {len(fits)} files" if member is None else f"has no one member {member!r}"
+            raise InputError(f"{path} {problem}. Choose with {spelled('member')}: {listing(archive.members)}.")
+        with archive.open(fits[0]) as inner:
+            yield inner
+
+
+def _read(stream: Stream, path: Path, beside: token_table.Fetch, decoding: Decoding, limit: int | None) -> Vectors:
+    match sniff(stream, path, decoding):
+        case "tensors":
+            tensors = Tensors(stream)
+            if native.holds_model(tensors):
+                return _from_native(tensors, limit)
+            return Vectors(*token_table.read(tensors, beside, limit))
+        case "fasttext":
+            return _from_fasttext(stream.name, fasttext.read(stream, decoding, limit), decoding)
+        case "parquet":
+            from wordfield.formats import parquet
+
+            return Vectors(*parquet.read(stream, limit))
+        case "word2vec-binary":
+            return Vectors(*word2vec.read(stream, decoding, limit))
+        case "projector":
+            return Vectors(*projector.read(stream, path, decoding, limit))
+        case "plain":
+            return Vectors(*plain.read(stream, decoding, limit))
+
+
+def _from_native(tensors: Tensors, limit: int | None) -> Vectors:
     try:
+        header = native.read_header(tensors)
+        subwords = None
+        if ngrams := header["subwords"]:
+            subwords = Subwords(tensors["ngram_matrix"], ngrams["shortest"], ngrams["longest"], ngrams["encoding"])
         return Vectors(
-            native.unpack_words(arrays["words"]),
-            arrays["matrix"],
-            arrays.get("counts"),
+            native.unpack_words(tensors["words"])[:limit],
+            tensors["matrix"][:limit],
+            tensors["counts"][:limit] if "counts" in tensors else None,
+            subwords=subwords,
             tokenizer=Tokenizer(**header["tokenizer"]) if header["tokenizer"] else None,
             settings=header["settings"],
             losses=header["losses"],
         )
-    except (ValueError, KeyError, TypeError) as error:
-        raise native.damaged(path, error) from None
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, IndexError, RecursionError) as error:
+        raise damaged(tensors.name, error) from None
+
+
+def _from_fasttext(name: str, model: fasttext.Model, decoding: Decoding) -> Vectors:
+    words, matrix, _ = model.stored
+    subwords = Subwords(model.buckets, model.shortest, model.longest, decoding.codec) if model.longest else None
+    if subwords:
+        subwords.average_into(matrix, model.spellings)
+    check_finite(name, words, matrix, lambda row: f"row {row + 1:,}")
+    return Vectors(*without_repeats(name, model.stored), subwords=subwords)

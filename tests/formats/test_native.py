@@ -44,5 +44,5 @@ def test_cut_and_newer_files_are_refused(tmp_path, monkeypatch):
     with pytest.raises(wf.WordfieldError, match="Upgrade"):
         wf.load(path)
     path.write_bytes(path.read_bytes()[:-3])
-    with pytest.raises(wf.WordfieldError, match="not a whole wordfield model"):
+    with pytest.raises(wf.WordfieldError, match="incomplete"):
         wf.load(path)

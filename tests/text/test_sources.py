@@ -90,7 +90,7 @@ def test_missing_values_are_empty_lines_and_are_counted(lines_of):
         [],
         ["nan"],
     ]
-    assert any("Skipped 3 rows" in str(event) for event in events)
+    assert any("Found 3 rows" in str(event) for event in events)
 
 
 def test_numbers_in_token_lists_are_ids(lines_of):

@@ -85,7 +85,7 @@ def test_the_chosen_column_and_the_empty_rows_are_reported(tmp_path, lines_of):
     events = []
     assert lines_of(tmp_path / "a.csv", progress=events.append)[0][:2] == ["这家", "酒店"]
     assert "the text is in 'review'" in str(events)
-    assert "Skipped 1 row with no text" in str(events)
+    assert "Found 1 row with no text" in str(events)
 
 
 def test_an_export_with_no_rows_adds_nothing(tmp_path, lines_of):

@@ -1,5 +1,7 @@
 """The errors that a user can cause. Each message gives the cause and the remedy."""
 
+import sys
+import warnings
 from collections.abc import Sequence
 
 
@@ -13,6 +15,10 @@ class InputError(WordfieldError, ValueError):
 
 class MissingFileError(WordfieldError, FileNotFoundError):
     """A path names nothing."""
+
+
+class MissingPackageError(WordfieldError, ImportError):
+    """An optional package is not installed."""
 
 
 class OutputError(WordfieldError):
@@ -38,6 +44,14 @@ class UnknownWordError(WordfieldError, KeyError):
 
 class WordfieldWarning(UserWarning):
     """The work went on, but the result may not be what was meant."""
+
+
+def warn(message: str) -> None:
+    """Warn, from the line of the user's program that called wordfield."""
+    level = 2
+    while (frame := sys._getframe(level - 1)).f_back and frame.f_globals.get("__name__", "").startswith("wordfield."):
+        level += 1
+    warnings.warn(message, WordfieldWarning, stacklevel=level)
 
 
 def listing(names: Sequence[object], most: int = 20) -> str:

@@ -5,15 +5,16 @@ import codecs
 import gzip
 import io
 import lzma
+import mmap
 import re
 import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, cast
+from typing import Any
 
 from wordfield.base.checks import spelled
 from wordfield.base.errors import InputError, MissingFileError, SettingError, WordfieldError
@@ -34,29 +35,36 @@ class Decoding:
 
     encoding: str = "utf-8-sig"
     errors: str = "strict"
+    option: str = "encoding"  # The name under which the user can set it.
 
     def __post_init__(self) -> None:
         try:
             "".encode(self.encoding)
         except LookupError:
             raise SettingError(
-                f"{spelled('encoding')} must name a text encoding, such as utf-8, utf-16, gb18030 or cp1252, "
+                f"{spelled(self.option)} must name a text encoding, such as utf-8, utf-16, gb18030 or cp1252, "
                 f"not {self.encoding!r}."
             ) from None
         try:
             codecs.lookup_error(self.errors)
         except LookupError:
             raise SettingError(
-                f"{spelled('encoding_errors')} must be strict, replace, ignore or backslashreplace, "
+                f"{spelled(self.option + '_errors')} must be strict, replace, ignore or backslashreplace, "
                 f"not {self.errors!r}."
             ) from None
 
+    @property
+    def codec(self) -> str:
+        """The encoding's standard name, for bytes inside a file, where no byte order mark belongs."""
+        return codecs.lookup(self.encoding).name.removesuffix("-sig")
+
     def failure(self, place: str, error: UnicodeError) -> InputError:
         """Explain that the bytes at `place` are not in this encoding."""
+        flag = "--" + self.option.replace("_", "-")
         return InputError(
             f"{place}: not valid {self.encoding.removesuffix('-sig')} ({getattr(error, 'reason', error)}). "
-            "Name the file's encoding with --encoding (such as gb18030, utf-16 or cp1252), "
-            "or pass over stray bytes with --encoding-errors replace."
+            f"Name the file's encoding with {flag} (such as gb18030, utf-16 or cp1252), "
+            f"or pass over stray bytes with {flag}-errors replace."
         )
 
 
@@ -65,7 +73,7 @@ class Stream:
     """The uncompressed bytes of a file, or of one member of a zip archive."""
 
     name: str
-    file: io.BufferedReader
+    file: "io.BufferedReader[Any]"
     on_disk: Path | None = None  # Set where the same bytes can be mapped or opened again.
 
     @property
@@ -76,6 +84,19 @@ class Stream:
     def head(self) -> bytes:
         """Return the first bytes without consuming them."""
         return self.file.peek(BLOCK_BYTES)
+
+    def blocks(self) -> Iterator[bytes]:
+        """Yield the remaining bytes, a block at a time."""
+        return iter(lambda: self.file.read1(BLOCK_BYTES), b"")
+
+    def whole(self) -> mmap.mmap | bytearray:
+        """Return all the bytes, mapped where that is possible. Changing them never changes the file."""
+        if self.on_disk:
+            return mmap.mmap(self.file.fileno(), 0, access=mmap.ACCESS_COPY)
+        data = bytearray()
+        for block in self.blocks():
+            data += block
+        return data
 
 
 @contextmanager
@@ -93,8 +114,28 @@ def explained(name: object) -> Iterator[None]:
         raise InputError(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
 
 
-def _buffered(file: IO[bytes]) -> io.BufferedReader:
-    return io.BufferedReader(cast(io.RawIOBase, file), BLOCK_BYTES)
+class _FullReads(io.RawIOBase):
+    """Fills each block, however a pipe dribbles, and gives all that a cut stream holds before it fails."""
+
+    def __init__(self, file: Any) -> None:
+        self._file = file
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        view, size = memoryview(buffer), 0
+        try:
+            while size < len(view) and (count := self._file.readinto1(view[size:])):
+                size += count
+        except EOFError:
+            if not size:
+                raise
+        return size
+
+
+def _buffered(file: Any) -> io.BufferedReader:
+    return io.BufferedReader(_FullReads(file), BLOCK_BYTES)
 
 
 def _decompressed(stream: Stream) -> Stream:
@@ -108,14 +149,12 @@ def _decompressed(stream: Stream) -> Stream:
 def open_stream(path: Path) -> Iterator[Stream]:
     """Open a file, or standard input for `-`. Compression is told from the content."""
     name = "standard input" if path == STANDARD_INPUT else str(path)
-    with explained(name), ExitStack() as stack:
+    with explained(name):
         if path == STANDARD_INPUT:
-            file = _buffered(sys.stdin.buffer)
-            stack.callback(file.detach)  # Standard input is not ours to close.
-            yield _decompressed(Stream(name, file))
+            yield _decompressed(Stream(name, _buffered(sys.stdin.buffer)))
         else:
-            file = stack.enter_context(_buffered(io.FileIO(path)))
-            yield _decompressed(Stream(name, file, path if path.is_file() else None))
+            with io.BufferedReader(io.FileIO(path), BLOCK_BYTES) as file:
+                yield _decompressed(Stream(name, file, path) if path.is_file() else Stream(name, _buffered(file)))
 
 
 def is_hidden(part: str) -> bool:
@@ -128,7 +167,10 @@ class Archive:
 
     def __init__(self, stream: Stream) -> None:
         self._name = stream.name
-        self._zip = zipfile.ZipFile(stream.file if stream.on_disk else io.BytesIO(stream.file.read()))
+        try:
+            self._zip = zipfile.ZipFile(stream.file if stream.on_disk else io.BytesIO(stream.file.read()))
+        except zipfile.BadZipFile:
+            raise InputError(f"{stream.name} is incomplete: the zip's index is missing. Fetch it again.") from None
         self.members = sorted(
             member.filename
             for member in self._zip.infolist()
@@ -160,7 +202,7 @@ def text_blocks(stream: Stream, decoding: Decoding) -> Iterator[str]:
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     line = 1
     while True:
-        data = stream.file.read(BLOCK_BYTES)
+        data = stream.file.read1(BLOCK_BYTES)
         try:
             block = newlines.decode(decoder.decode(data, final=not data), final=not data)
         except UnicodeError as error:
@@ -179,3 +221,9 @@ def text_blocks(stream: Stream, decoding: Decoding) -> Iterator[str]:
             yield block
         if not data:
             return
+
+
+def read_lines(path: Path, decoding: Decoding) -> list[str]:
+    """Return the lines of a small text file."""
+    with open_stream(path) as stream:
+        return "".join(text_blocks(stream, decoding)).removesuffix("\n").split("\n")

@@ -45,7 +45,7 @@ def demo(as_json: options.Json = False) -> None:
             vectors = wf.train(corpus, progress=progress)
     with step("answer"):
         neighbours = {word: [near for near, _ in vectors.most_similar(word, topn=_SHOWN)] for word in _WORDS}
-        analogies = [(a, b, c, vectors.most_similar([b, c], [a])[0][0]) for a, b, c in _ANALOGIES]
+        analogies = [(a, b, c, vectors.analogy(a, b, c)[0][0]) for a, b, c in _ANALOGIES]
 
     if as_json:
         solved = [{"question": question, "answer": answer} for *question, answer in analogies]

@@ -1,5 +1,7 @@
 """The `wordfield` command: its subcommands, and how it ends."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -11,7 +13,7 @@ from typing import Annotated, Any, cast
 import typer
 
 import wordfield as wf
-from wordfield.cli import demo, queries, train
+from wordfield.cli import demo, files, queries, similar, train
 from wordfield.cli.console import tell
 
 _INTERRUPTED = 130
@@ -19,7 +21,18 @@ _GRACE_SECONDS = 0.5
 
 # Plain help: importing rich would double the time of --help.
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (demo.demo, train.train, queries.info, queries.similar):
+for command in (
+    demo.demo,
+    train.train,
+    files.info,
+    similar.similar,
+    queries.similarity,
+    queries.analogy,
+    queries.doesnt_match,
+    queries.evaluate,
+    files.embed,
+    files.convert,
+):
     app.command()(command)
 
 
@@ -51,6 +64,9 @@ def _show_warning(message: object, *_: Any) -> None:
 def main() -> None:
     """Run the command line. A user's mistake ends in one message, never a traceback."""
     cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")  # Any word, under any locale.
+    # Imports make many objects and little garbage. Searching them for it takes a fifth of a short command.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGINT, _interrupt)
     warnings.showwarning = _show_warning  # type: ignore[assignment]
     try:
@@ -59,7 +75,7 @@ def main() -> None:
         tell(f"Error: {error}")
         sys.exit(1)
     except MemoryError:
-        tell("Error: there is not enough memory. Try a smaller --dim, or fewer words.")
+        tell("Error: there is not enough memory. Read fewer vectors with --limit, or train with a smaller --dim.")
         sys.exit(1)
     except SystemExit as ending:
         if ending.code == _INTERRUPTED:

@@ -1,46 +1,109 @@
-"""The commands that ask questions of vectors."""
+"""The commands that ask one kind of question of vectors."""
 
-import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import wordfield as wf
+from wordfield.base.reading import Decoding
 from wordfield.cli import options
 from wordfield.cli.console import print_json, print_ranking, print_rows
+from wordfield.cli.words import read_among, respell
+from wordfield.vectors.rules import EVALUATED_WORDS
+
+A = Annotated[str, Argument(metavar="A", show_default=False)]
+B = Annotated[str, Argument(metavar="B", show_default=False)]
+C = Annotated[str, Argument(metavar="C", show_default=False)]
 
 
-def similar(
+def similarity(
     path: options.VectorsPath,
-    words: Annotated[list[str] | None, Argument(metavar="WORD", help="Words to add together.")] = None,
-    minus: Annotated[list[str] | None, Option(metavar="WORD", help="A word to subtract. May be repeated.")] = None,
+    a: A,
+    b: B,
+    limit: options.Limit = None,
+    member: options.Member = None,
+    encoding: options.VectorsEncoding = Decoding.encoding,
+    encoding_errors: options.EncodingErrors = Decoding.errors,
+    as_json: options.Json = False,
+) -> None:
+    """Print the cosine of two words."""
+    vectors = wf.load(path, limit=limit, member=member, encoding=encoding, encoding_errors=encoding_errors)
+    cosine = vectors.similarity(*respell(vectors, [a, b]))
+    print_json({"similarity": cosine}) if as_json else print(f"{cosine:.4f}")
+
+
+def analogy(
+    path: options.VectorsPath,
+    a: A,
+    b: B,
+    c: C,
+    rule: options.AnalogyRule = "add",
+    among: options.Among = None,
     top: options.Top = 10,
+    limit: options.Limit = None,
+    member: options.Member = None,
+    encoding: options.VectorsEncoding = Decoding.encoding,
+    encoding_errors: options.EncodingErrors = Decoding.errors,
     as_json: options.Json = False,
 ) -> None:
-    """List the nearest words, by cosine.
+    """Answer "A is to B as C is to ?"."""
+    vectors = wf.load(path, limit=limit, member=member, encoding=encoding, encoding_errors=encoding_errors)
+    pool = read_among(vectors, among, Decoding(encoding, encoding_errors))
+    a, b, c = respell(vectors, [a, b, c])
+    print_ranking(vectors.analogy(a, b, c, top, rule=rule, among=pool), as_json)
 
-    With no WORD, answer one query a line from standard input.
+
+def doesnt_match(
+    path: options.VectorsPath,
+    words: Annotated[list[str], Argument(metavar="WORD", help="The words to choose from.")],
+    limit: options.Limit = None,
+    member: options.Member = None,
+    encoding: options.VectorsEncoding = Decoding.encoding,
+    encoding_errors: options.EncodingErrors = Decoding.errors,
+    as_json: options.Json = False,
+) -> None:
+    """Find the odd word out."""
+    vectors = wf.load(path, limit=limit, member=member, encoding=encoding, encoding_errors=encoding_errors)
+    odd = vectors.doesnt_match(respell(vectors, words))
+    print_json({"word": odd}) if as_json else print_rows([[odd]])
+
+
+def evaluate(
+    path: options.VectorsPath,
+    files: Annotated[list[str], Argument(metavar="FILE", help="Analogy questions, or word pairs with scores.")],
+    restrict_vocab: Annotated[int, Option(metavar="N", help="Use only the first N words.")] = EVALUATED_WORDS,
+    case_sensitive: Annotated[bool, Option("--case-sensitive", help="Tell upper case from lower.")] = False,
+    rule: options.AnalogyRule = "add",
+    encoding: options.Encoding = Decoding.encoding,
+    encoding_errors: options.EncodingErrors = Decoding.errors,
+    limit: options.Limit = None,
+    member: options.Member = None,
+    vectors_encoding: options.VectorsEncoding = Decoding.encoding,
+    vectors_encoding_errors: options.EncodingErrors = Decoding.errors,
+    as_json: options.Json = False,
+) -> None:
+    """Score vectors on analogies and word pairs.
+
+    The score is accuracy for analogies, and Spearman's correlation for pairs. Items with an unknown word
+    are skipped, so scores compare only at equal coverage.
     """
-    vectors = wf.load(path)
-    for query in [words] if words else filter(None, map(str.split, sys.stdin)):
-        print_ranking(vectors.most_similar(query, minus or (), top), as_json)
+    from wordfield.loading import open_vectors
+    from wordfield.text.sources import list_files
 
-
-def info(
-    path: Annotated[str, Argument(metavar="FILE", help="A model or a file of word vectors.")],
-    as_json: options.Json = False,
-) -> None:
-    """Describe a file: its size, its tokenizer and how it was trained."""
-    vectors = wf.load(path)
-    facts = vectors.info()
+    tests = [file for given in files for file in list_files([given])]
+    vectors = open_vectors(path, limit, member, Decoding(vectors_encoding, vectors_encoding_errors, "vectors_encoding"))
+    settings: dict[str, Any] = {"restrict_vocab": restrict_vocab, "case_sensitive": case_sensitive, "rule": rule}
+    results = [vectors.evaluate(file, encoding=encoding, encoding_errors=encoding_errors, **settings) for file in tests]
     if as_json:
-        print_json(facts)
+        print_json(results)
         return
-    rows = [("kind", facts["kind"]), ("words", f"{len(vectors):,}"), ("dim", vectors.dim)]
-    if vectors.tokenizer:
-        rows.append(("tokenizer", vectors.tokenizer.name + ", case kept" * vectors.tokenizer.keep_case))
-    rows += [(name.replace("_", "-"), value) for name, value in vectors.settings.items() if name != "dim"]
-    if losses := [loss for loss in vectors.losses if loss is not None]:
-        rows.append(("loss", f"{losses[0]:.4f} in the first epoch, {losses[-1]:.4f} in the last"))
-    rows.append(("first words", " ".join(vectors.words[:10])))
-    print_rows([(str(name), str(value)) for name, value in rows])
+    rows = [["file", "measure", "score", "coverage", "items"]]
+    for result in results:
+        rows.append([result["file"], "Spearman" if result["kind"] == "pairs" else "accuracy", *_figures(result)])
+        rows += [[f"  {section['name']}", "", *_figures(section)] for section in result["sections"]]
+    print_rows(rows)
+
+
+def _figures(result: dict[str, Any]) -> list[str]:
+    score = "none" if result["score"] is None else f"{result['score']:.4f}"
+    return [score, f"{result['coverage']:.1%}", f"{result['covered']:,} of {result['total']:,}"]

@@ -11,7 +11,7 @@ from wordfield.base.reading import Decoding
 from wordfield.base.writing import check_output
 from wordfield.cli import options
 from wordfield.cli.console import print_json, progress_display, tell
-from wordfield.formats.names import output_format
+from wordfield.formats.names import output_files, output_format
 from wordfield.text.sources import list_files
 from wordfield.text.tokenizers import TokenizerName
 from wordfield.training.settings import Method, Settings
@@ -26,10 +26,7 @@ def train(
             "also as gz, bz2, xz or zip.",
         ),
     ],
-    output: Annotated[
-        Path,
-        Option("-o", "--output", metavar="OUT", help="The file to write: .wf, or .bin, .txt or .vec for word2vec's."),
-    ],
+    output: Annotated[Path, Option("-o", "--output", metavar="OUT", help=options.OUTPUT_HELP)],
     method: Annotated[Method, Option(help="Predict a word from each neighbour, or from their mean.")] = Settings.method,
     dim: Annotated[int | None, Option(help="Numbers in each vector.")] = None,
     window: Annotated[int | None, Option(help="The farthest neighbour on each side.")] = None,
@@ -69,10 +66,11 @@ def train(
     )
     files = list_files(text)
     output = output.expanduser()
-    check_output(output, files)
+    for file in output_files(output, to):
+        check_output(file, files)
     with progress_display() as progress:
-        from wordfield.formats.word2vec import check_words
         from wordfield.training.train import fit, prepare
+        from wordfield.vectors.saving import check_words
 
         corpus = wf.Corpus(
             files,
@@ -83,9 +81,8 @@ def train(
             encoding_errors=encoding_errors,
             progress=progress,
         )
-        vocabulary, plan = prepare(corpus, settings)
-        if output_format(output, to) != "native":
-            check_words(vocabulary.words)
+        vocabulary, plan = prepare(corpus, settings, progress)
+        check_words(vocabulary.words, output_format(output, to))
         vectors = fit(corpus, vocabulary, plan, progress)
     vectors.save(output, to)
     tell(f"Saved {len(vectors):,} vectors to {output}, {time.perf_counter() - started:.1f} s in all.")

@@ -5,9 +5,15 @@ from typing import Literal, get_args
 
 from wordfield.base.checks import check_choice
 
-Format = Literal["native", "word2vec-binary", "word2vec-text"]
+Format = Literal["native", "word2vec-binary", "word2vec-text", "glove", "projector", "parquet"]
 
-_SUFFIXES: dict[str, Format] = {".bin": "word2vec-binary", ".txt": "word2vec-text", ".vec": "word2vec-text"}
+_SUFFIXES: dict[str, Format] = {
+    ".bin": "word2vec-binary",
+    ".txt": "word2vec-text",
+    ".vec": "word2vec-text",
+    ".tsv": "projector",
+    ".parquet": "parquet",
+}
 
 
 def output_format(path: Path, to: Format | None) -> Format:
@@ -16,3 +22,13 @@ def output_format(path: Path, to: Format | None) -> Format:
         return _SUFFIXES.get(path.suffix.lower(), "native")
     check_choice("to", to, get_args(Format))
     return to
+
+
+def output_files(path: Path, to: Format | None) -> list[Path]:
+    """Return every file that saving will write."""
+    return [path, metadata_path(path)] if output_format(path, to) == "projector" else [path]
+
+
+def metadata_path(path: Path) -> Path:
+    """Name the file that holds the words of a projector file."""
+    return path.with_name(f"{path.stem}_metadata.tsv")

@@ -1,27 +1,27 @@
 """The `.wf` file: safetensors arrays with a JSON header. Nothing in it is code."""
 
 import json
-import mmap
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save_file
 
 from wordfield.base.errors import InputError
+from wordfield.formats.tensors import Tensors
 
 FORMAT_VERSION = 1
 _HEADER_KEY = "wordfield"
-_DTYPES = {"F32": "<f4", "I64": "<i8", "U8": "u1"}
 
 Arrays = dict[str, NDArray[Any]]
 
 
 def write(path: Path, header: dict[str, Any], arrays: Arrays) -> None:
     """Write a model. The header names its `kind`."""
+    from safetensors import SafetensorError
+    from safetensors.numpy import save_file
+
     text = json.dumps({"format_version": FORMAT_VERSION, **header}, default=np.generic.item)
     try:
         # safetensors takes every array for contiguous, without looking.
@@ -30,32 +30,17 @@ def write(path: Path, header: dict[str, Any], arrays: Arrays) -> None:
         raise OSError(str(error)) from None
 
 
-def read(path: Path) -> tuple[dict[str, Any], Arrays]:
-    """Return a model's header, and its arrays mapped from the file."""
-    try:
-        with safe_open(path, "np") as checked:  # Proves that the shapes and offsets fit the file.
-            header = json.loads((checked.metadata() or {})[_HEADER_KEY])
-        if header["format_version"] > FORMAT_VERSION:
-            raise InputError(f"{path} was saved by a newer wordfield. Upgrade to open it.")
-        with path.open("rb") as file:
-            # Copy on write: the arrays can be changed, and the file never is.
-            data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
-        start = 8 + int.from_bytes(data[:8], "little")
-        layout = json.loads(data[8:start])
-        del layout["__metadata__"]
-        return header, {
-            name: np.ndarray(entry["shape"], _DTYPES[entry["dtype"]], data, start + entry["data_offsets"][0])
-            for name, entry in layout.items()
-        }
-    except InputError:
-        raise
-    except (SafetensorError, ValueError, KeyError, TypeError, RecursionError) as error:
-        raise damaged(path, error) from None
+def holds_model(tensors: Tensors) -> bool:
+    """Whether a safetensors file is one of ours."""
+    return _HEADER_KEY in tensors.metadata
 
 
-def damaged(path: Path, cause: object) -> InputError:
-    """Explain that a file does not hold a whole model."""
-    return InputError(f"{path} is not a whole wordfield model ({cause}). Copy or save it again.")
+def read_header(tensors: Tensors) -> dict[str, Any]:
+    """Return a model's header."""
+    header: dict[str, Any] = json.loads(tensors.metadata[_HEADER_KEY])
+    if header["format_version"] > FORMAT_VERSION:
+        raise InputError(f"{tensors.name} was saved by a newer wordfield. Upgrade to open it.")
+    return header
 
 
 def pack_words(words: Sequence[str]) -> NDArray[np.uint8]:

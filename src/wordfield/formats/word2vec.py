@@ -1,14 +1,25 @@
-"""The word2vec tool's two formats: a line `N D`, then each word with its numbers, as text or as float32."""
+"""word2vec's binary format: a line `N D`, then each word, a space and D float32. `plain.py` has the text format."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wordfield.base.errors import OutputError
+from wordfield.base.reading import Decoding, Stream
+from wordfield.formats.records import decode_words, read_records
+from wordfield.formats.rows import Floats, Rows, Stored
 
-_BATCH_VALUES = 1 << 22
+
+def read(stream: Stream, decoding: Decoding, limit: int | None) -> Stored:
+    """Read with or without a line feed after each vector."""
+    promised, dim = map(int, stream.file.readline().decode("utf-8-sig").split())
+    rows = Rows(stream.name, dim, promised, limit)
+    with rows.reading():
+        for words, values in read_records(stream, b" ", 4 * dim, rows.room):
+            spelled = decode_words(stream.name, words, b" ", len(rows), decoding)
+            rows.add([word.removeprefix("\n") for word in spelled], np.frombuffer(values, "<f4").reshape(-1, dim))
+    return rows.finish()
 
 
 def check_words(words: Sequence[str]) -> None:
@@ -17,26 +28,13 @@ def check_words(words: Sequence[str]) -> None:
         if not word or " " in word or "\n" in word:
             raise OutputError(
                 f"The word {word!r} cannot go in this format, where spaces and line ends part the fields. "
-                "Save as .wf, which holds any word."
+                "Save as .wf or .parquet, which hold any word."
             )
 
 
-def write_binary(path: Path, words: Sequence[str], matrix: NDArray[np.float32]) -> None:
+def write(path: Path, words: Sequence[str], matrix: Floats) -> None:
     """Write as the C tool does, with a line feed after each vector."""
     with path.open("wb") as file:
         file.write(b"%d %d\n" % matrix.shape)
         rows = np.asarray(matrix, "<f4")
         file.writelines(b"%b %b\n" % (word.encode(), row.tobytes()) for word, row in zip(words, rows, strict=True))
-
-
-def write_text(path: Path, words: Sequence[str], matrix: NDArray[np.float32]) -> None:
-    """Write each number with the fewest digits that give back the same float32."""
-    import polars as pl
-
-    step = max(_BATCH_VALUES // matrix.shape[1], 1)
-    with path.open("wb") as file:
-        file.write(b"%d %d\n" % matrix.shape)
-        for start in range(0, len(words), step):
-            frame = pl.from_numpy(matrix[start : start + step], orient="row")
-            frame.insert_column(0, pl.Series("word", words[start : start + step]))
-            frame.write_csv(file, include_header=False, separator=" ", quote_style="never")

@@ -1,12 +1,11 @@
 """`Corpus`: text read and tokenised once, as token ids and line offsets."""
 
 import time
-import warnings
 from collections.abc import Iterable
 
 import numpy as np
 
-from wordfield.base.errors import WordfieldWarning, counted
+from wordfield.base.errors import counted, warn
 from wordfield.base.progress import Note, Progress, Reading, silent
 from wordfield.base.reading import Decoding
 from wordfield.text.columns import Column
@@ -53,10 +52,8 @@ class Corpus:
             self.offsets: Offsets = offsets.array()
         self.counts: Offsets = counts[: len(encoder.tokens)]
         self.tokenizer = chosen if encoder.saw_text else Tokenizer("whitespace")
-        self._tokens = encoder.tokens
+        self._tokens, self._saw_text = encoder.tokens, encoder.saw_text
         progress(Note(f"Read {self} in {time.perf_counter() - started:.1f} s."))
-        if encoder.saw_text:
-            self._explain_chinese(progress)
 
     def __len__(self) -> int:
         """Count the lines, empty ones too."""
@@ -72,7 +69,10 @@ class Corpus:
         """Return the tokens that have these ids."""
         return self._tokens.strings(np.fromiter(ids, np.int64))
 
-    def _explain_chinese(self, progress: Progress) -> None:
+    def explain_chinese(self, progress: Progress) -> None:
+        """Before training, say how Chinese text was cut, and warn if it was not."""
+        if not self._saw_text:
+            return
         sample = self.spell(self.ids[:: len(self.ids) // 1000 + 1])
         chinese = list(filter(has_han, sample))
         if 20 * len(chinese) <= len(sample):
@@ -80,9 +80,7 @@ class Corpus:
         if self.tokenizer.name == "words":
             progress(Note("Chinese was cut into words with jieba. For characters, pass --tokenizer han."))
         elif sum(map(count_han, chinese)) > 5 * len(chinese):
-            warnings.warn(
+            warn(
                 "This Chinese has no spaces between its words, so whole clauses became tokens. "
-                "Pass --tokenizer words to cut it into words, or --tokenizer han for characters.",
-                WordfieldWarning,
-                stacklevel=3,
+                "Pass --tokenizer words to cut it into words, or --tokenizer han for characters."
             )

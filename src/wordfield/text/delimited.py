@@ -65,8 +65,8 @@ def _records(lines: Iterable[str], separator: str) -> Iterator[Record]:
     while True:
         try:
             for fields in csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=True):
-                if len(fields) > 1 or taken[0].strip():
-                    yield number, fields
+                if len(fields) > 1 or taken[0].strip() or separator == _NO_SEPARATOR:  # There, it is an empty cell.
+                    yield number, fields or [""]
                 number += len(taken)
                 taken.clear()
             return

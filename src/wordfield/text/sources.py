@@ -75,7 +75,7 @@ class Reader:
         """Yield the source's documents, empty ones too."""
         yield from self._pieces(source)
         if self._empty_rows:
-            self.progress(Note(f"Skipped {counted(self._empty_rows, 'row')} with no text."))
+            self.progress(Note(f"Found {counted(self._empty_rows, 'row')} with no text."))
 
     def _pieces(self, source: Source) -> Iterator[Piece]:
         if isinstance(source, str | os.PathLike):
@@ -92,7 +92,7 @@ class Reader:
             return self._files(chain(head, items))
         if head and isinstance(head[0], dict):
             return self._table(records_table("the records", chain(head, items)))
-        if head and all(isinstance(item, str) and os.path.isfile(item) for item in head):
+        if head and all(isinstance(item, str) and "." in item and os.path.isfile(item) for item in head):
             raise InputError(f"Strings in a list are text, but {head[0]!r} names a file. Wrap each in pathlib.Path.")
         return self._documents(chain(head, items), lists_are_tokens=True)
 

@@ -32,11 +32,12 @@ def train(corpus: Source | Corpus, *, progress: Progress = silent, **keywords: A
         corpus = Corpus(corpus, progress=progress, **reading)
     elif reading:
         raise SettingError(f"This Corpus is already encoded. Pass {listing(list(reading))} to wf.Corpus instead.")
-    return fit(corpus, *prepare(corpus, settings), progress)
+    return fit(corpus, *prepare(corpus, settings, progress), progress)
 
 
-def prepare(corpus: Corpus, settings: Settings) -> tuple[Vocabulary, Plan]:
+def prepare(corpus: Corpus, settings: Settings, progress: Progress) -> tuple[Vocabulary, Plan]:
     """Choose the words and the settings: all that is known before training starts."""
+    corpus.explain_chinese(progress)
     min_count = defaults.min_count(corpus.counts) if settings.min_count is None else settings.min_count
     vocabulary = Vocabulary.select(corpus, min_count)
     return vocabulary, defaults.adapt(settings, min_count, vocabulary.counts)

@@ -5,22 +5,34 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from wordfield.base.checks import check_integer
-from wordfield.base.errors import InputError, SettingError, UnknownWordError
-from wordfield.base.writing import replacing
-from wordfield.formats import native, word2vec
-from wordfield.formats.names import Format, output_format
+from wordfield.base.errors import InputError, SettingError, listing
+from wordfield.base.progress import Progress, silent
+from wordfield.base.reading import Decoding
+from wordfield.formats.names import Format
+from wordfield.formats.rows import check_finite
 from wordfield.text.tokenizers import Tokenizer
-from wordfield.vectors.search import Floats, best_rows, inverse_norms, unit
+from wordfield.vectors import bridges, evaluation, neighbours, saving
+from wordfield.vectors.analogies import analogy_score
+from wordfield.vectors.lookup import Lookup
+from wordfield.vectors.neighbours import Ranking, Terms
+from wordfield.vectors.rules import EVALUATED_WORDS, Rule
+from wordfield.vectors.search import Floats, inverse_norms, unit
+from wordfield.vectors.subwords import Subwords
+
+if TYPE_CHECKING:
+    from wordfield.text.sources import Source
 
 
 class Vectors:
-    """Row i of `matrix` is the vector of `words[i]`, which the text held `counts[i]` times."""
+    """Row i of `matrix` is the vector of `words[i]`, which the text held `counts[i]` times.
+
+    With `subwords`, words outside the vocabulary have a vector too.
+    """
 
     def __init__(
         self,
@@ -28,6 +40,7 @@ class Vectors:
         matrix: ArrayLike,
         counts: ArrayLike | None = None,
         *,
+        subwords: Subwords | None = None,
         tokenizer: Tokenizer | None = None,
         settings: dict[str, Any] | None = None,
         losses: Sequence[float | None] = (),
@@ -35,9 +48,11 @@ class Vectors:
         self.words = list(words)
         self.matrix: Floats = np.ascontiguousarray(matrix, np.float32)
         self.counts: NDArray[np.int64] | None = None if counts is None else np.asarray(counts, np.int64)
+        self.subwords = subwords
         self.tokenizer = tokenizer
         self.settings = dict(settings or {})
         self.losses = list(losses)
+        self.lookup = Lookup(self.words, tokenizer)
         if self.matrix.ndim != 2 or len(self.matrix) != len(self.words) or not self.matrix.size:
             raise InputError(f"{len(self.words):,} words need a matrix with a row each, not {self.matrix.shape}.")
         if self.counts is not None and self.counts.shape != (len(self.words),):
@@ -48,6 +63,15 @@ class Vectors:
         """The length of each vector."""
         return int(self.matrix.shape[1])
 
+    @cached_property
+    def inverse_norms(self) -> Floats:
+        """1 / length for each row. The first query measures them: after changing `matrix`, make new `Vectors`."""
+        scales = inverse_norms(self.matrix)
+        doubtful = np.flatnonzero(scales == 0)
+        words = [self.words[row] for row in doubtful]
+        check_finite("The matrix", words, self.matrix[doubtful], lambda i: f"row {doubtful[i]:,}")
+        return scales
+
     def __len__(self) -> int:
         return len(self.words)
 
@@ -55,61 +79,118 @@ class Vectors:
         return iter(self.words)
 
     def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and self._find(word) is not None
+        """Whether a word has a row of its own."""
+        return isinstance(word, str) and self.lookup.find(word) is not None
 
-    def __getitem__(self, word: str) -> Floats:
-        return self.matrix[self.row(word)].copy()  # type: ignore[no-any-return]
+    def __getitem__(self, words: str | Iterable[str]) -> Floats:
+        """Return a copy of a word's vector, or a matrix for a list of words."""
+        is_one = isinstance(words, str) or not isinstance(words, Iterable)
+        asked: list[Any] = [words] if is_one else list(words)
+        matrix, known = self.look_up(asked)
+        if not known.all():
+            raise self.lookup.unknown(asked[np.argmin(known)])
+        return matrix[0] if is_one else matrix
 
     def __repr__(self) -> str:
         return f"<Vectors of {len(self):,} words, dimension {self.dim}>"
 
-    @cached_property
-    def _rows(self) -> dict[str, int]:
-        return dict(zip(self.words, range(len(self.words)), strict=True))
-
-    @cached_property
-    def _inverse_norms(self) -> Floats:
-        return inverse_norms(self.matrix)
-
-    def _find(self, word: str) -> int | None:
-        row = self._rows.get(word)
-        if row is None and self.tokenizer and self.tokenizer.name != "whitespace":
-            tokens = self.tokenizer(word)
-            return self._rows.get(tokens[0]) if len(tokens) == 1 else None
-        return row
-
     def row(self, word: str) -> int:
         """Return the row of a word as typed, or else as the model's tokenizer writes it."""
-        row = self._find(word)
+        row = self.lookup.find(word)
         if row is None:
-            from rapidfuzz import process
-            from rapidfuzz.distance import OSA
-
-            close = process.extract(
-                word, self.words, scorer=OSA.normalized_similarity, processor=str.lower, limit=3, score_cutoff=0.5
-            )
-            raise UnknownWordError(word, [match[0] for match in close])
+            raise self.lookup.unknown(word)
         return row
 
+    def spelling(self, word: str) -> str:
+        """Return a word as the model writes it, whether or not it has a row."""
+        row = self.lookup.find(word)
+        return "".join(self.lookup.tokens(word)) if row is None else self.words[row]
+
+    def look_up(self, words: Sequence[str]) -> tuple[Floats, NDArray[np.bool_]]:
+        """Return a row for each word, zeros for those that have no vector, and which have one."""
+        rows = np.array([-1 if row is None else row for row in map(self.lookup.find, words)], np.intp)
+        matrix, known = self.matrix[rows], rows >= 0
+        missing = np.flatnonzero(~known)
+        matrix[missing] = 0
+        if self.subwords and len(missing):
+            matrix[missing], known[missing] = self.subwords.guess([self.spelling(words[i]) for i in missing.tolist()])
+        return matrix, known
+
+    def similarity(self, a: str, b: str) -> float:
+        """Return the cosine of two words' vectors."""
+        return float(np.clip(unit(self[a]) @ unit(self[b]), -1, 1))
+
     def most_similar(
-        self, positive: str | Iterable[str] = (), negative: str | Iterable[str] = (), topn: int = 10
-    ) -> list[tuple[str, float]]:
-        """Return the nearest other words to the sum of unit vectors, each with its cosine."""
-        check_integer("topn", topn, 1)
-        plus, minus = (
-            [self.row(w) for w in ([side] if isinstance(side, str) else side)] for side in (positive, negative)
-        )
-        query = unit(unit(self.matrix[plus]).sum(axis=0) - unit(self.matrix[minus]).sum(axis=0))
-        if not query.any():
-            raise SettingError("The query is the zero vector, which has no neighbours.")
-        rows, scores = best_rows(
-            lambda block: (self.matrix[block] @ query * self._inverse_norms[block])[None],
-            1,
-            len(self),
-            topn + len(plus + minus),
-        )
-        found = zip(rows[0].tolist(), scores[0].tolist(), strict=True)
-        return [(self.words[row], score) for row, score in found if row not in plus + minus][:topn]
+        self, positive: Terms = (), negative: Terms = (), topn: int = 10, *, among: Iterable[str] | None = None
+    ) -> Ranking:
+        """Return the nearest other words to a sum of unit vectors, each with its cosine.
+
+        Args:
+            positive: A word, a raw vector, a `(word, weight)` pair, or a list of those.
+            negative: The same, to subtract.
+            topn: How many words to return.
+            among: Choose only from these words.
+        """
+        query = neighbours.make_query(self, positive, negative)
+        return neighbours.nearest(neighbours.candidates(self, among), [query], topn)[0]
+
+    def most_similar_many(
+        self, queries: Iterable[Terms], negative: Terms = (), topn: int = 10, *, among: Iterable[str] | None = None
+    ) -> list[Ranking]:
+        """Answer `most_similar` for each query, far faster than one by one. The rows of a matrix are queries too."""
+        asked = [
+            neighbours.make_query(self, one, negative) for one in ([queries] if isinstance(queries, str) else queries)
+        ]
+        return neighbours.nearest(neighbours.candidates(self, among), asked, topn)
+
+    def analogy(
+        self, a: str, b: str, c: str, topn: int = 10, *, rule: Rule = "add", among: Iterable[str] | None = None
+    ) -> Ranking:
+        """Rank the answers to "a is to b as c is to ?". The rule is `add` (3CosAdd), `mul` (3CosMul) or `offset`."""
+        given = self[[a, b, c]]
+        if not given.any(axis=1).all() or (rule == "offset" and np.array_equal(given[0], given[1])):
+            raise SettingError(f"The analogy {listing([a, b, c])} rests on a zero vector, so it has no answer.")
+        pool = neighbours.candidates(self, among)
+        score = analogy_score(rule, given[:1], given[1:2], given[2:], pool.matrix, pool.inverse_norms)
+        return neighbours.rank(pool, score, [list(map(self.spelling, (a, b, c)))], topn)[0]
+
+    def doesnt_match(self, words: Iterable[str]) -> str:
+        """Return the word farthest from the mean of the words' unit vectors."""
+        given = words.split() if isinstance(words, str) else list(words)
+        if len(given) < 2:
+            raise SettingError("Give at least two words to find the odd one out.")
+        units = unit(self[given])
+        return given[int(np.argmin(units @ units.mean(axis=0)))]
+
+    def embed(
+        self,
+        documents: "Source",
+        *,
+        weighted: bool = False,
+        column: str | int | None = None,
+        encoding: str = Decoding.encoding,
+        encoding_errors: str = Decoding.errors,
+        progress: Progress = silent,
+    ) -> Floats:
+        """Return the mean vector of each document of a corpus; `weighted` counts frequent words for less."""
+        from wordfield.vectors.embedding import embed
+
+        reading = {"column": column, "encoding": encoding, "encoding_errors": encoding_errors}
+        return embed(self, documents, weighted, progress=progress, **reading)
+
+    def evaluate(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        restrict_vocab: int | None = EVALUATED_WORDS,
+        case_sensitive: bool = False,
+        rule: Rule = "add",
+        encoding: str = Decoding.encoding,
+        encoding_errors: str = Decoding.errors,
+    ) -> dict[str, Any]:
+        """Return `score`, `coverage` and `sections` for a file of analogies (accuracy) or word pairs (Spearman)."""
+        decoding = Decoding(encoding, encoding_errors)
+        return evaluation.evaluate(self, Path(path).expanduser(), restrict_vocab, case_sensitive, rule, decoding)
 
     def info(self) -> dict[str, Any]:
         """Describe the vectors, in plain values."""
@@ -117,6 +198,7 @@ class Vectors:
             "kind": "vectors",
             "words": len(self),
             "dim": self.dim,
+            "subwords": self.subwords.info() if self.subwords else None,
             "tokenizer": asdict(self.tokenizer) if self.tokenizer else None,
             "settings": self.settings,
             "losses": self.losses,
@@ -124,14 +206,17 @@ class Vectors:
 
     def save(self, path: str | os.PathLike[str], to: Format | None = None) -> None:
         """Write to a file, in the format that `to` names or else the suffix."""
-        path = Path(path).expanduser()
-        to = output_format(path, to)
-        if to != "native":
-            word2vec.check_words(self.words)
-        with replacing(path) as draft:
-            if to == "native":
-                arrays: native.Arrays = {"words": native.pack_words(self.words), "matrix": self.matrix}
-                native.write(draft, self.info(), arrays | ({} if self.counts is None else {"counts": self.counts}))
-            else:
-                write = word2vec.write_binary if to == "word2vec-binary" else word2vec.write_text
-                write(draft, self.words, self.matrix)
+        saving.save(self, Path(path).expanduser(), to)
+
+    def to_gensim(self) -> Any:
+        """Return a copy as gensim's `KeyedVectors`."""
+        return bridges.to_gensim(self)
+
+    @classmethod
+    def from_gensim(cls, model: Any) -> "Vectors":
+        """Copy gensim's `KeyedVectors`, or those of a `Word2Vec` or `FastText` model."""
+        return cls(**bridges.from_gensim(model))
+
+    def to_torch(self, freeze: bool = True) -> tuple[Any, dict[str, int]]:
+        """Return a copy as a `torch.nn.Embedding` whose row 0 is padding, and the row of each word."""
+        return bridges.to_torch(self, freeze)

@@ -1,0 +1,103 @@
+"""What all readers share: collecting rows, and the checks on them."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordfield.base.errors import InputError, counted, warn
+
+Floats = NDArray[np.float32]
+
+MOST_DIM = 100_000
+_MOVED_ROWS = 1 << 12
+
+
+class Stored(NamedTuple):
+    """The words in a file, their rows, and their counts if it has them."""
+
+    words: list[str]
+    matrix: Floats
+    counts: NDArray[np.int64] | None = None
+
+
+class Rows:
+    """Collects a file's rows. Memory grows with what is read, never with what a header promises."""
+
+    def __init__(self, name: str, dim: int, promised: int | None, limit: int | None) -> None:
+        if not 1 <= dim <= MOST_DIM:
+            raise InputError(f"{name} is damaged: it gives the dimension as {dim:,}, outside 1 to {MOST_DIM:,}.")
+        self.name, self.dim = name, dim
+        self._promised, self._limit = promised, limit
+        self._words: list[str] = []
+        self._values = bytearray()  # Grows in place, where joining arrays would need the memory twice.
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    @property
+    def room(self) -> int:
+        """How many more rows are wanted."""
+        return (self._limit or sys.maxsize) - len(self)
+
+    def add(self, words: list[str], matrix: Floats, place: Callable[[int], str] | None = None) -> None:
+        """Append rows. `place` says where in the file one of them stands."""
+        check_finite(self.name, words, matrix, place or (lambda i: f"row {len(self) + i + 1:,}"))
+        self._words += words
+        self._values += np.ascontiguousarray(matrix, np.float32).data
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Explain an `EOFError`: data that stops inside a row, or inside a compressed stream."""
+        try:
+            yield
+        except EOFError as error:
+            raise incomplete(self.name, len(self), self._promised, str(error)) from None
+
+    def finish(self, counts: NDArray[np.int64] | None = None) -> Stored:
+        """Return the rows, each word once."""
+        if not self._words:
+            raise (
+                incomplete(self.name, 0, self._promised) if self._promised else InputError(f"{self.name} has no rows.")
+            )
+        if self._promised not in (None, len(self)) and self.room:
+            doubt = "It may be cut short." if len(self) < self._promised else "All were loaded."
+            warn(f"{self.name} holds {counted(len(self), 'row')}, but its header says {self._promised:,}. {doubt}")
+        matrix = np.frombuffer(self._values, np.float32).reshape(-1, self.dim)
+        return without_repeats(self.name, Stored(self._words, matrix, counts))
+
+
+def incomplete(name: str, read: int, expected: int | None, detail: str = "") -> InputError:
+    """Explain that a file stops early."""
+    share = counted(read, "whole row") + ("" if expected is None else f" of the {expected:,} expected")
+    return InputError(f"{name} is incomplete: it stops after {share}{detail and f' ({detail})'}. Fetch it again.")
+
+
+def check_finite(name: str, words: list[str], matrix: Floats, place: Callable[[int], str]) -> None:
+    """Refuse NaN and infinity."""
+    if matrix.size and not np.isfinite([matrix.min(), matrix.max()]).all():
+        row = int(np.argmin(np.isfinite(matrix).all(axis=1)))
+        raise InputError(
+            f"{name}, {place(row)}: the vector of {words[row]!r} holds nan or inf. "
+            "Its training probably diverged; train it again."
+        )
+
+
+def without_repeats(name: str, stored: Stored) -> Stored:
+    """Keep the first row of each word, moving the rows up in place."""
+    words, matrix, counts = stored
+    if len(set(words)) == len(words):
+        return stored
+    firsts: dict[str, int] = {}
+    repeats = [word for row, word in enumerate(words) if firsts.setdefault(word, row) != row]
+    warn(
+        f"{name} has {counted(len(repeats), 'duplicate word')}, such as {repeats[0]!r}. The first row of each was kept."
+    )
+    kept = np.fromiter(firsts.values(), np.intp)
+    for start in range(0, len(kept), _MOVED_ROWS):
+        part = kept[start : start + _MOVED_ROWS]
+        matrix[start : start + len(part)] = matrix[part]
+    return Stored(list(firsts), matrix[: len(kept)], None if counts is None else counts[kept])

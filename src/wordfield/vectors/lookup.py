@@ -1,0 +1,64 @@
+"""From a word as someone typed it to its row."""
+
+from functools import cached_property
+
+from wordfield.base.errors import SettingError, UnknownWordError
+from wordfield.text.tokenizers import Tokenizer
+
+_SCANS = 8  # Look-ups that scan the list. A command that asks for a word or two never pays for the index.
+
+
+class Lookup:
+    """Finds words in a list that runs from the commonest to the rarest."""
+
+    def __init__(self, words: list[str], tokenizer: Tokenizer | None) -> None:
+        self._words, self._tokenizer = words, tokenizer
+        self._scans = 0
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        """The row of each word."""
+        return dict(zip(reversed(self._words), reversed(range(len(self._words))), strict=True))
+
+    @cached_property
+    def folded_rows(self) -> dict[str, int]:
+        """For each word in upper case, the row of its commonest spelling."""
+        return dict(zip(map(str.upper, reversed(self._words)), reversed(range(len(self._words))), strict=True))
+
+    def exact(self, word: str) -> int | None:
+        """Return the row of just this spelling."""
+        if self._scans >= _SCANS:
+            return self.rows.get(word)
+        self._scans += 1
+        try:
+            return self._words.index(word)
+        except ValueError:
+            return None
+
+    def find(self, word: str) -> int | None:
+        """Return the row of a word as typed, or else as the tokenizer writes it."""
+        if not isinstance(word, str):
+            raise SettingError(f"A word is a string, not {type(word).__name__}.")
+        row = self.exact(word)
+        if row is None and len(tokens := self.tokens(word)) == 1 and tokens != [word]:
+            return self.exact(tokens[0])
+        return row
+
+    def find_in_any_case(self, word: str) -> int | None:
+        """As `find`; but with no tokenizer to go by, take the commonest spelling in another case."""
+        row = self.find(word)
+        return self.folded_rows.get(word.upper()) if row is None and self._tokenizer is None else row
+
+    def tokens(self, word: str) -> list[str]:
+        """Return a word as the tokenizer writes it. Ids are never altered."""
+        return self._tokenizer(word) if self._tokenizer and self._tokenizer.name != "whitespace" else [word]
+
+    def unknown(self, word: str) -> UnknownWordError:
+        """Make the error for a missing word, with close spellings."""
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
+
+        close = process.extract(
+            word, self._words, scorer=OSA.normalized_similarity, processor=str.lower, limit=3, score_cutoff=0.5
+        )
+        return UnknownWordError(word, [match[0] for match in close])

@@ -1,0 +1,53 @@
+"""`Vectors` into a file of any format."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from wordfield.base.writing import replacing
+from wordfield.formats import native, plain, projector, word2vec
+from wordfield.formats.names import Format, output_files, output_format
+from wordfield.formats.rows import check_finite
+
+if TYPE_CHECKING:
+    from wordfield.vectors.vectors import Vectors
+
+
+def check_words(words: Sequence[str], to: Format) -> None:
+    """Refuse words that a format cannot hold."""
+    if to in ("word2vec-binary", "word2vec-text", "glove"):
+        word2vec.check_words(words)
+
+
+def save(vectors: "Vectors", path: Path, to: Format | None) -> None:
+    """Write in the format that `to` names, or else the suffix."""
+    to = output_format(path, to)
+    words, matrix = vectors.words, vectors.matrix
+    check_words(words, to)
+    check_finite("The matrix", words, matrix, lambda row: f"row {row:,}")
+    with ExitStack() as stack:
+        draft, *others = [stack.enter_context(replacing(file)) for file in output_files(path, to)]
+        match to:
+            case "native":
+                native.write(draft, vectors.info(), _arrays(vectors))
+            case "word2vec-binary":
+                word2vec.write(draft, words, matrix)
+            case "word2vec-text" | "glove":
+                plain.write(draft, words, matrix, header=to != "glove")
+            case "projector":
+                projector.write(draft, others[0], words, matrix)
+            case "parquet":
+                from wordfield.formats import parquet
+
+                parquet.write(draft, words, matrix, vectors.counts)
+
+
+def _arrays(vectors: "Vectors") -> native.Arrays:
+    arrays: dict[str, Any] = {
+        "words": native.pack_words(vectors.words),
+        "matrix": vectors.matrix,
+        "counts": vectors.counts,
+        "ngram_matrix": vectors.subwords and vectors.subwords.matrix,
+    }
+    return {name: array for name, array in arrays.items() if array is not None}

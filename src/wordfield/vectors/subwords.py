@@ -1,0 +1,53 @@
+"""`Subwords`: vectors of character n-grams, which give any spelling a vector."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordfield.text.ngrams import hash_ngrams
+from wordfield.vectors.search import Floats
+
+_BATCH_VALUES = 1 << 18
+
+
+@dataclass(frozen=True, eq=False)
+class Subwords:
+    """N-grams of `shortest` to `longest` characters. An n-gram's row is its hash, modulo the number of rows."""
+
+    matrix: Floats
+    shortest: int
+    longest: int
+    encoding: str = "utf-8"  # Hashes are of bytes.
+
+    def info(self) -> dict[str, Any]:
+        """Describe the n-grams, in plain values."""
+        return {"rows": len(self.matrix), "shortest": self.shortest, "longest": self.longest, "encoding": self.encoding}
+
+    def rows(self, spellings: Sequence[bytes]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Return the rows of the words' n-grams, word by word, and how many each word has."""
+        hashes, owners = hash_ngrams(spellings, self.shortest, self.longest)
+        wanted = np.fromiter(map(bool, spellings), bool, len(spellings))[owners]
+        return hashes[wanted].astype(np.intp) % len(self.matrix), np.bincount(owners[wanted], minlength=len(spellings))
+
+    def average_into(self, matrix: Floats, spellings: Sequence[bytes], own_rows: int = 1) -> NDArray[np.intp]:
+        """Make each row the mean of itself and its word's n-grams. Return how many n-grams each had."""
+        step = max(_BATCH_VALUES // matrix.shape[1], 1)
+        counts = np.zeros(len(matrix), np.intp)
+        for start in range(0, len(matrix), step):
+            rows, sizes = self.rows(spellings[start : start + step])
+            # With the longest words first, those that have a k-th n-gram are always a slice.
+            order = np.argsort(-sizes)
+            firsts, totals = (np.cumsum(sizes) - sizes)[order], matrix[start + order]
+            for k, having in enumerate(np.searchsorted(-sizes[order], -np.arange(sizes.max())).tolist()):
+                totals[:having] += self.matrix[rows[firsts[:having] + k]]
+            matrix[start + order] = totals / np.maximum(sizes[order, None] + own_rows, 1).astype(np.float32)
+            counts[start : start + step] = sizes
+        return counts
+
+    def guess(self, words: Sequence[str]) -> tuple[Floats, NDArray[np.bool_]]:
+        """Return vectors for words that have no row of their own, and which of them have any n-gram."""
+        matrix = np.zeros((len(words), self.matrix.shape[1]), np.float32)
+        return matrix, self.average_into(matrix, [word.encode(self.encoding, "replace") for word in words], 0) > 0

@@ -1,0 +1,93 @@
+import numpy as np
+import pytest
+
+import wordfield as wf
+
+SETTINGS = pytest.mark.parametrize(("restrict", "case_sensitive"), [(300_000, False), (300_000, True), (2000, False)])
+
+
+@SETTINGS
+def test_analogies_agree_with_gensim(pair, tmp_path, restrict, case_sensitive):
+    ours, theirs = pair
+    random, lines = np.random.default_rng(0), []
+    for section in ("first", "gram-second"):
+        lines.append(f": {section}")
+        for a, b, c in random.choice(ours.words, (300, 3)):
+            answer = theirs.most_similar([b, c], [a])[random.integers(2)][0]
+            lines.append(f"{a} {b} {c} {answer if random.random() < 0.9 else 'unknown'}")
+    (path := tmp_path / "questions").write_text("\n".join(lines))
+    score, sections = theirs.evaluate_word_analogies(path, restrict, case_insensitive=not case_sensitive)
+    result = ours.evaluate(path, restrict_vocab=restrict, case_sensitive=case_sensitive)
+    assert 0.1 < result["score"] == pytest.approx(score)
+    for mine, section in zip([*result["sections"], result], sections, strict=True):
+        covered = len(section["correct"] + section["incorrect"])
+        assert (mine["covered"], mine["score"]) == (covered, pytest.approx(len(section["correct"]) / covered))
+    assert result["coverage"] == result["covered"] / 600 < 1
+
+
+@SETTINGS
+def test_pairs_agree_with_gensim(pair, tmp_path, restrict, case_sensitive):
+    ours, theirs = pair
+    random = np.random.default_rng(0)
+    pairs = random.choice(ours.words, (300, 2))
+    lines = [f"{a}\t{b}\t{round(5 * theirs.similarity(a, b) + random.random())}" for a, b in pairs]
+    (path := tmp_path / "pairs").write_text("\n".join(["# a comment", "no\tsuch\t1", *lines]))
+    pearson, spearman, missing = theirs.evaluate_word_pairs(
+        path, restrict_vocab=restrict, case_insensitive=not case_sensitive
+    )
+    result = ours.evaluate(path, restrict_vocab=restrict, case_sensitive=case_sensitive)
+    expected = spearman.statistic, pearson.statistic, 1 - missing / 100
+    assert (result["score"], result["pearson"], result["coverage"]) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.fixture
+def evaluate(tmp_path):
+    vectors = wf.Vectors("abcd", [[1, 0], [1, 0.2], [0, 1], [-0.1, 1]])
+
+    def run(text):
+        (tmp_path / "test").write_text(text, newline="")
+        return vectors.evaluate(tmp_path / "test")
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a b 9.5\na c 2\na d 1\n",
+        "\ufeffA\tB\t9.5\r\n\r\nA\tC\t2\r\nA\tD\t1",
+        "Word 1,Word 2,Human (mean)\na,b,9.5\na,c,2\n,,\na,d,1\n",
+        'My ratings\n\nfirst;second;score\n"a";"b";9,5\na;c;2\na;d;1\n',
+        "word1\tword2\tPOS\tscore\tsd\na\tb\tN\t9.5\t0\na\tc\tN\t2\t1\na\td\tV\t1\t2\n",
+    ],
+)
+def test_pair_files_as_people_save_them(evaluate, text):
+    result = evaluate(text)
+    assert (result["score"], result["covered"], result["total"]) == (pytest.approx(1), 3, 3)
+
+
+@pytest.mark.parametrize(
+    "text", ["a b c d\n", ": s\r\nA  B  C  D \r\n", "Four word title here\n:s\na\tb\tc\td", ": s,,,\na,b,c,d"]
+)
+def test_analogy_files_as_people_save_them(evaluate, text):
+    result = evaluate(text)
+    assert (result["score"], result["total"]) == (1, 1)
+
+
+def test_no_coverage_gives_no_score(evaluate):
+    for text in (": s\nw x y z\n", "x y 1\n"):
+        result = evaluate(text)
+        assert (result["score"], result["coverage"]) == (None, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (": s\na b c d\na b c\n", "line 3: expected four"),
+        ("a b 1\na c 2\na d x\n", "line 3: expected two"),
+        ("", "no analogies"),
+    ],
+)
+def test_a_bad_line_is_named(evaluate, text, message):
+    with pytest.raises(wf.WordfieldError, match=message):
+        evaluate(text)
