@@ -1,88 +1,119 @@
-"""Word2vec against gensim: whole process, same words, same run. Prints Markdown tables."""
+"""Training against gensim and fastText: whole process, same words, same run. Prints Markdown tables."""
 
 import argparse
+import json
 import tempfile
 from pathlib import Path
 
 import quality
 from harness import WORDFIELD, describe_machine, heading, python, row, run
+from trainers import Bench, compare, comparison_heading
 
 import wordfield as wf
 
-GENSIM = """
-import sys
-from gensim.models import Word2Vec
-text, output, skipgram, dim, threads = sys.argv[1:]
-model = Word2Vec(corpus_file=text, sg=int(skipgram), vector_size=int(dim), workers=int(threads))
-model.wv.save_word2vec_format(output, binary=True)
-"""
 FROM_PYTHON = "import sys, wordfield as wf; wf.train(sys.argv[1], threads=int(sys.argv[3])).save(sys.argv[2])"
+GENSIM_PHRASES = """
+import json, sys
+from gensim.models.phrases import Phrases
+from gensim.models.word2vec import LineSentence
+print(json.dumps(Phrases(LineSentence(sys.argv[1]), scoring="npmi", threshold=0.5).export_phrases()))
+"""
 
 
-def gensim_defaults(method="skipgram", dim=100, epochs=5):
-    flags = f"--method {method} --dim {dim} --epochs {epochs} --window 5 --negative 5 --min-count 5"
-    return f"{flags} --sample 1e-3 --noise-power 0.75 --learning-rate 0.025".split()
+def gensim_defaults(method="skipgram", dim=100, loss="--negative 5 --noise-power 0.75"):
+    flags = f"--method {method} --dim {dim} --epochs 5 --window 5 --min-count 5 --sample 1e-3 --learning-rate 0.025"
+    return f"{flags} {loss}".split()
 
 
-class Bench:
-    """Runs both trainers into one scratch folder."""
-
-    def __init__(self, options, scratch):
-        self.options, self.scratch, self.output = options, scratch, scratch / "vectors.bin"
-        self.english = options.data / "english.txt"
-
-    def ours(self, text, *flags, threads=None, repeats=None, **variables):
-        command = [*WORDFIELD, "train", text, "-o", self.output, "--threads", threads or self.options.threads, *flags]
-        return run(command, repeats or self.options.repeats, **variables)
-
-    def gensim(self, text, skipgram=1, dim=100):
-        return run(python(GENSIM, text, self.output, skipgram, dim, self.options.threads))
-
-    def scored(self, timed, sets=quality.ENGLISH):
-        return timed, *quality.index(self.output, self.options.eval, sets)
-
-
-def compare(name, ours, theirs):
-    (our_run, our_index, our_words), (their_run, their_index, their_words) = ours, theirs
-    if our_words != their_words:
-        raise SystemExit(f"{name}: the vocabularies differ, so the indexes do not compare.")
-    row(
-        name,
-        f"{our_run.seconds:.1f} s",
-        f"{their_run.seconds:.1f} s",
-        f"{their_run.seconds / our_run.seconds:.1f}x",
-        f"{our_index:.1f} / {their_index:.1f}",
-        f"{our_run.megabytes:.0f} / {their_run.megabytes:.0f} MB",
-    )
-
-
-def peers(bench):
-    heading("Work", "wordfield", "gensim", "Speed", "Index, ours / gensim's", "Peak memory")
-    english, scored = bench.english, bench.scored
-    skipgram = scored(bench.gensim(english))
+def word2vec(bench):
+    comparison_heading("gensim")
+    english, scored, skipgram = bench.english, bench.scored, bench.gensim_skipgram
     compare("Skip-gram, gensim's defaults", scored(bench.ours(english, *gensim_defaults())), skipgram)
     compare("Our defaults, against that skip-gram", scored(bench.ours(english)), skipgram)
-    compare(
-        "The same from Python", scored(run(python(FROM_PYTHON, english, bench.output, bench.options.threads))), skipgram
-    )
+    from_python = python(FROM_PYTHON, english, bench.output, bench.options.threads)
+    compare("The same from Python", scored(run(from_python)), skipgram)
     compare(
         "CBOW, gensim's defaults",
         scored(bench.ours(english, *gensim_defaults("cbow"))),
-        scored(bench.gensim(english, skipgram=0)),
+        scored(bench.gensim(english, "{}")),
     )
     compare(
         "Skip-gram, dimension 300",
         scored(bench.ours(english, *gensim_defaults(dim=300))),
-        scored(bench.gensim(english, dim=300)),
+        scored(bench.gensim(english, '{"sg": 1, "vector_size": 300}')),
     )
-    chinese, cut = bench.options.data / "chinese-news.txt", bench.scratch / "cut.txt"
-    tokenizer = wf.Corpus(["文"]).tokenizer
-    cut.write_text("\n".join(" ".join(tokenizer(line)) for line in chinese.read_text("utf-8").split("\n")), "utf-8")
     compare(
-        "Chinese, our defaults; gensim's text is already cut",
-        scored(bench.ours(chinese), quality.CHINESE),
-        scored(bench.gensim(cut), quality.CHINESE),
+        "Chinese, our defaults",
+        scored(bench.ours(bench.chinese), quality.CHINESE),
+        scored(bench.gensim(bench.cut_chinese, '{"sg": 1}'), quality.CHINESE),
     )
+
+
+def hierarchical(bench):
+    comparison_heading("gensim")
+    for name, method in (("Skip-gram", "skipgram"), ("CBOW", "cbow")):
+        theirs = json.dumps({"sg": int(method == "skipgram"), "hs": 1, "negative": 0})
+        compare(
+            f"{name}, hierarchical softmax",
+            bench.scored(bench.ours(bench.english, *gensim_defaults(method, loss="--loss hierarchical"))),
+            bench.scored(bench.gensim(bench.english, theirs)),
+        )
+
+
+def glove(bench):
+    comparison_heading("gensim's skip-gram")
+    for name, flags in {
+        "GloVe, window 10, x_max 10, 15 epochs": "--dim 100 --window 10 --x-max 10 --epochs 15",
+        "GloVe, our defaults": "",
+    }.items():
+        ours = bench.scored(bench.ours(bench.english, "--method", "glove", *flags.split()))
+        compare(name, ours, bench.gensim_skipgram)
+
+
+def subwords(bench):
+    comparison_heading("fastText")
+    for name, text, cut, sets in (
+        ("Subwords, Chinese", bench.chinese, bench.cut_chinese, quality.CHINESE),
+        ("Subwords, English", bench.english, bench.english, quality.ENGLISH),
+    ):
+        ours = bench.scored(bench.ours(text, "--subwords", "--to", "native"), sets)
+        compare(name, ours, bench.scored(bench.fasttext(cut), sets))
+
+
+def phrases(bench):
+    heading("Work", "wordfield", "gensim", "Speed", "Phrases: ours / theirs / in both", "Peak memory")
+    ours = run([*WORDFIELD, "phrases", bench.english, "--json"], bench.options.repeats)
+    theirs = run(python(GENSIM_PHRASES, bench.english))
+    found, expected = {phrase["phrase"] for phrase in json.loads(ours.output)}, set(json.loads(theirs.output))
+    row(
+        "Phrases",
+        f"{ours.seconds:.1f} s",
+        f"{theirs.seconds:.1f} s",
+        f"{theirs.seconds / ours.seconds:.1f}x",
+        f"{len(found):,} / {len(expected):,} / {len(found & expected):,}",
+        f"{ours.megabytes:.0f} / {theirs.megabytes:.0f} MB",
+    )
+
+
+def transfer(bench):
+    """Every index in a column is measured on the same words, in the same order."""
+    text, start = bench.options.data / "ptb.train.txt", bench.options.data / "news-vectors.txt"
+    old, models = wf.load(start), {}
+    for name, flags in {"From nothing": [], "`--init`": ["--init", start]}.items():
+        bench.ours(text, *flags, repeats=1)
+        models[name] = wf.load(bench.output)
+    own = models["From nothing"].words
+
+    def index(vectors, words):
+        rows = [vectors.lookup.rows.get(word, vectors.lookup.folded_rows.get(word.upper())) for word in words]
+        found = [word for word, row in zip(words, rows, strict=True) if row is not None]
+        matrix = vectors.matrix[[row for row in rows if row is not None]]
+        return f"{quality.index(wf.Vectors(found, matrix), bench.options.eval, quality.ENGLISH):.1f}"
+
+    heading("Vectors", "Index on the text's words", "Index on the old words")
+    row("From nothing", index(models["From nothing"], own), "")
+    row("The old vectors", index(old, own), index(old, old.words))
+    row("`--init`", index(models["`--init`"], own), index(models["`--init`"], old.words))
 
 
 def shapes(bench):
@@ -112,9 +143,11 @@ def start(bench):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (start, peers, shapes)}
+    parts = {
+        part.__name__: part for part in (start, word2vec, shapes, glove, hierarchical, subwords, phrases, transfer)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="folder with english.txt and chinese-news.txt")
+    parser.add_argument("data", type=Path, help="folder with the texts and vectors named in docs/benchmarks.md")
     parser.add_argument("eval", type=Path, help="folder with the test sets named in quality.py")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=3, help="runs of wordfield to take the median of")
@@ -122,5 +155,6 @@ if __name__ == "__main__":
     options = parser.parse_args()
     describe_machine()
     with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(options, Path(scratch))
         for name in options.only:
-            parts[name](Bench(options, Path(scratch)))
+            parts[name](bench)

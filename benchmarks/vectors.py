@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import tempfile
 from pathlib import Path
 
@@ -75,8 +76,9 @@ def peers(options, scratch):
         if our_result != their_result:
             raise SystemExit(f"{name}: the results differ.")
         row(name, *times(ours.seconds, theirs.seconds), *times(our_work, their_work), memory(ours, theirs))
-    ours = run([*WORDFIELD, "similar", scratch / "v.wf", "king"], 9)
-    theirs = run(python(f"{GENSIM}; print(K.load({str(scratch / 'v.kv')!r}, mmap='r').most_similar('king'))"), 9)
+    os.sync()  # The text files above are still being written out, which would slow whichever side runs first.
+    ours = run([*WORDFIELD, "similar", scratch / "v.wf", "king"], 15)
+    theirs = run(python(f"{GENSIM}; print(K.load({str(scratch / 'v.kv')!r}, mmap='r').most_similar('king'))"), 15)
     row("`wordfield similar` on a mapped file", *times(ours.seconds, theirs.seconds), "", "", memory(ours, theirs))
 
 

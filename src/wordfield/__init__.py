@@ -6,16 +6,35 @@ from typing import TYPE_CHECKING, Any
 from wordfield.base.errors import UnknownWordError, WordfieldError, WordfieldWarning
 
 if TYPE_CHECKING:
+    from wordfield.api import train
     from wordfield.loading import load
     from wordfield.text.corpus import Corpus
-    from wordfield.training.train import train
+    from wordfield.text.phrases import phrases
+    from wordfield.training.cooccurrence import cooccur
     from wordfield.vectors.vectors import Vectors
 
 __version__ = "0.1.0"
-__all__ = ["Corpus", "UnknownWordError", "Vectors", "WordfieldError", "WordfieldWarning", "load", "train"]
+__all__ = [
+    "Corpus",
+    "UnknownWordError",
+    "Vectors",
+    "WordfieldError",
+    "WordfieldWarning",
+    "cooccur",
+    "load",
+    "phrases",
+    "train",
+]
 
 # Imported on first use: NumPy and Numba take longer to load than most commands take to run.
-_MODULES = {"Corpus": "text.corpus", "Vectors": "vectors.vectors", "load": "loading", "train": "training.train"}
+_MODULES = {
+    "Corpus": "text.corpus",
+    "Vectors": "vectors.vectors",
+    "load": "loading",
+    "train": "api",
+    "phrases": "text.phrases",
+    "cooccur": "training.cooccurrence",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -12,7 +12,7 @@ from wordfield.formats import fasttext, hub, native, plain, projector, token_tab
 from wordfield.formats.rows import check_finite, without_repeats
 from wordfield.formats.sniffing import sniff
 from wordfield.formats.tensors import Tensors, damaged
-from wordfield.text.tokenizers import Tokenizer
+from wordfield.vectors.storage import unpack
 from wordfield.vectors.subwords import Subwords
 from wordfield.vectors.vectors import Vectors
 
@@ -99,19 +99,7 @@ def _read(stream: Stream, path: Path, beside: token_table.Fetch, decoding: Decod
 
 def _from_native(tensors: Tensors, limit: int | None) -> Vectors:
     try:
-        header = native.read_header(tensors)
-        subwords = None
-        if ngrams := header["subwords"]:
-            subwords = Subwords(tensors["ngram_matrix"], ngrams["shortest"], ngrams["longest"], ngrams["encoding"])
-        return Vectors(
-            native.unpack_words(tensors["words"])[:limit],
-            tensors["matrix"][:limit],
-            tensors["counts"][:limit] if "counts" in tensors else None,
-            subwords=subwords,
-            tokenizer=Tokenizer(**header["tokenizer"]) if header["tokenizer"] else None,
-            settings=header["settings"],
-            losses=header["losses"],
-        )
+        return Vectors(**unpack(native.read_header(tensors), tensors, limit))
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, IndexError, RecursionError) as error:

@@ -5,7 +5,9 @@ import signal
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+from scipy.sparse import load_npz
 
 import wordfield as wf
 
@@ -94,3 +96,20 @@ def test_the_demo_shows_telling_neighbours(wordfield):
     assert {"folder", "dir", "directories", "subdirectory"} & set(shown["neighbours"]["directory"])
     assert shown["analogies"][0]["answer"] == "writing"
     assert len(shown["seconds"]) == 4
+
+
+def test_phrases_subwords_and_going_on_from_a_model(wordfield, topics, tmp_path):
+    (tmp_path / "a.txt").write_text("\n".join(line.replace("t1w0", "New York") for line in topics.lines))
+    assert re.match(r"new_york\t1\.0000\t\d+\n$", wordfield("phrases", "a.txt").stdout)
+    wordfield("train", "a.txt", "-o", "a.wf", "--phrases", "--subwords", "--epochs", 3)
+    more = wordfield("train", "-", "-o", "b.wf", "--init", "a.wf", "--method", "glove", stdin="new york t1w1 x\n")
+    assert "Matched 2 of the text's 3 words" in more.stderr
+    for query in ("New York", "t1w1y"):
+        assert wordfield("similar", "a.wf", query).stdout.startswith("t1")
+    assert wordfield("similar", "a.wf", "-n", 1, stdin="new york\n").stdout.startswith("new york\tt1")
+
+
+def test_cooccur_saves_the_matrix_with_its_words(wordfield, tmp_path):
+    wordfield("cooccur", "-", "-o", "c.npz", "--window", 1, stdin="a b a\n")
+    assert load_npz(tmp_path / "c.npz").toarray().tolist() == [[0, 2], [2, 0]]
+    assert np.load(tmp_path / "c.npz")["words"].tolist() == ["a", "b"]

@@ -68,7 +68,7 @@ def test_text_with_no_break_at_all_is_refused(monkeypatch):
 
 def test_unsegmented_chinese_is_cut_and_the_user_is_told():
     notes = []
-    wf.Corpus(["我们在北京学习中文"], progress=notes.append)
+    wf.phrases(["我们在北京学习中文"], progress=notes.append)
     assert "cut into words" in notes[-1].text
     with pytest.warns(wf.WordfieldWarning, match="--tokenizer han"):
-        wf.Corpus(["床前明月光，疑是地上霜。"], tokenizer="whitespace")
+        wf.phrases(["床前明月光，疑是地上霜。"], tokenizer="whitespace")

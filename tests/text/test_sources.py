@@ -140,7 +140,7 @@ def test_a_stray_byte_is_reported_with_its_line(tmp_path, good_lines, name):
     ("data", "message"),
     [
         (gzip.compress(BYTES * 100)[:-20], "incomplete"),
-        (zipped({"a.txt": BYTES})[:-30], "cannot be read"),
+        (zipped({"a.txt": BYTES})[:-30], "incomplete"),
         (zipped({"[Content_Types].xml": "<x/>"}), "office document"),
         ("text".encode("utf-16-le"), "NUL"),
     ],

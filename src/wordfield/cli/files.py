@@ -32,6 +32,8 @@ def info(
     rows = [("kind", facts["kind"]), ("words", f"{len(vectors):,}"), ("dim", vectors.dim)]
     if ngrams := facts["subwords"]:
         rows.append(("n-grams", f"{ngrams['rows']:,} rows, {ngrams['shortest']} to {ngrams['longest']} characters"))
+    if vectors.phrases:
+        rows.append(("joined pairs", f"{len(vectors.phrases):,}"))
     if vectors.tokenizer:
         rows.append(("tokenizer", vectors.tokenizer.name + ", case kept" * vectors.tokenizer.keep_case))
     rows += [(name.replace("_", "-"), value) for name, value in vectors.settings.items() if name != "dim"]
@@ -60,8 +62,7 @@ def convert(
     vectors = wf.load(path, limit=limit, member=member, encoding=encoding, encoding_errors=encoding_errors)
     vectors.save(output, to)
     tell(f"Saved {counted(len(vectors), 'vector')} to {' and '.join(map(str, files))}, in the {to} format.")
-    if vectors.subwords and to != "native":
-        tell("It has no n-grams, so unknown words get no vector from it. A .wf file keeps them.")
+    options.tell_what_is_lost(vectors, to)
     if as_json:
         print_json({"files": list(map(str, files)), "format": to, "words": len(vectors), "dim": vectors.dim})
 

@@ -13,7 +13,7 @@ from typing import Annotated, Any, cast
 import typer
 
 import wordfield as wf
-from wordfield.cli import demo, files, queries, similar, train
+from wordfield.cli import counting, demo, files, queries, similar, train
 from wordfield.cli.console import tell
 
 _INTERRUPTED = 130
@@ -32,6 +32,8 @@ for command in (
     queries.evaluate,
     files.embed,
     files.convert,
+    counting.phrases,
+    counting.cooccur,
 ):
     app.command()(command)
 

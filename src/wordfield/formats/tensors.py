@@ -10,7 +10,17 @@ from numpy.typing import NDArray
 from wordfield.base.errors import InputError
 from wordfield.base.reading import Stream
 
-_DTYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2", "I64": "<i8", "I32": "<i4", "I8": "i1", "U8": "u1"}
+_DTYPES = {
+    "F64": "<f8",
+    "F32": "<f4",
+    "F16": "<f2",
+    "BF16": "<u2",
+    "I64": "<i8",
+    "I32": "<i4",
+    "U32": "<u4",
+    "I8": "i1",
+    "U8": "u1",
+}
 _MOST_HEADER_BYTES = 100_000_000  # The format's own limit.
 _FAULTS = (ValueError, KeyError, TypeError, IndexError, AttributeError, RecursionError)
 

@@ -38,7 +38,7 @@ class Encoder:
         self.tokens = Lexicon(separators(b"\xff", b"\xfe"))
         self.saw_text = False
         self._tokenizer = tokenizer
-        self._forget_chunks()
+        self.forget_chunks()
 
     def encode(self, pieces: Iterable[Piece]) -> Iterator[Batch]:
         """Yield the ids of the pieces' tokens. A line may go on from one batch to the next."""
@@ -48,6 +48,10 @@ class Encoder:
                 yield from map(self._encode_text, self._whole_tokens(cast(Iterable[str], run)))
             else:
                 yield from map(self._encode_lists, _list_batches(cast(Iterable[list[str]], run)))
+
+    def number(self, tokens: list[str]) -> Ids:
+        """Return the ids of tokens, new ones too."""
+        return self._encode_lists([tokens])[0]
 
     def _whole_tokens(self, pieces: Iterable[str]) -> Iterator[str]:
         """Regroup text into batches that end between tokens."""
@@ -75,7 +79,7 @@ class Encoder:
             return self._tokenize(data)
         known = len(self._chunks)
         if known > _MOST_CACHED_CHUNKS or self._chunk_starts[known] > _MOST_CACHED_TOKENS:
-            self._forget_chunks()
+            self.forget_chunks()
             known = 0
         chunks, line_ends = self._chunks.encode(data)
         ids, ends = self._tokenize(self._chunks.spellings(known))
@@ -86,7 +90,8 @@ class Encoder:
         self._chunk_starts[known + 1 : len(self._chunks) + 1] = used + ends
         return gather_runs(self._chunk_tokens, self._chunk_starts, chunks, line_ends)
 
-    def _forget_chunks(self) -> None:
+    def forget_chunks(self) -> None:
+        """Empty the cache of chunks."""
         self._chunks = Lexicon(separators(b" \t", b"\n"))
         self._chunk_tokens = np.zeros(0, np.int32)
         self._chunk_starts = np.zeros(1, np.int64)

@@ -11,6 +11,9 @@ from wordfield.base.checks import check_choice
 
 TokenizerName = Literal["words", "han", "chars", "whitespace"]
 VERSION = 1  # Saved with a model. Raise it when the same text would give other tokens.
+PHRASE_JOINER = "_"
+PHRASE_THRESHOLD = 0.5  # By default, the NPMI that a phrase must exceed,
+PHRASE_COUNT = 5  # and how often it must occur.
 
 # Unicode's white space less the line feed, plus the byte order marks that joined files leave inside.
 _GAP = r"[[\s\ufeff\x1c-\x1f]--\n]"

@@ -7,16 +7,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordfield.compute.threads import usable_cores
+from wordfield.text.tokenizers import PHRASE_THRESHOLD
 from wordfield.training.settings import Plan, Settings
 
 Value = TypeVar("Value")
 
 # The value for a corpus of at least so many tokens.
 _MIN_COUNTS = {0: 1, 5_000: 2, 50_000: 3, 300_000: 5, 300_000_000: 10}
-_DIMS = {0: 50, 300_000: 100, 10_000_000: 160, 100_000_000: 200, 500_000_000: 300}
-_SKIPGRAM_RATES = {0: 0.05, 300_000: 0.025, 5_000_000: 0.05}
+_DIMS = {0: 50, 300_000: 100, 10_000_000: 200, 100_000_000: 300}
+_SUBWORD_DIMS = _DIMS | {10_000_000: 144, 100_000_000: 200}
+_GLOVE_DIMS = _DIMS | {10_000_000: 240}
+_SKIPGRAM_RATES = {0: 0.05, 300_000: 0.025}
+_NOISE_POWERS = {0: 0.75, 5_000_000: 0.5}
+_X_MAXES = {0: 10.0, 100_000_000: 30.0, 1_000_000_000: 100.0}
 
 _TOKENS_A_THREAD = 1_000_000  # Over all epochs. With less to do, a thread only adds noise.
+_VISITS_A_WORD = 10_000  # On average, over all epochs. More only adds noise to a tiny vocabulary.
+_GLOVE_STEPS = 30_000_000
+_SOFTMAX_SCORES = 5e8  # Tokens x words x epochs: well under a minute.
 
 
 def min_count(counts: NDArray[np.int64]) -> int:
@@ -24,25 +32,46 @@ def min_count(counts: NDArray[np.int64]) -> int:
     return _for_size(_MIN_COUNTS, int(counts.sum()))
 
 
-def adapt(settings: Settings, min_count: int, counts: NDArray[np.int64]) -> Plan:
+def adapt(settings: Settings, min_count: int, counts: NDArray[np.int64], has_start: bool = False) -> Plan:
     """Fill in every setting left open, from the counts of the kept words."""
     tokens = int(counts.sum())
-    # Less text needs more passes: 30 at a million tokens, 10 at 20 million.
-    epochs = settings.epochs or min(max(round(30 * (1e6 / tokens) ** 0.37), 3), 200)
     # Thin out words seen thousands of times. In a small vocabulary all are, so spare those near the average.
     sample = max(min(2000 / tokens, 1e-3), 1e-5, 0.5 / len(counts))
+    # Less text needs more passes: 30 at a million tokens, 9 at 20 million.
+    epochs = min(30 * (1e6 / tokens) ** 0.4, _VISITS_A_WORD * len(counts) / tokens, 200)
+    if has_start:  # Old vectors have less to learn, and much to forget.
+        epochs /= 3
     chosen: dict[str, Any] = {
+        "loss": "negative",
+        "min_n": None,
+        "max_n": None,
+        "phrase_threshold": PHRASE_THRESHOLD,
         "dim": _for_size(_DIMS, tokens),
         "window": 5,
         "negative": 5,
         "sample": float(f"{sample:.1g}"),
-        "noise_power": 0.75,
+        "noise_power": _for_size(_NOISE_POWERS, tokens),
+        "x_max": _for_size(_X_MAXES, tokens),
         "min_count": min_count,
-        "epochs": epochs,
+        "max_words": None,
+        "epochs": max(round(epochs), 3),
         "learning_rate": _for_size(_SKIPGRAM_RATES, tokens) if settings.method == "skipgram" else 0.05,
-        "threads": min(usable_cores(), 1 + tokens * epochs // _TOKENS_A_THREAD),
     }
-    return Plan(**chosen | {name: value for name, value in asdict(settings).items() if value is not None})
+    if settings.subwords:  # Shared n-grams learn sooner, and they are most of the file.
+        chosen |= {"dim": _for_size(_SUBWORD_DIMS, tokens), "epochs": max(round(0.6 * epochs), 3)}
+        chosen |= {"learning_rate": 0.05}
+    if settings.method == "glove":
+        cells = min(tokens, len(counts) ** 2)  # Roughly.
+        chosen |= {"dim": _for_size(_GLOVE_DIMS, tokens), "epochs": min(max(_GLOVE_STEPS // cells, 20), 1000)}
+        chosen |= {"window": 15, "learning_rate": 0.1}
+    if settings.loss == "hierarchical":
+        chosen |= {"negative": 0, "learning_rate": 0.025}
+    if settings.loss == "softmax":
+        affordable = max(round(_SOFTMAX_SCORES / tokens / len(counts)), 3)
+        chosen |= {"negative": 0, "sample": 0.0, "epochs": min(chosen["epochs"], affordable)}
+    chosen |= {name: value for name, value in asdict(settings).items() if value is not None}
+    work = tokens * chosen["epochs"] * (1 + len(counts) // 6 if settings.loss == "softmax" else 1)
+    return Plan(**{"threads": min(usable_cores(), 1 + work // _TOKENS_A_THREAD)} | chosen)
 
 
 def _for_size(values: dict[int, Value], tokens: int) -> Value:

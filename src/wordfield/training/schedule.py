@@ -18,7 +18,7 @@ _REPORT_SECONDS = 0.1
 
 @dataclass(frozen=True)
 class Job:
-    """One stretch of the corpus, in one epoch."""
+    """One stretch of the corpus or of GloVe's cells, in one epoch."""
 
     epoch: int
     start: int
@@ -47,9 +47,17 @@ def plan_jobs(bounds: Sequence[int], epochs: int, rate: float, random: np.random
 
 
 def run_epochs(
-    workers: Sequence[Callable[[Job], Outcome]], jobs: Iterator[Job], tokens: int, epochs: int, progress: Progress
+    workers: Sequence[Callable[[Job], Outcome]],
+    jobs: Iterator[Job],
+    size: int,
+    tokens: int,
+    epochs: int,
+    progress: Progress,
 ) -> list[float | None]:
-    """Run the jobs, reporting as they finish. Return each epoch's mean loss: None if it predicted nothing."""
+    """Run the jobs, reporting as they finish. Return each epoch's mean loss: None if it predicted nothing.
+
+    An epoch's jobs add up to `size`, and stand for `tokens` of text.
+    """
     loss, predictions, seen = [0.0] * epochs, [0] * epochs, [0] * epochs
     epoch = done = 0
     started = reported = 0.0
@@ -57,9 +65,9 @@ def run_epochs(
 
     def report(epoch_done: bool) -> None:
         rate = (done - untimed) / max(time.perf_counter() - started, 1e-9)
-        left = (tokens * epochs - done) / rate if rate else math.nan
+        left = (size * epochs - done) / rate if rate else math.nan
         mean = loss[epoch] / predictions[epoch] if predictions[epoch] else math.nan
-        progress(Training(epoch + 1, epochs, done / (tokens * epochs), rate, left, mean, epoch_done))
+        progress(Training(epoch + 1, epochs, done / (size * epochs), rate * tokens / size, left, mean, epoch_done))
 
     with running(workers, jobs) as outcomes:
         for outcome in outcomes:
@@ -73,7 +81,7 @@ def run_epochs(
             if not started:  # The first job waited for the compiler, which is no part of the rate.
                 started = reported = time.perf_counter()
                 untimed = done
-            while epoch < epochs and seen[epoch] == tokens:
+            while epoch < epochs and seen[epoch] == size:
                 report(epoch_done=True)
                 epoch += 1
             if epoch < epochs and time.perf_counter() - reported > _REPORT_SECONDS:

@@ -6,7 +6,10 @@ from typing import Any, Literal, get_args
 from wordfield.base.checks import check_choice, check_integer, check_number, spelled
 from wordfield.base.errors import SettingError, listing
 
-Method = Literal["skipgram", "cbow"]
+Method = Literal["skipgram", "cbow", "glove"]
+Loss = Literal["negative", "hierarchical", "softmax"]
+
+MOST_SOFTMAX_WORDS = 5_000
 
 
 @dataclass(frozen=True)
@@ -14,12 +17,20 @@ class Settings:
     """How to train. None leaves the choice to `defaults.adapt`, which looks at the corpus."""
 
     method: Method = "skipgram"
+    loss: Loss | None = None
+    subwords: bool = False
+    min_n: int | None = None
+    max_n: int | None = None
+    phrases: bool = False
+    phrase_threshold: float | None = None
     dim: int | None = None
     window: int | None = None
     negative: int | None = None
     sample: float | None = None
     noise_power: float | None = None
+    x_max: float | None = None
     min_count: int | None = None
+    max_words: int | None = None
     epochs: int | None = None
     learning_rate: float | None = None
     threads: int | None = None
@@ -27,18 +38,38 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_choice("method", self.method, get_args(Method))
+        check_choice("loss", self.loss or "negative", get_args(Loss))
+        check_integer("min_n", self.min_n, 1, 100)
+        check_integer("max_n", self.max_n, self.min_n or 1, 100)
+        check_number("phrase_threshold", self.phrase_threshold, -1, 1)
         check_integer("dim", self.dim, 1, 10_000)
         check_integer("window", self.window, 1, 10_000)
         check_integer("negative", self.negative, 1, 1_000)
         check_number("sample", self.sample, 0, 1)
         check_number("noise_power", self.noise_power, -2, 2)
+        check_number("x_max", self.x_max, 1, 1e9)
         check_integer("min_count", self.min_count, 0)
+        check_integer("max_words", self.max_words, 1)
         check_integer("epochs", self.epochs, 1, 1_000_000)
         check_number("learning_rate", self.learning_rate, 0, 1)
         check_integer("threads", self.threads, 1, 1_024)
         check_integer("seed", self.seed, 0)
         if self.learning_rate == 0:
             raise SettingError(f"{spelled('learning_rate')} must be above 0.")
+        for name, need in self.unused().items():
+            if getattr(self, name) is not None and getattr(self, name) is not False:
+                raise SettingError(f"{spelled(name)} applies only with {need}.")
+
+    def unused(self) -> dict[str, str]:
+        """Name the settings that play no part in this kind of run, each with what it would need."""
+        needs = {
+            "--method skipgram or cbow": (self.method != "glove", "loss subwords negative sample noise_power"),
+            "--method glove": (self.method == "glove", "x_max"),
+            "--loss negative": (self.loss in (None, "negative"), "negative noise_power"),
+            "--subwords": (self.subwords, "min_n max_n"),
+            "--phrases": (self.phrases, "phrase_threshold"),
+        }
+        return {name: need for need, (is_met, names) in needs.items() if not is_met for name in names.split()}
 
     @classmethod
     def from_keywords(cls, keywords: dict[str, Any]) -> "Settings":
@@ -51,19 +82,36 @@ class Settings:
 
 @dataclass(frozen=True)
 class Plan:
-    """The settings of one run, with every choice made. It is saved with the vectors."""
+    """The settings of one run, with every choice made."""
 
     method: Method
+    loss: Loss
+    subwords: bool
+    min_n: int | None  # Left open, the lengths follow each word's script.
+    max_n: int | None
+    phrases: bool
+    phrase_threshold: float
     dim: int
     window: int
     negative: int
     sample: float
     noise_power: float
+    x_max: float
     min_count: int
+    max_words: int | None
     epochs: int
     learning_rate: float
     threads: int
     seed: int
 
+    def in_use(self) -> dict[str, Any]:
+        """Return the keywords that repeat the run. They are saved with the vectors."""
+        unused = Settings(
+            self.method, None if self.method == "glove" else self.loss, self.subwords, phrases=self.phrases
+        ).unused()
+        given = {name: value for name, value in vars(self).items() if value is not None and value is not False}
+        return {name: value for name, value in given.items() if name not in unused}
+
     def __str__(self) -> str:
-        return " ".join(f"--{name.replace('_', '-')} {value}" for name, value in vars(self).items())
+        flags = {"--" + name.replace("_", "-"): value for name, value in self.in_use().items()}
+        return " ".join(flag if value is True else f"{flag} {value}" for flag, value in flags.items())

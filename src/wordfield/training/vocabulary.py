@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from wordfield.base.checks import spelled
 from wordfield.base.errors import InputError, counted
 from wordfield.text.corpus import Corpus
+from wordfield.training import defaults
 
 _SCAN_TOKENS = 1 << 20
 
@@ -19,10 +20,13 @@ class Vocabulary:
     words: list[str]
     counts: NDArray[np.int64]
     ids: NDArray[np.intp]  # Each row's id in the corpus.
+    min_count: int
 
     @classmethod
-    def select(cls, corpus: Corpus, min_count: int) -> "Vocabulary":
-        """Take the tokens seen at least `min_count` times, and refuse a corpus that would teach nothing."""
+    def select(cls, corpus: Corpus, min_count: int | None, max_words: int | None) -> "Vocabulary":
+        """Take the commonest tokens, ties in order of appearance, and refuse a corpus that would teach nothing."""
+        if min_count is None:
+            min_count = 1 if max_words else defaults.min_count(corpus.counts)
         if not len(corpus.ids):
             raise InputError("The corpus is empty: it has 0 tokens. Check the files, the column and the tokenizer.")
         if not _has_neighbours(corpus, corpus.counts > 0):
@@ -31,7 +35,7 @@ class Vocabulary:
                 f"{corpus.spell([0])[0][:60]!r}). Put a sentence on each line. In Python, pass sentences as "
                 "strings or as lists of words; for Chinese, use --tokenizer words or han."
             )
-        is_kept = corpus.counts >= min_count
+        is_kept = corpus.counts >= max(min_count, 1)
         if not _has_neighbours(corpus, is_kept):
             problem = "No line holds two words that occur" if is_kept.any() else "No word occurs"
             raise InputError(
@@ -40,7 +44,14 @@ class Vocabulary:
             )
         ids = np.flatnonzero(is_kept)
         ids = ids[np.argsort(-corpus.counts[ids], kind="stable")]
-        return cls(corpus.spell(ids), corpus.counts[ids], ids)
+        if max_words and max_words < len(ids):
+            is_kept[ids[max_words:]] = False
+            ids = ids[:max_words]
+            if not _has_neighbours(corpus, is_kept):
+                raise InputError(
+                    f"No line holds two of the {max_words:,} commonest words. Raise {spelled('max_words')}."
+                )
+        return cls(corpus.spell(ids), corpus.counts[ids], ids, min_count)
 
 
 def _has_neighbours(corpus: Corpus, is_kept: NDArray[np.bool_]) -> bool:

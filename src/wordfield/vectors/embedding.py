@@ -10,8 +10,9 @@ from scipy.sparse import csr_array
 from wordfield.base.errors import counted, warn
 from wordfield.text.corpus import Corpus
 from wordfield.text.lexicon import gather_runs
+from wordfield.text.phrases import join_phrases
 from wordfield.text.sources import Source
-from wordfield.text.tokenizers import Tokenizer
+from wordfield.text.tokenizers import PHRASE_JOINER, Tokenizer
 from wordfield.vectors.search import Floats
 
 if TYPE_CHECKING:
@@ -26,6 +27,8 @@ def embed(vectors: "Vectors", documents: Source, weighted: bool, **reading: Any)
     """Return a row for each document: zeros where it has no known word."""
     tokenizer = vectors.tokenizer or Tokenizer("whitespace")
     corpus = Corpus(documents, tokenizer=tokenizer.name, keep_case=tokenizer.keep_case, **reading)
+    if vectors.phrases:
+        corpus = join_phrases(corpus, [pair for pair in vectors.phrases if PHRASE_JOINER.join(pair) in vectors])
     pieces = _pieces(vectors, corpus.spell(range(len(corpus.counts))))
     numbers = {word: i for i, word in enumerate(dict.fromkeys(chain.from_iterable(pieces)))}
     words = [word if (row := vectors.lookup.find_in_any_case(word)) is None else vectors.words[row] for word in numbers]
@@ -69,6 +72,5 @@ def _frequencies(vectors: "Vectors", words: list[str], in_text: NDArray[Any]) ->
         warn("These vectors have no counts and are not in order of frequency, so the weights come from this text.")
         return np.asarray(in_text / max(in_text.sum(), 1))
     counts = 1 / np.arange(1, len(vectors) + 1) if vectors.counts is None else vectors.counts
-    return np.array([0 if row is None else counts[row] for row in map(vectors.lookup.find, words)]) / max(
-        counts.sum(), 1
-    )
+    own = np.array([0 if row is None else counts[row] for row in map(vectors.lookup.find, words)])
+    return np.asarray(own / max(counts.sum(), 1))

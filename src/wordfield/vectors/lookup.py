@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from wordfield.base.errors import SettingError, UnknownWordError
-from wordfield.text.tokenizers import Tokenizer
+from wordfield.text.tokenizers import PHRASE_JOINER, Tokenizer
 
 _SCANS = 8  # Look-ups that scan the list. A command that asks for a word or two never pays for the index.
 
@@ -11,8 +11,9 @@ _SCANS = 8  # Look-ups that scan the list. A command that asks for a word or two
 class Lookup:
     """Finds words in a list that runs from the commonest to the rarest."""
 
-    def __init__(self, words: list[str], tokenizer: Tokenizer | None) -> None:
+    def __init__(self, words: list[str], tokenizer: Tokenizer | None, has_phrases: bool) -> None:
         self._words, self._tokenizer = words, tokenizer
+        self._cuts_words = tokenizer is not None and (tokenizer.name != "whitespace" or has_phrases)
         self._scans = 0
 
     @cached_property
@@ -36,22 +37,24 @@ class Lookup:
             return None
 
     def find(self, word: str) -> int | None:
-        """Return the row of a word as typed, or else as the tokenizer writes it."""
+        """Return the row of a word as typed, or else as the tokenizer writes it: `New York` as `new_york`."""
         if not isinstance(word, str):
             raise SettingError(f"A word is a string, not {type(word).__name__}.")
         row = self.exact(word)
-        if row is None and len(tokens := self.tokens(word)) == 1 and tokens != [word]:
-            return self.exact(tokens[0])
+        if row is None and (written := PHRASE_JOINER.join(self.tokens(word))) not in (word, ""):
+            return self.exact(written)
         return row
 
     def find_in_any_case(self, word: str) -> int | None:
         """As `find`; but with no tokenizer to go by, take the commonest spelling in another case."""
         row = self.find(word)
-        return self.folded_rows.get(word.upper()) if row is None and self._tokenizer is None else row
+        if row is not None or self._tokenizer:
+            return row
+        return self.folded_rows.get(word.upper(), self.folded_rows.get(word.upper().replace(" ", PHRASE_JOINER)))
 
     def tokens(self, word: str) -> list[str]:
         """Return a word as the tokenizer writes it. Ids are never altered."""
-        return self._tokenizer(word) if self._tokenizer and self._tokenizer.name != "whitespace" else [word]
+        return self._tokenizer(word) if self._tokenizer and self._cuts_words else [word]
 
     def unknown(self, word: str) -> UnknownWordError:
         """Make the error for a missing word, with close spellings."""

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from wordfield.base.writing import replacing
 from wordfield.formats import native, plain, projector, word2vec
 from wordfield.formats.names import Format, output_files, output_format
 from wordfield.formats.rows import check_finite
+from wordfield.vectors.storage import pack
 
 if TYPE_CHECKING:
     from wordfield.vectors.vectors import Vectors
@@ -30,7 +31,7 @@ def save(vectors: "Vectors", path: Path, to: Format | None) -> None:
         draft, *others = [stack.enter_context(replacing(file)) for file in output_files(path, to)]
         match to:
             case "native":
-                native.write(draft, vectors.info(), _arrays(vectors))
+                native.write(draft, *pack(vectors))
             case "word2vec-binary":
                 word2vec.write(draft, words, matrix)
             case "word2vec-text" | "glove":
@@ -41,13 +42,3 @@ def save(vectors: "Vectors", path: Path, to: Format | None) -> None:
                 from wordfield.formats import parquet
 
                 parquet.write(draft, words, matrix, vectors.counts)
-
-
-def _arrays(vectors: "Vectors") -> native.Arrays:
-    arrays: dict[str, Any] = {
-        "words": native.pack_words(vectors.words),
-        "matrix": vectors.matrix,
-        "counts": vectors.counts,
-        "ngram_matrix": vectors.subwords and vectors.subwords.matrix,
-    }
-    return {name: array for name, array in arrays.items() if array is not None}

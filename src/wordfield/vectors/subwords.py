@@ -15,22 +15,39 @@ _BATCH_VALUES = 1 << 18
 
 @dataclass(frozen=True, eq=False)
 class Subwords:
-    """N-grams of `shortest` to `longest` characters. An n-gram's row is its hash, modulo the number of rows."""
+    """N-grams of `shortest` to `longest` characters.
 
-    matrix: Floats
+    An n-gram's row is the place of its hash in `keys`; or, as in fastText, the hash modulo the number of rows.
+    """
+
+    matrix: NDArray[np.floating]
     shortest: int
     longest: int
     encoding: str = "utf-8"  # Hashes are of bytes.
+    cjk_width: int = 1  # How many characters a Chinese, Japanese or Korean one counts as.
+    keys: NDArray[np.uint32] | None = None
 
     def info(self) -> dict[str, Any]:
         """Describe the n-grams, in plain values."""
-        return {"rows": len(self.matrix), "shortest": self.shortest, "longest": self.longest, "encoding": self.encoding}
+        return {"rows": len(self.matrix), "shortest": self.shortest, "longest": self.longest}
+
+    def distinct_hashes(self, spellings: Sequence[bytes]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
+        """As `hash_ngrams`, with each n-gram once a word: a repeated one would take each step many times."""
+        hashes, owners = hash_ngrams(spellings, self.shortest, self.longest, self.cjk_width)
+        pairs = np.sort(owners << 32 | hashes)
+        pairs = pairs[np.diff(pairs, prepend=-1) != 0]
+        return pairs.astype(np.uint32), pairs >> 32
 
     def rows(self, spellings: Sequence[bytes]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Return the rows of the words' n-grams, word by word, and how many each word has."""
-        hashes, owners = hash_ngrams(spellings, self.shortest, self.longest)
-        wanted = np.fromiter(map(bool, spellings), bool, len(spellings))[owners]
-        return hashes[wanted].astype(np.intp) % len(self.matrix), np.bincount(owners[wanted], minlength=len(spellings))
+        if self.keys is None:
+            hashes, owners = hash_ngrams(spellings, self.shortest, self.longest)
+            rows, wanted = hashes.astype(np.intp) % len(self.matrix), np.fromiter(map(bool, spellings), bool)[owners]
+        else:
+            hashes, owners = self.distinct_hashes(spellings)
+            rows = np.searchsorted(self.keys, hashes)
+            wanted = rows < np.searchsorted(self.keys, hashes, "right")
+        return rows[wanted], np.bincount(owners[wanted], minlength=len(spellings))
 
     def average_into(self, matrix: Floats, spellings: Sequence[bytes], own_rows: int = 1) -> NDArray[np.intp]:
         """Make each row the mean of itself and its word's n-grams. Return how many n-grams each had."""

@@ -16,10 +16,11 @@ from wordfield.base.reading import Decoding
 from wordfield.formats.names import Format
 from wordfield.formats.rows import check_finite
 from wordfield.text.tokenizers import Tokenizer
-from wordfield.vectors import bridges, evaluation, neighbours, saving
+from wordfield.vectors import bridges, contexts, evaluation, neighbours, saving
 from wordfield.vectors.analogies import analogy_score
 from wordfield.vectors.lookup import Lookup
 from wordfield.vectors.neighbours import Ranking, Terms
+from wordfield.vectors.predictor import Predictor
 from wordfield.vectors.rules import EVALUATED_WORDS, Rule
 from wordfield.vectors.search import Floats, inverse_norms, unit
 from wordfield.vectors.subwords import Subwords
@@ -41,7 +42,9 @@ class Vectors:
         counts: ArrayLike | None = None,
         *,
         subwords: Subwords | None = None,
+        predictor: Predictor | None = None,
         tokenizer: Tokenizer | None = None,
+        phrases: Iterable[tuple[str, str]] = (),
         settings: dict[str, Any] | None = None,
         losses: Sequence[float | None] = (),
     ) -> None:
@@ -49,10 +52,12 @@ class Vectors:
         self.matrix: Floats = np.ascontiguousarray(matrix, np.float32)
         self.counts: NDArray[np.int64] | None = None if counts is None else np.asarray(counts, np.int64)
         self.subwords = subwords
+        self.predictor = predictor
         self.tokenizer = tokenizer
+        self.phrases = list(phrases)
         self.settings = dict(settings or {})
         self.losses = list(losses)
-        self.lookup = Lookup(self.words, tokenizer)
+        self.lookup = Lookup(self.words, tokenizer, bool(self.phrases))
         if self.matrix.ndim != 2 or len(self.matrix) != len(self.words) or not self.matrix.size:
             raise InputError(f"{len(self.words):,} words need a matrix with a row each, not {self.matrix.shape}.")
         if self.counts is not None and self.counts.shape != (len(self.words),):
@@ -162,6 +167,19 @@ class Vectors:
         units = unit(self[given])
         return given[int(np.argmin(units @ units.mean(axis=0)))]
 
+    @property
+    def output_vectors(self) -> Floats:
+        """The model's other matrix: a row for each trained word, or for each inner node of a hierarchical softmax."""
+        return contexts.predictor_of(self).outputs
+
+    def predict_context(self, word: str, topn: int = 10) -> Ranking:
+        """Return the words likeliest to stand near a word, each with its probability."""
+        return contexts.predict_context(self, word, topn)
+
+    def skipgram_pairs(self, sentence: str | Iterable[str], window: int | None = None) -> list[tuple[str, str]]:
+        """Return each (word, neighbour) of a sentence, of which training takes a random share."""
+        return contexts.skipgram_pairs(self, sentence, window)
+
     def embed(
         self,
         documents: "Source",
@@ -199,6 +217,7 @@ class Vectors:
             "words": len(self),
             "dim": self.dim,
             "subwords": self.subwords.info() if self.subwords else None,
+            "phrases": len(self.phrases),
             "tokenizer": asdict(self.tokenizer) if self.tokenizer else None,
             "settings": self.settings,
             "losses": self.losses,

@@ -1,0 +1,71 @@
+"""What a trainer starts from, what it hands back, and how that becomes word vectors."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from wordfield.compute.simd import aligned_rows
+from wordfield.training.settings import Plan
+from wordfield.vectors.predictor import Predictor
+from wordfield.vectors.search import Floats, unit
+from wordfield.vectors.subwords import Subwords
+
+_DRAWN_ROWS = 1 << 14
+_LARGE_VOCABULARY = 30_000  # The steps that need it only add noise to a smaller one.
+_SKIPGRAM_OUTPUT_SHARE = 0.15
+
+
+def starting_rows(count: int, dim: int, start: Floats | None, random: np.random.Generator, spare: int = 0) -> Floats:
+    """Return small random rows, padded for the kernels. Those of `start` that are not zero take their place."""
+    rows = aligned_rows(count + spare, dim)
+    for first in range(0, count, _DRAWN_ROWS):
+        part = rows[first : min(first + _DRAWN_ROWS, count), :dim]
+        part[:] = (2 * random.random(part.shape, np.float32) - 1) / dim
+    if start is not None:
+        np.copyto(rows[:count, :dim], start, where=start.any(axis=1, keepdims=True))
+    return rows
+
+
+def half_whiten(matrix: Floats) -> Floats:
+    """Shrink the spread along each principal axis to its square root, in place; return the map that undoes it.
+
+    A few of GloVe's axes, which mostly tell frequency, would otherwise rule every cosine.
+    """
+    directions = unit(matrix)
+    variances, axes = np.linalg.eigh((directions.T @ directions).astype(np.float64))
+    scales = np.maximum(variances / variances.mean(), 1e-6) ** 0.25
+    matrix[:] = matrix @ (axes / scales @ axes.T).astype(np.float32)
+    return np.asarray(axes * scales @ axes.T, np.float32)
+
+
+@dataclass(frozen=True)
+class Trained:
+    """Each word's input vector as training left it, and the model's other side."""
+
+    inputs: Floats
+    predictor: Predictor
+    losses: list[float | None]
+    subwords: Subwords | None = None
+
+    def finish(self, plan: Plan) -> dict[str, Any]:
+        """Return the arguments of `Vectors`. The inputs are changed in place."""
+        matrix, predictor, subwords = self.inputs, self.predictor, self.subwords
+        if plan.loss != "softmax":  # That one is left as the textbook has it.
+            is_large = len(matrix) >= max(_LARGE_VOCABULARY, 10 * plan.dim)
+            # GloVe's two sides are alike. CBOW's inputs learn only as part of a mean, and its outputs know more
+            # of rare words. N-grams, and so unseen words, have no outputs.
+            share = _SKIPGRAM_OUTPUT_SHARE * is_large if plan.method == "skipgram" else 1
+            if share and plan.loss == "negative" and not subwords:
+                matrix += share * predictor.outputs
+                predictor = replace(predictor, output_share=share)
+            if len(matrix) > 2:  # Training pushes every row the same way, which says nothing about any one word.
+                mean = matrix.mean(axis=0, dtype=np.float64).astype(np.float32)
+                matrix -= mean
+                predictor = replace(predictor, shift=mean)
+                if subwords:
+                    subwords.matrix[:] -= mean
+            if plan.method == "glove" and is_large:
+                predictor = replace(predictor, unwhitening=half_whiten(matrix))
+        subwords = subwords and replace(subwords, matrix=subwords.matrix.astype(np.float16))  # Most of a file's size.
+        return {"matrix": matrix, "predictor": predictor, "subwords": subwords, "losses": self.losses}

@@ -1,0 +1,94 @@
+"""Starting from someone's vectors, and bringing the trained ones back into their space."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from wordfield.base.errors import InputError, counted
+from wordfield.base.progress import Note, Progress
+from wordfield.text.tokenizers import Tokenizer
+from wordfield.training.settings import Plan
+from wordfield.training.trained import Trained
+from wordfield.training.vocabulary import Vocabulary
+from wordfield.vectors.search import Floats, unit
+from wordfield.vectors.vectors import Vectors
+
+_LENGTH = 3.0  # About that of a trained vector. Files have any scale, and the learning rate suits this one.
+# A word seen this often in the new text goes half of the way that training took it.
+_HALF_TRUST = {"skipgram": 200, "cbow": 600, "glove": 800}
+_FEWEST_FOR_DRIFT = 5
+
+
+def inherited_reading(init: Vectors, reading: dict[str, Any]) -> dict[str, Any]:
+    """Cut new text as the model's own was cut, unless told otherwise."""
+    if init.tokenizer is None or "tokenizer" in reading:
+        return reading
+    return {"tokenizer": init.tokenizer.name, "keep_case": init.tokenizer.keep_case} | reading
+
+
+class Transfer:
+    """Matches a vocabulary with old vectors."""
+
+    def __init__(self, old: Vectors, vocabulary: Vocabulary, tokenizer: Tokenizer, progress: Progress) -> None:
+        self._old, self._vocabulary = old, vocabulary
+        self._folds_case = tokenizer.name == "words" and not tokenizer.keep_case
+        rows = np.array([old.lookup.rows.get(word, -1) for word in vocabulary.words])
+        exact = np.count_nonzero(rows >= 0)
+        if tokenizer.name != "whitespace":  # Ids match exactly.
+            for i in np.flatnonzero(rows < 0):
+                rows[i] = old.lookup.folded_rows.get(vocabulary.words[i].upper(), -1)
+        self._rows, self._is_old = rows, rows >= 0
+        matched = int(self._is_old.sum())
+        if not matched:
+            raise InputError(
+                f"None of the text's {counted(len(rows), 'word')} is in the vectors to start from, which have such "
+                f"words as {old.words[len(old) // 2]!r}. Check their language and the tokenizer."
+            )
+        self._kept = np.setdiff1d(np.arange(len(old)), rows)
+        in_other_case = f" ({matched - exact:,} in another case)" if matched > exact else ""
+        progress(
+            Note(
+                f"Matched {matched:,} of the text's {counted(len(rows), 'word')}{in_other_case}. "
+                f"Adding {counted(len(rows) - matched, 'new word')}, and keeping {len(self._kept):,} that it lacks."
+            )
+        )
+        self.start: Floats = _LENGTH * unit(old.matrix[rows]) * self._is_old[:, None]
+
+    def finish(self, trained: Trained, plan: Plan) -> dict[str, Any]:
+        """Return the arguments of `Vectors`: the text's words, then the old words that it lacks."""
+        old, is_old, counts = self._old, self._is_old, self._vocabulary.counts
+        change = trained.inputs - self.start
+        # What all trained words gained says only that they were trained, and would set them apart from the rest.
+        drift = change[is_old].mean(axis=0) * (is_old.sum() >= _FEWEST_FOR_DRIFT)
+        is_anchored = self.start.any(axis=1)
+        trust = np.where(is_anchored, counts / (counts + _HALF_TRUST[plan.method]), 1).astype(np.float32)
+        lengths = np.linalg.norm(old.matrix[self._rows], axis=1)
+        usual = np.median(lengths[is_anchored]) if is_anchored.any() else _LENGTH
+        adapted = unit(self.start + trust[:, None] * (change - drift)) * np.where(is_anchored, lengths, usual)[:, None]
+
+        words = self._vocabulary.words + self._kept_words()
+        matrix = np.empty((len(words), old.dim), np.float32)
+        matrix[: len(counts)] = adapted
+        np.take(old.matrix, self._kept, axis=0, out=matrix[len(counts) :], mode="clip")  # The mode spares a copy.
+        old_counts = np.zeros(len(old), np.int64) if old.counts is None else old.counts
+        counts = np.concatenate([counts + is_old * old_counts[self._rows], old_counts[self._kept]])
+        scale = np.float32(_LENGTH / usual)
+        predictor = replace(trained.predictor, outputs=trained.predictor.outputs * scale, shift=drift / scale)
+        subwords = old.subwords
+        if plan.subwords and not subwords:
+            from wordfield.training.bags import Ngrams
+
+            subwords = Ngrams.select(words, counts, plan).averaged(matrix)
+        return {"words": words, "matrix": matrix, "counts": counts, "predictor": predictor, "subwords": subwords}
+
+    def _kept_words(self) -> list[str]:
+        """Spell the old words as queries will be spelled, where that loses none of them."""
+        words = [self._old.words[row] for row in self._kept.tolist()]
+        if self._folds_case:
+            taken = {*self._vocabulary.words, *words}
+            for i, word in enumerate(words):
+                if (lower := word.lower()) not in taken and lower.replace("_", "").isalnum():
+                    words[i] = lower
+                    taken.add(lower)
+        return words

@@ -1,0 +1,48 @@
+"""`Predictor`: the side of a trained model that scores a word's context."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordfield.vectors.search import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """For an input x, P(word) is softmax(outputs @ x + bias); or, with a tree, the product of its turns' chances."""
+
+    outputs: Floats  # A row for each trained word, or for each inner node of the tree.
+    bias: Floats | None = None
+    parents: NDArray[np.int32] | None = None  # For the words, then the nodes: 2 * parent + turn; -1 for the root.
+    shift: Floats | None = None  # What was taken from the inputs to make the word vectors.
+    unwhitening: Floats | None = None  # The inverse of what they were then multiplied by.
+    output_share: float = 0  # How much of the outputs was added to them first.
+    is_odds: bool = False  # Noise never stands in for itself, so negative sampling learns ln(P / (1 - P)).
+
+    def probabilities(self, vector: Floats, row: int | None) -> NDArray[np.float64]:
+        """Return each trained word's chance of standing near the word with this vector and row."""
+        x = vector if self.unwhitening is None else vector @ self.unwhitening
+        x = x if self.shift is None else x + self.shift
+        if self.output_share and row is not None:
+            x = x - self.output_share * self.outputs[row]
+        scores: NDArray[Any] = (self.outputs @ x).astype(np.float64)
+        if self.parents is not None:
+            turns = np.append(-np.logaddexp(0, np.stack([-scores, scores], axis=1).ravel()), 0)
+            scores = turns[tree_paths(self.parents)].sum(axis=1)
+        elif self.bias is not None:
+            scores += self.bias
+        if self.is_odds:
+            scores = -np.logaddexp(0, -scores)
+        chances = np.exp(scores - scores.max())
+        return np.asarray(chances / chances.sum())
+
+
+def tree_paths(parents: NDArray[np.int32]) -> NDArray[np.int32]:
+    """Return each word's way up to the root, as 2 * node + turn, closed and padded with -1."""
+    words = (len(parents) + 1) // 2
+    steps = [parents[:words]]
+    while steps[-1].max() >= 0 and len(steps) <= 200:  # No tree of 64-bit counts is half as deep.
+        steps.append(np.where(steps[-1] < 0, -1, parents[words + steps[-1] // 2]))
+    return np.stack(steps, axis=1)
