@@ -153,3 +153,8 @@ def test_both_parsers_agree(lines, ending):
     assert careful._words[:-1] == [line[0] for line in lines]
     if plain._add_regular(batch, plain.Layout(2), fast):
         assert (fast._words, fast._values) == (careful._words, careful._values)
+
+
+def test_carriage_returns_alone_are_named(load):
+    with pytest.raises(wf.WordfieldError, match="carriage returns alone"):
+        load("king 1 2\rqueen 3 4\r")

@@ -74,6 +74,11 @@ def test_analogy_files_as_people_save_them(evaluate, text):
     assert (result["score"], result["total"]) == (1, 1)
 
 
+def test_a_first_pair_without_a_score_is_not_taken_for_a_second_header(evaluate):
+    with pytest.raises(wf.WordfieldError, match="line 3: expected two words and a score"):
+        evaluate("My pairs, scored, by me\nfirst,second,score\na,b,n/a\na,c,1\nb,c,2\nc,d,3\n")
+
+
 def test_no_coverage_gives_no_score(evaluate):
     for text in (": s\nw x y z\n", "x y 1\n"):
         result = evaluate(text)

@@ -60,6 +60,8 @@ def find_layout(lines: list[str]) -> Layout:
 def read(stream: Stream, decoding: Decoding, limit: int | None, layout: Layout | None = None) -> Stored:
     """Read the rows. Without words, they are named by their number from 0."""
     lines = first_lines(stream, decoding)
+    if len(lines) == 1 and "\r" in lines[0].strip():
+        raise InputError(f"The lines of {stream.name} end in carriage returns alone. Save it with line feeds.")
     layout = layout or find_layout(lines)
     if not layout.dim and layout.promised is None:
         next(text_blocks(stream, decoding))  # The wrong encoding is the better explanation, where it applies.

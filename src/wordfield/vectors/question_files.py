@@ -37,7 +37,7 @@ def read_items(path: Path, decoding: Decoding) -> tuple[Kind, list[Item]]:
     kind: Kind = "pairs" if 2 * scored >= len(body[:200]) > 0 and not are_quadruples else "analogies"
 
     items: list[Item] = []
-    section, headings = "", 0
+    section, headings, has_header = "", 0, False
     for number, line in lines:
         fields = _fields(line, separator)
         if opening := _SECTION.fullmatch(line):
@@ -46,8 +46,9 @@ def read_items(path: Path, decoding: Decoding) -> tuple[Kind, list[Item]]:
             items.append(Item(section, fields[:2], score))
         elif kind == "analogies" and len(fields) == 4 and (section or not _is_title(number, lines)):
             items.append(Item(section, fields))
-        elif not items and not section and headings < _MOST_HEADING_LINES:
+        elif not items and not section and headings < _MOST_HEADING_LINES and not has_header:
             headings += 1
+            has_header = len(fields) >= 3 and separator != " " and ", " not in line  # Not a title: data comes next.
         else:
             expected = "two words and a score" if kind == "pairs" else "four words (or two words and a score)"
             raise InputError(f"{path}, line {number:,}: expected {expected}, but found {line[:60]!r}.")
