@@ -25,18 +25,13 @@ def gensim_defaults(method="skipgram", dim=100, loss="--negative 5 --noise-power
     return f"{flags} {loss}".split()
 
 
-def word2vec(bench):
+def skipgram(bench):
     comparison_heading("gensim")
-    english, scored, skipgram = bench.english, bench.scored, bench.gensim_skipgram
-    compare("Skip-gram, gensim's defaults", scored(bench.ours(english, *gensim_defaults())), skipgram)
-    compare("Our defaults, against that skip-gram", scored(bench.ours(english)), skipgram)
+    english, scored, theirs = bench.english, bench.scored, bench.gensim_skipgram
+    compare("Skip-gram, gensim's defaults", scored(bench.ours(english, *gensim_defaults())), theirs)
+    compare("Our defaults, against that skip-gram", scored(bench.ours(english)), theirs)
     from_python = python(FROM_PYTHON, english, bench.output, bench.options.threads)
-    compare("The same from Python", scored(run(from_python)), skipgram)
-    compare(
-        "CBOW, gensim's defaults",
-        scored(bench.ours(english, *gensim_defaults("cbow"))),
-        scored(bench.gensim(english, "{}")),
-    )
+    compare("The same from Python", scored(run(from_python)), theirs)
     compare(
         "Skip-gram, dimension 300",
         scored(bench.ours(english, *gensim_defaults(dim=300))),
@@ -47,6 +42,12 @@ def word2vec(bench):
         scored(bench.ours(bench.chinese), quality.CHINESE),
         scored(bench.gensim(bench.cut_chinese, '{"sg": 1}'), quality.CHINESE),
     )
+
+
+def cbow(bench):
+    comparison_heading("gensim")
+    ours = bench.scored(bench.ours(bench.english, *gensim_defaults("cbow")))
+    compare("CBOW, gensim's defaults", ours, bench.scored(bench.gensim(bench.english, "{}")))
 
 
 def hierarchical(bench):
@@ -144,7 +145,8 @@ def start(bench):
 
 if __name__ == "__main__":
     parts = {
-        part.__name__: part for part in (start, word2vec, shapes, glove, hierarchical, subwords, phrases, transfer)
+        part.__name__: part
+        for part in (start, skipgram, cbow, shapes, glove, hierarchical, subwords, phrases, transfer)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="folder with the texts and vectors named in docs/benchmarks.md")

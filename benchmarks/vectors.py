@@ -62,11 +62,16 @@ def make_vectors(seed_file, words, dim):
     return wf.Vectors(real.words + [f"wörd{i}" for i in range(words - len(real))], matrix)
 
 
-def peers(options, scratch):
+def write_files(options, scratch):
     vectors = make_vectors(options.vectors, 400_000, 100)
     for name, to in (("v.wf", None), ("v.bin", None), ("glove.txt", "glove")):
         vectors.save(scratch / name, to)
     vectors.to_gensim().save(str(scratch / "v.kv"))
+    os.sync()  # Or else writing them out would slow whichever side runs first.
+
+
+def peers(options, scratch):
+    write_files(options, scratch)
     heading("400,000 x 100", "Whole process, ours / gensim's", "Speed", "The work alone", "Speed", "Peak memory")
     for name, sides in WORKS.items():
         scripts = [SCRIPT.format(prepare=prepare, work=work, check=check) for prepare, work, check in sides]
@@ -76,10 +81,14 @@ def peers(options, scratch):
         if our_result != their_result:
             raise SystemExit(f"{name}: the results differ.")
         row(name, *times(ours.seconds, theirs.seconds), *times(our_work, their_work), memory(ours, theirs))
-    os.sync()  # The text files above are still being written out, which would slow whichever side runs first.
+
+
+def command(options, scratch):
+    write_files(options, scratch)
+    heading("400,000 x 100, mapped", "Whole process, ours / gensim's", "Speed", "Peak memory")
     ours = run([*WORDFIELD, "similar", scratch / "v.wf", "king"], 15)
     theirs = run(python(f"{GENSIM}; print(K.load({str(scratch / 'v.kv')!r}, mmap='r').most_similar('king'))"), 15)
-    row("`wordfield similar` on a mapped file", *times(ours.seconds, theirs.seconds), "", "", memory(ours, theirs))
+    row("`wordfield similar`", *times(ours.seconds, theirs.seconds), memory(ours, theirs))
 
 
 def times(ours, theirs):
@@ -102,7 +111,7 @@ def large(options, scratch):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (peers, large)}
+    parts = {part.__name__: part for part in (peers, command, large)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("vectors", type=Path, help="English vectors of any size, to take real words from")
     parser.add_argument("questions", type=Path, help="Google's questions-words.txt")

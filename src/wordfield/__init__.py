@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from wordfield.base.errors import UnknownWordError, WordfieldError, WordfieldWarning
 
 if TYPE_CHECKING:
-    from wordfield.api import train
+    from wordfield.api import train, train_language_model
+    from wordfield.language_model.model import LanguageModel
     from wordfield.loading import load
     from wordfield.text.corpus import Corpus
     from wordfield.text.phrases import phrases
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Corpus",
+    "LanguageModel",
     "UnknownWordError",
     "Vectors",
     "WordfieldError",
@@ -24,6 +26,7 @@ __all__ = [
     "load",
     "phrases",
     "train",
+    "train_language_model",
 ]
 
 # Imported on first use: NumPy and Numba take longer to load than most commands take to run.
@@ -32,6 +35,8 @@ _MODULES = {
     "Vectors": "vectors.vectors",
     "load": "loading",
     "train": "api",
+    "train_language_model": "api",
+    "LanguageModel": "language_model.model",
     "phrases": "text.phrases",
     "cooccur": "training.cooccurrence",
 }

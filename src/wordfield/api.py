@@ -1,15 +1,20 @@
-"""`wf.train`, which may have a file to load before the training layer can start."""
+"""The trainers as Python calls them. Each may have a file to load before its own layer can start."""
 
 import os
 from typing import Any
 
+from wordfield.base.checks import from_keywords
 from wordfield.base.progress import Progress, silent
-from wordfield.loading import load
+from wordfield.base.reading import Decoding
+from wordfield.language_model.model import LanguageModel
+from wordfield.loading import open_vectors
 from wordfield.text.corpus import Corpus
 from wordfield.text.sources import Source
 from wordfield.training.run import prepare
 from wordfield.training.settings import Settings
 from wordfield.vectors.vectors import Vectors
+
+Init = Vectors | LanguageModel | str | os.PathLike[str] | None
 
 _READING_KEYWORDS = ("tokenizer", "keep_case", "column", "encoding", "encoding_errors")
 _LOADING_KEYWORDS = ("limit", "member", "vectors_encoding", "vectors_encoding_errors")
@@ -18,7 +23,7 @@ _LOADING_KEYWORDS = ("limit", "member", "vectors_encoding", "vectors_encoding_er
 def train(
     corpus: Source | Corpus,
     *,
-    init: Vectors | str | os.PathLike[str] | None = None,
+    init: Init = None,
     progress: Progress = silent,
     **keywords: Any,
 ) -> Vectors:
@@ -34,8 +39,52 @@ def train(
             For reading: tokenizer, keep_case, column, encoding, encoding_errors.
             For loading `init`: limit, member, vectors_encoding, vectors_encoding_errors.
     """
-    reading = {name: keywords.pop(name) for name in _READING_KEYWORDS if name in keywords}
-    loading = {name.removeprefix("vectors_"): keywords.pop(name) for name in _LOADING_KEYWORDS if name in keywords}
-    settings = Settings.from_keywords(keywords)
-    start = init if init is None or isinstance(init, Vectors) else load(init, **loading)
-    return prepare(corpus, settings, start, reading, progress).run(progress)
+    reading, loading = _take(keywords, _READING_KEYWORDS), _take(keywords, _LOADING_KEYWORDS)
+    settings = from_keywords(Settings, keywords)
+    return prepare(corpus, settings, _vectors(init, **loading), reading, progress).run(progress)
+
+
+def train_language_model(
+    corpus: Source | Corpus,
+    *,
+    valid: Source | Corpus | None = None,
+    init: Init = None,
+    device: str | None = None,
+    progress: Progress = silent,
+    **keywords: Any,
+) -> LanguageModel:
+    """Learn to predict the next token. Settings left out are chosen to suit the corpus. Needs PyTorch.
+
+    Args:
+        corpus: As for `train`. Each line or string is one text.
+        valid: Text for choosing the best epoch. By default a little of the corpus is held out.
+        init: Vectors to start the embedding table from, or what `load` takes.
+        device: PyTorch's name for one. By default, the GPU where there is one.
+        progress: Called with notes and progress events. `print` will do.
+        **keywords: For training: context, dim, hidden, activation, min_count, epochs, batch_size, learning_rate,
+            dropout, seed. For reading, and for loading `init`: as for `train`.
+    """
+    from wordfield.language_model import run, settings
+
+    reading, loading = _take(keywords, _READING_KEYWORDS), _take(keywords, _LOADING_KEYWORDS)
+    chosen = from_keywords(settings.Settings, keywords)
+    return run.train(corpus, chosen, valid, _vectors(init, **loading), device, reading, progress)
+
+
+def _take(keywords: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: keywords.pop(name) for name in names if name in keywords}
+
+
+def _vectors(
+    init: Init,
+    limit: int | None = None,
+    member: str | None = None,
+    vectors_encoding: str = Decoding.encoding,
+    vectors_encoding_errors: str = Decoding.errors,
+) -> Vectors | None:
+    if init is None or isinstance(init, Vectors):
+        return init
+    if isinstance(init, LanguageModel):
+        return init.vectors
+    decoding = Decoding(vectors_encoding, vectors_encoding_errors, "vectors_encoding")
+    return open_vectors(os.fspath(init), limit, member, decoding)

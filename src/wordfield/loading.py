@@ -1,9 +1,10 @@
-"""`load`: the vectors in any file, folder or hub repository."""
+"""`load`: the model in any file, folder or hub repository."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, TypeAlias
 
 from wordfield.base.checks import check_integer, spelled
 from wordfield.base.errors import InputError, MissingFileError, listing
@@ -16,6 +17,11 @@ from wordfield.vectors.storage import unpack
 from wordfield.vectors.subwords import Subwords
 from wordfield.vectors.vectors import Vectors
 
+if TYPE_CHECKING:
+    from wordfield.language_model.model import LanguageModel
+
+Model: TypeAlias = "Vectors | LanguageModel"
+
 
 def load(
     path: str | os.PathLike[str],
@@ -24,20 +30,26 @@ def load(
     member: str | None = None,
     encoding: str = Decoding.encoding,
     encoding_errors: str = Decoding.errors,
-) -> Vectors:
-    """Open word vectors. The format is told from the content, and nothing in a file is ever run.
+) -> Model:
+    """Open word vectors or a language model. The format is told from the content, and nothing in a file is ever run.
 
     Args:
         path: A file, a model's folder, or `hf://owner/repo[/file]`.
-        limit: Read only this many rows, which in most files are the commonest words.
+        limit: Read only this many word vectors, which in most files are the commonest words.
         member: The file to read in a zip archive that holds several.
         encoding: The encoding of the words.
         encoding_errors: What to do with bytes that do not decode, as in `bytes.decode`.
     """
-    return open_vectors(os.fspath(path), limit, member, Decoding(encoding, encoding_errors))
+    return open_model(os.fspath(path), limit, member, Decoding(encoding, encoding_errors))
 
 
 def open_vectors(source: str, limit: int | None, member: str | None, decoding: Decoding) -> Vectors:
+    """Open the word vectors of any kind of model."""
+    model = open_model(source, limit, member, decoding)
+    return model if isinstance(model, Vectors) else model.vectors
+
+
+def open_model(source: str, limit: int | None, member: str | None, decoding: Decoding) -> Model:
     """Find the file or the model that a name stands for, and read it."""
     check_integer("limit", limit, 1)
     if hub.is_address(source):
@@ -76,7 +88,7 @@ def _opened(path: Path, member: str | None) -> Iterator[Stream]:
             yield inner
 
 
-def _read(stream: Stream, path: Path, beside: token_table.Fetch, decoding: Decoding, limit: int | None) -> Vectors:
+def _read(stream: Stream, path: Path, beside: token_table.Fetch, decoding: Decoding, limit: int | None) -> Model:
     match sniff(stream, path, decoding):
         case "tensors":
             tensors = Tensors(stream)
@@ -97,9 +109,17 @@ def _read(stream: Stream, path: Path, beside: token_table.Fetch, decoding: Decod
             return Vectors(*plain.read(stream, decoding, limit))
 
 
-def _from_native(tensors: Tensors, limit: int | None) -> Vectors:
+def _from_native(tensors: Tensors, limit: int | None) -> Model:
     try:
-        return Vectors(**unpack(native.read_header(tensors), tensors, limit))
+        header = native.read_header(tensors)
+        if header["kind"] == "vectors":
+            return Vectors(**unpack(header, tensors, limit))
+        from wordfield.language_model.model import KIND, LanguageModel
+
+        if header["kind"] != KIND:
+            raise InputError(f"{tensors.name} holds a kind of model that this wordfield lacks. Upgrade to open it.")
+        model = LanguageModel.unpack(header, tensors)
+        return model if limit is None else model.first_vectors(limit)
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, IndexError, RecursionError) as error:

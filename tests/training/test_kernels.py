@@ -134,17 +134,18 @@ def test_the_step_also_matches_on_a_processor_without_wide_vectors():
 
 
 @pytest.mark.parametrize("negative", [1, 5, 12])
-def test_a_noise_word_serves_four_windows_that_lie_far_apart(negative):
-    needed = noise_needed(400, negative)
-    model, scratch = random_model(needed, 1, negative, False), Scratch.create(1, 1, 1 + negative)
-    first = np.arange(400, dtype=np.int32) // 2 * 2
-    windows, uses = Windows(np.zeros(400, np.int32), first, first + 2), {}
-    for count in range(1, 401):
+@pytest.mark.parametrize(("cbow", "served"), [(False, 4), (True, 8)])
+def test_a_noise_word_serves_several_windows_that_lie_far_apart(negative, cbow, served):
+    needed = noise_needed(900, negative)
+    model, scratch = random_model(needed, 1, negative, cbow), Scratch.create(1, 1, 1 + negative)
+    first = np.arange(900, dtype=np.int32) // 2 * 2
+    windows, uses = Windows(np.zeros(900, np.int32), first, first + 2), {}
+    for count in range(1, 901):
         train_windows(model, windows, count, np.arange(needed, dtype=np.int32), 0.0, scratch, None, None, None)
         for word in scratch.targets.ravel()[1 : negative + 1]:
             uses.setdefault(word, []).append(count)
     assert max(uses) < needed
-    assert np.median(list(map(len, uses.values()))) == 4
+    assert np.median(list(map(len, uses.values()))) == served
     assert min(min(np.diff(counts), default=99) for counts in uses.values()) >= 31
 
 

@@ -2,9 +2,13 @@
 
 import math
 from collections.abc import Collection
+from dataclasses import fields
 from numbers import Integral, Real
+from typing import Any, TypeVar
 
 from wordfield.base.errors import SettingError, listing
+
+Settings = TypeVar("Settings")
 
 
 def spelled(name: str) -> str:
@@ -23,6 +27,26 @@ def check_number(name: str, value: object, low: float, high: float) -> None:
     """Refuse anything but None or a number from low to high."""
     if value is not None and not (isinstance(value, Real) and low <= float(value) <= high):
         raise SettingError(f"{spelled(name)} must be a number from {low:g} to {high:g}, not {value!r}.")
+
+
+def check_rate(value: object) -> None:
+    """Refuse anything but None or a learning rate."""
+    check_number("learning_rate", value, 0, 1)
+    if value == 0:
+        raise SettingError(f"{spelled('learning_rate')} must be above 0.")
+
+
+def diverged() -> SettingError:
+    """Explain that the loss ran away."""
+    return SettingError(f"Training diverged: the loss grew without bound. Lower {spelled('learning_rate')}.")
+
+
+def from_keywords(kind: type[Settings], keywords: dict[str, Any]) -> Settings:
+    """Build a dataclass of settings from a call's keywords, naming any that is not a setting."""
+    names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
+    if unknown := [name for name in keywords if name not in names]:
+        raise SettingError(f"There is no setting {listing(unknown)}. The settings are {listing(names)}.")
+    return kind(**keywords)
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:

@@ -24,8 +24,8 @@ def info(
     as_json: options.Json = False,
 ) -> None:
     """Describe a file: its size, its tokenizer and how it was trained."""
-    vectors = wf.load(path, limit=limit, member=member, encoding=encoding, encoding_errors=encoding_errors)
-    facts = vectors.info()
+    model = wf.load(path, limit=limit, member=member, encoding=encoding, encoding_errors=encoding_errors)
+    facts, vectors = model.info(), model if isinstance(model, wf.Vectors) else model.vectors
     if as_json:
         print_json(facts)
         return
@@ -39,6 +39,11 @@ def info(
     rows += [(name.replace("_", "-"), value) for name, value in vectors.settings.items() if name != "dim"]
     if losses := [loss for loss in vectors.losses if loss is not None]:
         rows.append(("loss", f"{losses[0]:.4f} in the first epoch, {losses[-1]:.4f} in the last"))
+    if perplexities := facts.get("perplexities"):
+        rows.append(("validation perplexity", f"{min(perplexities):,.1f}"))
+    if layers := facts.get("layers"):
+        rows += [(f"layer {one['symbol']}", f"{' x '.join(map(str, one['shape']))}, {one['name']}") for one in layers]
+        rows.append(("parameters", f"{facts['parameters']:,}"))
     rows.append(("first words", " ".join(vectors.words[:10])))
     print_rows([(str(name), str(value)) for name, value in rows])
 
@@ -59,7 +64,7 @@ def convert(
     files = output_files(output, to)
     for file in files:
         check_output(file, [Path(path).expanduser()])
-    vectors = wf.load(path, limit=limit, member=member, encoding=encoding, encoding_errors=encoding_errors)
+    vectors = options.open_vectors(path, limit, member, encoding, encoding_errors)
     vectors.save(output, to)
     tell(f"Saved {counted(len(vectors), 'vector')} to {' and '.join(map(str, files))}, in the {to} format.")
     options.tell_what_is_lost(vectors, to)
@@ -84,11 +89,9 @@ def embed(
     """Save the mean vector of each line or table row."""
     import numpy as np
 
-    from wordfield.loading import open_vectors
-
     files, output = list_files([text]), output.expanduser()
     check_output(output, [*files, Path(path).expanduser()])
-    vectors = open_vectors(path, limit, member, Decoding(vectors_encoding, vectors_encoding_errors, "vectors_encoding"))
+    vectors = options.open_vectors(path, limit, member, vectors_encoding, vectors_encoding_errors, "vectors_encoding")
     with progress_display() as progress:
         means = vectors.embed(
             files,

@@ -13,7 +13,7 @@ from typing import Annotated, Any, cast
 import typer
 
 import wordfield as wf
-from wordfield.cli import counting, demo, files, queries, similar, train
+from wordfield.cli import counting, demo, files, lm, queries, similar, train
 from wordfield.cli.console import tell
 
 _INTERRUPTED = 130
@@ -36,6 +36,10 @@ for command in (
     counting.cooccur,
 ):
     app.command()(command)
+_lm = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Predict the next word, and write text or poems.")
+for lm_command in (lm.train, lm.predict, lm.generate, lm.perplexity):
+    _lm.command()(lm_command)
+app.add_typer(_lm, name="lm")
 
 
 def _show_version(asked: bool) -> None:

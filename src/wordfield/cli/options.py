@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from wordfield.base.reading import Decoding
 from wordfield.cli.console import tell
 from wordfield.formats.names import Format
 from wordfield.text.tokenizers import TokenizerName
@@ -57,6 +58,20 @@ def reading(
     given = {"tokenizer": tokenizer, "keep_case": keep_case or None, "column": column}
     keywords = {name: value for name, value in given.items() if value is not None}
     return keywords | {"encoding": encoding, "encoding_errors": encoding_errors}
+
+
+def open_vectors(
+    path: str, limit: int | None, member: str | None, encoding: str, errors: str, flag: str = "encoding"
+) -> "Vectors":
+    """Open the word vectors of any kind of model. A message about their encoding names `flag`."""
+    from wordfield import loading
+
+    return loading.open_vectors(path, limit, member, Decoding(encoding, errors, flag))
+
+
+def open_init(path: str | None, limit: int | None, member: str | None, encoding: str, errors: str) -> "Vectors | None":
+    """Open the vectors of `--init`, if it is set."""
+    return None if path is None else open_vectors(path, limit, member, encoding, errors, "vectors_encoding")
 
 
 def tell_what_is_lost(vectors: "Vectors", to: Format) -> None:

@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-import wordfield as wf
 from wordfield.base.reading import Decoding
 from wordfield.cli import options
 from wordfield.cli.console import print_json, print_ranking, print_rows
@@ -27,7 +26,7 @@ def similarity(
     as_json: options.Json = False,
 ) -> None:
     """Print the cosine of two words."""
-    vectors = wf.load(path, limit=limit, member=member, encoding=encoding, encoding_errors=encoding_errors)
+    vectors = options.open_vectors(path, limit, member, encoding, encoding_errors)
     cosine = vectors.similarity(*respell(vectors, [a, b]))
     print_json({"similarity": cosine}) if as_json else print(f"{cosine:.4f}")
 
@@ -47,7 +46,7 @@ def analogy(
     as_json: options.Json = False,
 ) -> None:
     """Answer "A is to B as C is to ?"."""
-    vectors = wf.load(path, limit=limit, member=member, encoding=encoding, encoding_errors=encoding_errors)
+    vectors = options.open_vectors(path, limit, member, encoding, encoding_errors)
     pool = read_among(vectors, among, Decoding(encoding, encoding_errors))
     a, b, c = respell(vectors, [a, b, c])
     print_ranking(vectors.analogy(a, b, c, top, rule=rule, among=pool), as_json)
@@ -63,7 +62,7 @@ def doesnt_match(
     as_json: options.Json = False,
 ) -> None:
     """Find the odd word out."""
-    vectors = wf.load(path, limit=limit, member=member, encoding=encoding, encoding_errors=encoding_errors)
+    vectors = options.open_vectors(path, limit, member, encoding, encoding_errors)
     odd = vectors.doesnt_match(respell(vectors, words))
     print_json({"word": odd}) if as_json else print_rows([[odd]])
 
@@ -87,11 +86,10 @@ def evaluate(
     The score is accuracy for analogies, and Spearman's correlation for pairs. Items with an unknown word
     are skipped, so scores compare only at equal coverage.
     """
-    from wordfield.loading import open_vectors
     from wordfield.text.sources import list_files
 
     tests = [file for given in files for file in list_files([given])]
-    vectors = open_vectors(path, limit, member, Decoding(vectors_encoding, vectors_encoding_errors, "vectors_encoding"))
+    vectors = options.open_vectors(path, limit, member, vectors_encoding, vectors_encoding_errors, "vectors_encoding")
     settings: dict[str, Any] = {"restrict_vocab": restrict_vocab, "case_sensitive": case_sensitive, "rule": rule}
     results = [vectors.evaluate(file, encoding=encoding, encoding_errors=encoding_errors, **settings) for file in tests]
     if as_json:

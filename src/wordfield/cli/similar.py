@@ -40,7 +40,7 @@ def similar(
 
     With no WORD, answer one query a line from standard input, each with one line.
     """
-    vectors = wf.load(path, limit=limit, member=member, encoding=encoding, encoding_errors=encoding_errors)
+    vectors = options.open_vectors(path, limit, member, encoding, encoding_errors)
     pool = read_among(vectors, among, Decoding(encoding, encoding_errors))
     plus, negative = _terms(vectors, [words or [], minus or []])
     if vector is not None:

@@ -67,12 +67,10 @@ def train(
     for file in output_files(output, to):
         check_output(file, [*files, Path(init).expanduser()] if init else files)
     with progress_display() as progress:
-        from wordfield.loading import open_vectors
         from wordfield.training.run import prepare
         from wordfield.vectors.saving import check_words
 
-        decoding = Decoding(vectors_encoding, vectors_encoding_errors, "vectors_encoding")
-        start = None if init is None else open_vectors(init, limit, member, decoding)
+        start = options.open_init(init, limit, member, vectors_encoding, vectors_encoding_errors)
         reading = options.reading(tokenizer, keep_case, column, encoding, encoding_errors)
         prepared = prepare(files, settings, start, reading, progress)
         check_words(prepared.vocabulary.words + ([] if start is None else start.words), to)

@@ -6,8 +6,9 @@ from copy import copy
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from wordfield.base.errors import SettingError, counted, listing, warn
+from wordfield.base.errors import InputError, SettingError, counted, listing, warn
 from wordfield.base.progress import Note, Progress, Reading, silent
 from wordfield.base.reading import Decoding
 from wordfield.text.columns import Column
@@ -23,7 +24,8 @@ class Corpus:
 
     `source` is a path (file, folder or `-`), an iterable of `Path`s, a data frame, or an iterable of
     strings or of token lists. Line i holds the tokens `ids[offsets[i] : offsets[i + 1]]`. The token with
-    id k is `spell([k])[0]` and occurs `counts[k]` times.
+    id k is `spell([k])[0]` and occurs `counts[k]` times. With `punctuation`, the `words` tokenizer keeps
+    punctuation and emoji, as it does for a language model.
     """
 
     def __init__(
@@ -32,13 +34,14 @@ class Corpus:
         *,
         tokenizer: TokenizerName = "words",
         keep_case: bool = False,
+        punctuation: bool = False,
         column: Column | None = None,
         encoding: str = Decoding.encoding,
         encoding_errors: str = Decoding.errors,
         progress: Progress = silent,
     ) -> None:
         started = time.perf_counter()
-        chosen = Tokenizer(tokenizer, keep_case)
+        chosen = Tokenizer(tokenizer, keep_case, punctuation and tokenizer == "words")
         reader = Reader(column, Decoding(encoding, encoding_errors), tokenizer == "whitespace", progress)
         encoder = Encoder(chosen)
         self._encoder = encoder
@@ -77,6 +80,16 @@ class Corpus:
     def spell(self, ids: Iterable[int]) -> list[str]:
         """Return the tokens that have these ids."""
         return self._encoder.tokens.strings(np.fromiter(ids, np.int64))
+
+    def commonest(self, min_count: int) -> NDArray[np.intp]:
+        """Return the ids that occur so often, commonest first, ties in order of appearance."""
+        ids = np.flatnonzero(self.counts >= max(min_count, 1))
+        return ids[np.argsort(-self.counts[ids], kind="stable")]
+
+    @staticmethod
+    def empty() -> InputError:
+        """Explain that there are no tokens."""
+        return InputError("The corpus is empty: it has 0 tokens. Check the files, the column and the tokenizer.")
 
     def number(self, tokens: list[str]) -> Ids:
         """Return the ids of tokens. One that the text lacks gets a new id."""

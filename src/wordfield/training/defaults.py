@@ -16,13 +16,13 @@ Value = TypeVar("Value")
 _MIN_COUNTS = {0: 1, 5_000: 2, 50_000: 3, 300_000: 5, 300_000_000: 10}
 _DIMS = {0: 50, 300_000: 100, 10_000_000: 200, 100_000_000: 300}
 _SUBWORD_DIMS = _DIMS | {10_000_000: 144, 100_000_000: 200}
-_GLOVE_DIMS = _DIMS | {10_000_000: 240}
 _SKIPGRAM_RATES = {0: 0.05, 300_000: 0.025}
 _NOISE_POWERS = {0: 0.75, 5_000_000: 0.5}
 _X_MAXES = {0: 10.0, 100_000_000: 30.0, 1_000_000_000: 100.0}
 
 _TOKENS_A_THREAD = 1_000_000  # Over all epochs. With less to do, a thread only adds noise.
 _VISITS_A_WORD = 10_000  # On average, over all epochs. More only adds noise to a tiny vocabulary.
+_TINY_VOCABULARY = 500
 _GLOVE_STEPS = 30_000_000
 _SOFTMAX_SCORES = 5e8  # Tokens x words x epochs: well under a minute.
 
@@ -62,8 +62,9 @@ def adapt(settings: Settings, min_count: int, counts: NDArray[np.int64], has_sta
         chosen |= {"learning_rate": 0.05}
     if settings.method == "glove":
         cells = min(tokens, len(counts) ** 2)  # Roughly.
-        chosen |= {"dim": _for_size(_GLOVE_DIMS, tokens), "epochs": min(max(_GLOVE_STEPS // cells, 20), 1000)}
-        chosen |= {"window": 15, "learning_rate": 0.1}
+        chosen |= {"window": 20, "epochs": min(max(_GLOVE_STEPS // cells, 20), 1000)}
+    if len(counts) < _TINY_VOCABULARY:  # CBOW's few rows are shaken by every step, and GloVe has few steps.
+        chosen["learning_rate"] *= {"skipgram": 1, "cbow": 0.5, "glove": 2}[settings.method]
     if settings.loss == "hierarchical":
         chosen |= {"negative": 0, "learning_rate": 0.025}
     if settings.loss == "softmax":

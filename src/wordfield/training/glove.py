@@ -11,13 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wordfield.base.checks import diverged
 from wordfield.base.progress import Note, Progress
 from wordfield.compute.jit import inlined, kernel
 from wordfield.compute.simd import CACHE_LINE, LANES, add_to, aligned_rows, broadcast, load, prefetch, store, sums
 from wordfield.text.corpus import Corpus
 from wordfield.training.cooccurrence import Doubles, count_groups
 from wordfield.training.sampling import Rows
-from wordfield.training.schedule import Job, Outcome, diverged, plan_jobs, run_epochs
+from wordfield.training.schedule import Job, Outcome, plan_jobs, run_epochs
 from wordfield.training.settings import Plan
 from wordfield.training.trained import Trained, starting_rows
 from wordfield.training.vocabulary import Vocabulary

@@ -48,7 +48,7 @@ HARMLESS_OVERLAP = 0.1  # The share of a bag's change that may be made twice. Un
 AHEAD = 8  # Windows between asking for a row from memory and using it.
 # Fetching noise rows is the largest cost, so a draw serves several windows. They lie far enough apart
 # that each input still meets fresh noise words.
-NOISE_USES = 4
+NOISE_USES = 4  # A power of two. It is doubled for CBOW, whose window has only one input.
 NOISE_GAP = 32
 
 
@@ -242,25 +242,27 @@ def prefetch_row(matrix: Floats, row: int) -> None:
 
 
 @inlined
-def noise_word(noise: Rows, use: int, negative: int) -> int:
+def noise_word(model: Model, noise: Rows, use: int) -> int:
     """Return the noise word of one use, counted over all windows. Several cursors follow each other through."""
-    place, cursor = np.uint64(use) // np.uint64(NOISE_USES), np.uint64(use) % np.uint64(NOISE_USES)
-    return noise[place + cursor * np.uint64(negative * NOISE_GAP // NOISE_USES)]  # type: ignore[no-any-return]
+    cursor = use & (NOISE_USES << model.cbow) - 1
+    return noise[np.uint64(use + cursor * model.negative * NOISE_GAP) // np.uint64(NOISE_USES) >> model.cbow]  # type: ignore[no-any-return]
 
 
 @inlined
 def choose_noise(model: Model, word: int, position: int, noise: Rows, scratch: Scratch) -> None:
     """Make a window's targets its word and noise words, and start fetching the noise of a later window."""
-    negative = model.negative
+    negative, uses = model.negative, NOISE_USES << model.cbow
     later = (position + AHEAD) * negative
-    for use in range(later | (NOISE_USES - 1), later + negative, NOISE_USES):  # The leading cursor's uses.
-        prefetch_row(model.outputs, noise_word(noise, use, negative))
+    use = later | (uses - 1)  # The leading cursor's next use.
+    while use < later + negative:
+        prefetch_row(model.outputs, noise_word(model, noise, use))
+        use += uses
     scratch.targets[0, 0], scratch.signs[0, 0] = word, 1
     tile, place = 0, 1
     for k in range(negative):
         if place == TILE_OUTPUTS:
             tile, place = tile + 1, 0
-        row = noise_word(noise, position * negative + k, negative)
+        row = noise_word(model, noise, position * negative + k)
         scratch.targets[tile, place], scratch.signs[tile, place] = row, 0 if row == word else -1
         place += 1
 

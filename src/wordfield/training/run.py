@@ -16,6 +16,7 @@ from wordfield.training.settings import MOST_SOFTMAX_WORDS, Plan, Settings
 from wordfield.training.transfer import Transfer, inherited_reading
 from wordfield.training.vocabulary import Vocabulary
 from wordfield.training.word2vec import train_word2vec
+from wordfield.vectors.matching import check_dim
 from wordfield.vectors.vectors import Vectors
 
 
@@ -46,9 +47,7 @@ def prepare(
 ) -> Run:
     """Read the text, and choose the words and the settings."""
     if init is not None:
-        if settings.dim not in (None, init.dim):
-            raise SettingError(f"The vectors to start from have dimension {init.dim}. Leave out {spelled('dim')}.")
-        settings = replace(settings, dim=init.dim)
+        settings = replace(settings, dim=check_dim(init, settings.dim))
         reading = reading if isinstance(source, Corpus) else inherited_reading(init, reading)
     corpus = as_corpus(source, progress, reading)
     pairs = list(init.phrases) if init is not None else []

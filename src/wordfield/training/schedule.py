@@ -7,8 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordfield.base.checks import spelled
-from wordfield.base.errors import SettingError
+from wordfield.base.checks import diverged
 from wordfield.base.progress import Progress, Training
 from wordfield.compute.threads import running
 
@@ -88,8 +87,3 @@ def run_epochs(
                 reported = time.perf_counter()
                 report(epoch_done=False)
     return [total / count if count else None for total, count in zip(loss, predictions, strict=True)]
-
-
-def diverged() -> SettingError:
-    """Explain that the loss ran away."""
-    return SettingError(f"Training diverged: the loss grew without bound. Lower {spelled('learning_rate')}.")

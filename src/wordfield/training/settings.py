@@ -1,10 +1,10 @@
 """The settings of `train`. This module imports nothing heavy, so that `--help` is quick."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from wordfield.base.checks import check_choice, check_integer, check_number, spelled
-from wordfield.base.errors import SettingError, listing
+from wordfield.base.checks import check_choice, check_integer, check_number, check_rate, spelled
+from wordfield.base.errors import SettingError
 
 Method = Literal["skipgram", "cbow", "glove"]
 Loss = Literal["negative", "hierarchical", "softmax"]
@@ -51,11 +51,9 @@ class Settings:
         check_integer("min_count", self.min_count, 0)
         check_integer("max_words", self.max_words, 1)
         check_integer("epochs", self.epochs, 1, 1_000_000)
-        check_number("learning_rate", self.learning_rate, 0, 1)
+        check_rate(self.learning_rate)
         check_integer("threads", self.threads, 1, 1_024)
         check_integer("seed", self.seed, 0)
-        if self.learning_rate == 0:
-            raise SettingError(f"{spelled('learning_rate')} must be above 0.")
         for name, need in self.unused().items():
             if getattr(self, name) is not None and getattr(self, name) is not False:
                 raise SettingError(f"{spelled(name)} applies only with {need}.")
@@ -70,14 +68,6 @@ class Settings:
             "--phrases": (self.phrases, "phrase_threshold"),
         }
         return {name: need for need, (is_met, names) in needs.items() if not is_met for name in names.split()}
-
-    @classmethod
-    def from_keywords(cls, keywords: dict[str, Any]) -> "Settings":
-        """Build settings from a call's keywords, naming any that is not a setting."""
-        names = [field.name for field in fields(cls)]
-        if unknown := [name for name in keywords if name not in names]:
-            raise SettingError(f"There is no setting {listing(unknown)}. The settings are {listing(names)}.")
-        return cls(**keywords)
 
 
 @dataclass(frozen=True)

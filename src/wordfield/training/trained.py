@@ -11,7 +11,7 @@ from wordfield.vectors.predictor import Predictor
 from wordfield.vectors.search import Floats, unit
 from wordfield.vectors.subwords import Subwords
 
-_DRAWN_ROWS = 1 << 14
+_BATCH_ROWS = 1 << 12
 _LARGE_VOCABULARY = 30_000  # The steps that need it only add noise to a smaller one.
 _SKIPGRAM_OUTPUT_SHARE = 0.15
 
@@ -19,12 +19,17 @@ _SKIPGRAM_OUTPUT_SHARE = 0.15
 def starting_rows(count: int, dim: int, start: Floats | None, random: np.random.Generator, spare: int = 0) -> Floats:
     """Return small random rows, padded for the kernels. Those of `start` that are not zero take their place."""
     rows = aligned_rows(count + spare, dim)
-    for first in range(0, count, _DRAWN_ROWS):
-        part = rows[first : min(first + _DRAWN_ROWS, count), :dim]
+    for batch in _batches(count):
+        part = rows[batch, :dim]
         part[:] = (2 * random.random(part.shape, np.float32) - 1) / dim
     if start is not None:
         np.copyto(rows[:count, :dim], start, where=start.any(axis=1, keepdims=True))
     return rows
+
+
+def _batches(count: int) -> list[slice]:
+    """Cut rows into batches, so that no step needs a second matrix."""
+    return [slice(first, min(first + _BATCH_ROWS, count)) for first in range(0, count, _BATCH_ROWS)]
 
 
 def half_whiten(matrix: Floats) -> Floats:
@@ -57,7 +62,8 @@ class Trained:
             # of rare words. N-grams, and so unseen words, have no outputs.
             share = _SKIPGRAM_OUTPUT_SHARE * is_large if plan.method == "skipgram" else 1
             if share and plan.loss == "negative" and not subwords:
-                matrix += share * predictor.outputs
+                for rows in _batches(len(matrix)):
+                    matrix[rows] += share * predictor.outputs[rows]
                 predictor = replace(predictor, output_share=share)
             if len(matrix) > 2:  # Training pushes every row the same way, which says nothing about any one word.
                 mean = matrix.mean(axis=0, dtype=np.float64).astype(np.float32)

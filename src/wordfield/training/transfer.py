@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from wordfield.base.errors import InputError, counted
+from wordfield.base.errors import counted
 from wordfield.base.progress import Note, Progress
 from wordfield.text.tokenizers import Tokenizer
 from wordfield.training.settings import Plan
 from wordfield.training.trained import Trained
 from wordfield.training.vocabulary import Vocabulary
+from wordfield.vectors.matching import match_words
 from wordfield.vectors.search import Floats, unit
 from wordfield.vectors.vectors import Vectors
 
@@ -33,26 +34,11 @@ class Transfer:
     def __init__(self, old: Vectors, vocabulary: Vocabulary, tokenizer: Tokenizer, progress: Progress) -> None:
         self._old, self._vocabulary = old, vocabulary
         self._folds_case = tokenizer.name == "words" and not tokenizer.keep_case
-        rows = np.array([old.lookup.rows.get(word, -1) for word in vocabulary.words])
-        exact = np.count_nonzero(rows >= 0)
-        if tokenizer.name != "whitespace":  # Ids match exactly.
-            for i in np.flatnonzero(rows < 0):
-                rows[i] = old.lookup.folded_rows.get(vocabulary.words[i].upper(), -1)
+        rows, matched = match_words(old, vocabulary.words, tokenizer)
         self._rows, self._is_old = rows, rows >= 0
-        matched = int(self._is_old.sum())
-        if not matched:
-            raise InputError(
-                f"None of the text's {counted(len(rows), 'word')} is in the vectors to start from, which have such "
-                f"words as {old.words[len(old) // 2]!r}. Check their language and the tokenizer."
-            )
         self._kept = np.setdiff1d(np.arange(len(old)), rows)
-        in_other_case = f" ({matched - exact:,} in another case)" if matched > exact else ""
-        progress(
-            Note(
-                f"Matched {matched:,} of the text's {counted(len(rows), 'word')}{in_other_case}. "
-                f"Adding {counted(len(rows) - matched, 'new word')}, and keeping {len(self._kept):,} that it lacks."
-            )
-        )
+        added = counted(int((rows < 0).sum()), "new word")
+        progress(Note(f"{matched} Adding {added}, and keeping {len(self._kept):,} that it lacks."))
         self.start: Floats = _LENGTH * unit(old.matrix[rows]) * self._is_old[:, None]
 
     def finish(self, trained: Trained, plan: Plan) -> dict[str, Any]:

@@ -24,11 +24,11 @@ class Vocabulary:
 
     @classmethod
     def select(cls, corpus: Corpus, min_count: int | None, max_words: int | None) -> "Vocabulary":
-        """Take the commonest tokens, ties in order of appearance, and refuse a corpus that would teach nothing."""
+        """Take the commonest tokens, and refuse a corpus that would teach nothing."""
         if min_count is None:
             min_count = 1 if max_words else defaults.min_count(corpus.counts)
         if not len(corpus.ids):
-            raise InputError("The corpus is empty: it has 0 tokens. Check the files, the column and the tokenizer.")
+            raise corpus.empty()
         if not _has_neighbours(corpus, corpus.counts > 0):
             raise InputError(
                 f"There is nothing to learn from: no line holds more than one token (the first is "
@@ -42,8 +42,7 @@ class Vocabulary:
                 f"{problem} {min_count:,} times: the corpus has {counted(len(corpus.ids), 'token')}, and the highest "
                 f"count is {corpus.counts.max():,}. Lower {spelled('min_count')}."
             )
-        ids = np.flatnonzero(is_kept)
-        ids = ids[np.argsort(-corpus.counts[ids], kind="stable")]
+        ids = corpus.commonest(min_count)
         if max_words and max_words < len(ids):
             is_kept[ids[max_words:]] = False
             ids = ids[:max_words]

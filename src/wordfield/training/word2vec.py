@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wordfield.base.checks import spelled
+from wordfield.base.checks import diverged, spelled
 from wordfield.base.errors import InputError
 from wordfield.base.progress import Progress
 from wordfield.compute.simd import aligned_rows
@@ -22,7 +22,7 @@ from wordfield.training.kernels import (
     train_windows,
 )
 from wordfield.training.sampling import Rows, Sampler, keep_chances
-from wordfield.training.schedule import Job, Outcome, diverged, plan_jobs, run_epochs
+from wordfield.training.schedule import Job, Outcome, plan_jobs, run_epochs
 from wordfield.training.settings import Plan
 from wordfield.training.trained import Trained, starting_rows
 from wordfield.training.tree import huffman_parents

@@ -1,0 +1,136 @@
+"""`wordfield lm`."""
+
+import time
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Context, Option
+
+import wordfield as wf
+from wordfield.base.errors import InputError
+from wordfield.base.reading import Decoding
+from wordfield.base.writing import check_output
+from wordfield.cli import options
+from wordfield.cli.console import print_json, print_rows, progress_display, tell
+from wordfield.language_model.settings import Activation, Settings
+from wordfield.text.sources import list_files
+
+if TYPE_CHECKING:
+    from wordfield.language_model.model import LanguageModel
+
+ModelPath = Annotated[str, Argument(metavar="MODEL", help="A file from `wordfield lm train`.")]
+
+
+def train(
+    command: Context,
+    text: options.Text,
+    output: Annotated[Path, Option("-o", "--output", metavar="OUT.wf", help="The file to write.")],
+    context: Annotated[int | None, Option(help="How many tokens the model looks back.")] = None,
+    dim: Annotated[int | None, Option(help="Numbers in each token's vector.")] = None,
+    hidden: Annotated[int | None, Option(help="Units in the hidden layer.")] = None,
+    activation: Annotated[Activation, Option(help="The hidden layer's function.")] = Settings.activation,
+    min_count: Annotated[int | None, Option(help="Tokens seen fewer times become <unk>.")] = None,
+    epochs: Annotated[int | None, Option(help="Passes over the text.")] = None,
+    batch_size: Annotated[int | None, Option(help="Tokens in each step.")] = None,
+    learning_rate: Annotated[float | None, Option(help="The highest step size. It falls to 0.")] = None,
+    dropout: Annotated[float | None, Option(help="The share of units left out of each step.")] = None,
+    valid: Annotated[
+        str | None, Option(metavar="TEXT", help="Keep the epoch that predicts this best. By default, held-out text.")
+    ] = None,
+    init: Annotated[str | None, Option(metavar="VECTORS", help="Start the embedding table from these.")] = None,
+    device: Annotated[str | None, Option(help="cpu, cuda, mps... By default, the GPU where there is one.")] = None,
+    seed: Annotated[int, Option(help="The same seed gives the same model on the same machine.")] = Settings.seed,
+    tokenizer: options.Tokenizer = None,
+    keep_case: options.KeepCase = False,
+    column: options.Column = None,
+    encoding: options.Encoding = Decoding.encoding,
+    encoding_errors: options.EncodingErrors = Decoding.errors,
+    limit: options.Limit = None,
+    member: options.Member = None,
+    vectors_encoding: options.VectorsEncoding = Decoding.encoding,
+    vectors_encoding_errors: options.EncodingErrors = Decoding.errors,
+    as_json: options.Json = False,
+) -> None:
+    """Learn to predict the next token.
+
+    Settings that you leave out are chosen to suit the text, and printed.
+    """
+    started = time.perf_counter()
+    settings = Settings(**{field.name: command.params[field.name] for field in fields(Settings)})
+    files, valid_files, output = list_files(text), None if valid is None else list_files([valid]), output.expanduser()
+    check_output(output, [*files, *(valid_files or []), *([Path(init).expanduser()] if init else [])])
+    with progress_display() as progress:
+        from wordfield.language_model import run
+
+        start = options.open_init(init, limit, member, vectors_encoding, vectors_encoding_errors)
+        reading = options.reading(tokenizer, keep_case, column, encoding, encoding_errors)
+        model = run.train(files, settings, valid_files, start, device, reading, progress)
+    model.save(output)
+    tell(f"Saved {model.info()['parameters']:,} parameters to {output}, {time.perf_counter() - started:.1f} s in all.")
+    if as_json:
+        print_json(model.info())
+
+
+def predict(
+    path: ModelPath,
+    text: Annotated[str, Argument(metavar="TEXT", help="The start of a line.")],
+    top: options.Top = 10,
+    as_json: options.Json = False,
+) -> None:
+    """List the likeliest next tokens, with their probabilities."""
+    ranking = _open(path).predict(text, top)
+    if as_json:
+        print_json([{"token": token, "probability": probability} for token, probability in ranking])
+    else:
+        print_rows([(token, f"{probability:.4f}") for token, probability in ranking])
+
+
+def generate(
+    path: ModelPath,
+    start: Annotated[str, Argument(metavar="[START]", help="How each text begins.", show_default=False)] = "",
+    texts: Annotated[int, Option("-n", "--texts", min=1, help="How many texts to write.")] = 1,
+    temperature: Annotated[float, Option(help="Lower is safer, and 0 always takes the likeliest token.")] = 1.0,
+    top_k: Annotated[int | None, Option(help="Draw only from so many likeliest tokens.")] = None,
+    top_p: Annotated[float | None, Option(help="Draw only from the likeliest tokens that hold this share.")] = None,
+    max_tokens: Annotated[int, Option(help="Stop after so many tokens, if the line has not ended.")] = 100,
+    form: Annotated[str | None, Option(help="A Chinese poem, characters by lines: 5x4, 7x4, 5x8 or 7x8.")] = None,
+    acrostic: Annotated[str | None, Option(help="The first character of each line of a poem.")] = None,
+    seed: Annotated[int | None, Option(help="The same seed gives the same texts.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write texts or poems, one a line."""
+    sampling = {"temperature": temperature, "top_k": top_k, "top_p": top_p, "max_tokens": max_tokens, "seed": seed}
+    written = _open(path).generate(start, n=texts, form=form, acrostic=acrostic, **sampling)
+    if as_json:
+        print_json(written)
+    else:
+        print_rows([[text] for text in written])
+
+
+def perplexity(
+    path: ModelPath,
+    text: options.Text,
+    column: options.Column = None,
+    encoding: options.Encoding = Decoding.encoding,
+    encoding_errors: options.EncodingErrors = Decoding.errors,
+    as_json: options.Json = False,
+) -> None:
+    """Measure how well the model predicts a text. Lower is better."""
+    files, model = list_files(text), _open(path)
+    with progress_display() as progress:
+        result = model.evaluate(
+            files, column=column, encoding=encoding, encoding_errors=encoding_errors, progress=progress
+        )
+    if as_json:
+        print_json(result)
+    else:
+        counts = [(name, f"{result[name]:,}") for name in ("tokens", "unknown")]
+        print_rows([("perplexity", f"{result['perplexity']:.2f}"), *counts])
+
+
+def _open(path: str) -> "LanguageModel":
+    model = wf.load(path)
+    if isinstance(model, wf.Vectors):
+        raise InputError(f"{path} holds word vectors, not a language model. Make one with `wordfield lm train`.")
+    return model

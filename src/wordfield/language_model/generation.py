@@ -1,0 +1,100 @@
+"""Drawing texts from a network, many at a time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordfield.base.checks import check_integer, check_number
+from wordfield.language_model.tokens import END, UNKNOWN, Rows, contexts_at
+from wordfield.vectors.search import Floats
+
+if TYPE_CHECKING:
+    from wordfield.language_model.network import Network
+
+Slot = int | NDArray[np.bool_]  # A place in a text: the row that must stand there, or which rows may.
+
+_BLOCK = 64
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """How to draw. Temperature comes first, then top-k, then top-p."""
+
+    n: int = 1
+    temperature: float = 1.0
+    top_k: int | None = None
+    top_p: float | None = None
+    max_tokens: int = 100
+    seed: int | None = None
+
+    def __post_init__(self) -> None:
+        check_integer("n", self.n, 1, 1_000_000)
+        check_number("temperature", self.temperature, 0, 100)
+        check_integer("top_k", self.top_k, 1)
+        check_number("top_p", self.top_p, 0, 1)
+        check_integer("max_tokens", self.max_tokens, 1, 100_000)
+        check_integer("seed", self.seed, 0)
+
+
+def continue_text(network: "Network", prompt: Rows, sampling: Sampling) -> Iterator[list[int]]:
+    """Yield the rows that follow a prompt, up to the end of the line."""
+    anything = np.arange(len(network.C)) != UNKNOWN
+    first = anything if len(prompt) else anything & (np.arange(len(anything)) != END)
+    return fill(network, prompt, [first] + [anything] * (sampling.max_tokens - 1), sampling)
+
+
+def fill(network: "Network", prompt: Rows, slots: Sequence[Slot], sampling: Sampling) -> Iterator[list[int]]:
+    """Yield, for each text, a row for each slot after the prompt. A text stops early at END."""
+    random = np.random.default_rng(sampling.seed)
+    opening = contexts_at(np.insert(prompt, 0, END), np.array([len(prompt) + 1]), network.context)
+    for batch in network.batches(sampling.n):
+        texts: list[list[int]] = [[] for _ in range(batch.start, batch.stop)]
+        going, contexts = np.arange(len(texts)), opening.repeat(len(texts), axis=0)
+        for slot in slots:
+            if isinstance(slot, int):
+                rows = np.full(len(going), slot)
+            else:
+                rows = draw(network.scores(contexts), slot, sampling, random)
+            contexts = np.column_stack([contexts[:, 1:], rows.astype(np.int32)])[rows != END]
+            going, rows = going[rows != END], rows[rows != END]
+            if not len(going):
+                break
+            for text, row in zip(going.tolist(), rows.tolist(), strict=True):
+                texts[text].append(row)
+        yield from texts
+
+
+def draw(
+    scores: Floats, allowed: NDArray[np.bool_], sampling: Sampling, random: np.random.Generator
+) -> NDArray[np.intp]:
+    """Draw a column for each row of scores, which are used up."""
+    scores += np.where(allowed, 0, -np.inf).astype(np.float32)
+    if sampling.temperature < 1e-6:
+        return np.asarray(scores.argmax(axis=1))
+    scores -= scores.max(axis=1, keepdims=True)
+    scores /= sampling.temperature
+    weights = np.exp(scores, out=scores)
+    if sampling.top_k or sampling.top_p is not None:
+        weights *= weights >= _lowest_kept(weights, sampling)
+    # First a block, then a column in it: a running sum over whole rows would take most of the time.
+    blocks = _pick(np.add.reduceat(weights, np.arange(0, weights.shape[1], _BLOCK), axis=1), random)
+    columns = blocks[:, None] * _BLOCK + np.arange(_BLOCK)
+    inside = np.take_along_axis(weights, columns % weights.shape[1], axis=1) * (columns < weights.shape[1])
+    return blocks * _BLOCK + _pick(inside, random)
+
+
+def _lowest_kept(weights: Floats, sampling: Sampling) -> Floats:
+    """Top-p keeps the fewest likeliest tokens that hold that share of the weight."""
+    ranked = np.sort(weights, axis=1)[:, ::-1][:, : sampling.top_k]
+    if sampling.top_p is None:
+        return ranked[:, -1:]
+    sums = ranked.cumsum(axis=1)
+    return np.take_along_axis(ranked, (sums < sampling.top_p * sums[:, -1:]).sum(axis=1, keepdims=True), axis=1)
+
+
+def _pick(weights: Floats, random: np.random.Generator) -> NDArray[np.intp]:
+    sums = weights.cumsum(axis=1, dtype=np.float64)
+    return np.asarray((sums <= random.random((len(sums), 1)) * sums[:, -1:]).sum(axis=1))

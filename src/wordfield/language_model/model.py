@@ -1,0 +1,182 @@
+"""`LanguageModel`: a trained network with its tokens, and what can be asked of it."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordfield.base.checks import check_integer, from_keywords
+from wordfield.base.errors import InputError, listing, warn
+from wordfield.base.extras import require
+from wordfield.base.progress import Progress, silent
+from wordfield.base.writing import replacing
+from wordfield.formats import native
+from wordfield.language_model.generation import Sampling, Slot, continue_text, fill
+from wordfield.language_model.poems import FREE, poem_pattern
+from wordfield.language_model.settings import Plan, Settings
+from wordfield.language_model.tokens import END, SPECIALS, UNKNOWN, Rows, contexts_at, rows_of
+from wordfield.language_model.weights import Weights
+from wordfield.text.spacing import join_tokens
+from wordfield.text.tokenizers import Tokenizer, has_han
+from wordfield.vectors.vectors import Vectors
+
+if TYPE_CHECKING:
+    from wordfield.language_model.network import Network
+    from wordfield.text.corpus import Corpus
+    from wordfield.text.sources import Source
+
+KIND = "language-model"
+
+
+@dataclass(eq=False, repr=False)
+class LanguageModel:
+    """Row i of the embedding table is `tokens[i]`. The first two are the end of a line and the unknown token."""
+
+    tokens: list[str]
+    counts: NDArray[np.int64]
+    weights: Weights
+    tokenizer: Tokenizer
+    plan: Plan
+    losses: list[float]  # For each epoch: the training loss,
+    perplexities: list[float]  # and the validation perplexity, if there was text for it.
+
+    def __repr__(self) -> str:
+        return f"<LanguageModel of {len(self.tokens):,} tokens, context {self.plan.context}>"
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The keywords that repeat the run."""
+        return asdict(self.plan)
+
+    @cached_property
+    def vectors(self) -> Vectors:
+        """The embedding table as word vectors, without the two special tokens."""
+        return self.first_vectors(len(self.tokens))
+
+    def first_vectors(self, count: int) -> Vectors:
+        """Return the vectors of the commonest tokens."""
+        own = slice(len(SPECIALS), len(SPECIALS) + count)
+        facts: dict[str, Any] = {"tokenizer": self.tokenizer, "settings": self.settings, "losses": self.losses}
+        return Vectors(self.tokens[own], self.weights.C[own], self.counts[own], **facts)
+
+    def predict(self, text: str | Sequence[str], topn: int = 10) -> list[tuple[str, float]]:
+        """Return the likeliest tokens after the start of a line, each with its probability. `</s>` ends the line."""
+        check_integer("topn", topn, 1)
+        stream = np.insert(self._prompt(text), 0, END)
+        chances = self._network.probabilities(contexts_at(stream, np.array([len(stream)]), self.plan.context))[0]
+        return [(self.tokens[row], float(chances[row])) for row in np.argsort(-chances, kind="stable")[:topn]]
+
+    @overload
+    def generate(self, start: str | Sequence[str] = "", *, n: None = None, **keywords: Any) -> str: ...
+    @overload
+    def generate(self, start: str | Sequence[str] = "", *, n: int, **keywords: Any) -> list[str]: ...
+    def generate(self, start: str | Sequence[str] = "", *, n: int | None = None, **keywords: Any) -> str | list[str]:
+        """Write a text that begins with `start`, or a list of `n` texts.
+
+        Keywords: temperature (0 always takes the likeliest token), top_k, top_p, max_tokens, seed; and for a
+        Chinese poem, form (such as "5x4") and acrostic (the first character of each line).
+        """
+        form, acrostic = keywords.pop("form", None), keywords.pop("acrostic", None)
+        sampling = from_keywords(Sampling, keywords | {"n": 1 if n is None else n})
+        if form is not None or acrostic is not None:
+            texts = self._poems(poem_pattern(form, acrostic, "".join(start)), sampling)
+        else:
+            opening = [start] if isinstance(start, str) else list(start)
+            endings = continue_text(self._network, self._prompt(start), sampling)
+            texts = [join_tokens(opening + [self.tokens[row] for row in rows], self.tokenizer.name) for rows in endings]
+        return texts[0] if n is None else texts
+
+    def evaluate(self, text: "Source | Corpus", *, progress: Progress = silent, **reading: Any) -> dict[str, Any]:
+        """Return the exact `perplexity`, the number of `tokens` with the ends of lines, and how many are `unknown`.
+
+        Other keywords: column, encoding, encoding_errors.
+        """
+        from wordfield.language_model.reading import read_stream
+
+        network = self._network
+        stream = read_stream(text, self.tokenizer, self._rows, progress, reading)
+        perplexity = network.perplexity(stream, np.arange(1, len(stream)))
+        return {"perplexity": perplexity, "tokens": len(stream) - 1, "unknown": int((stream == UNKNOWN).sum())}
+
+    def perplexity(self, text: "Source | Corpus", **keywords: Any) -> float:
+        """Return the perplexity of `evaluate` alone."""
+        return float(self.evaluate(text, **keywords)["perplexity"])
+
+    def info(self) -> dict[str, Any]:
+        """Describe the model, in plain values."""
+        return self.vectors.info() | {
+            "kind": KIND,
+            "layers": self.weights.layers(),
+            "parameters": sum(array.size for array in self.weights),
+            "perplexities": self.perplexities,
+        }
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a `.wf` file. For the word vectors in another format, use `model.vectors.save`."""
+        arrays = {f"network.{name}": array for name, array in self.weights._asdict().items()}
+        with replacing(Path(path).expanduser()) as draft:
+            native.write(draft, self.info(), arrays | {"words": native.pack_words(self.tokens), "counts": self.counts})
+
+    @classmethod
+    def unpack(cls, header: dict[str, Any], arrays: Mapping[str, NDArray[Any]]) -> "LanguageModel":
+        """Undo `save`."""
+        tokens, plan = native.unpack_words(arrays["words"]), Plan(**asdict(Settings(**header["settings"])))
+        weights = Weights(*(arrays[f"network.{name}"] for name in Weights._fields))
+        weights.check(len(tokens), plan)
+        tokenizer = Tokenizer(**header["tokenizer"])
+        return cls(tokens, arrays["counts"], weights, tokenizer, plan, header["losses"], header["perplexities"])
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {token: row for row, token in enumerate(self.tokens)}
+
+    @cached_property
+    def _network(self) -> "Network":
+        torch = require("torch", "A language model")
+        from wordfield.compute.device import choose_device
+        from wordfield.language_model.network import Network
+
+        if not self.weights.is_finite():
+            raise InputError("The model is damaged: some of its weights are not numbers. Fetch or train it again.")
+        tensors = (torch.tensor(array, dtype=torch.float32, device=choose_device(None)) for array in self.weights)
+        return Network(**dict(zip(Weights._fields, tensors, strict=True)), activation=self.plan.activation)
+
+    def _prompt(self, text: str | Sequence[str]) -> Rows:
+        """Return a prompt's rows, and name the tokens that the model lacks."""
+        if not isinstance(text, str):
+            tokens = list(text)
+        elif self.tokenizer.name == "chars" and text.strip():
+            tokens = self.tokenizer(text + ".")[:-1]  # A prompt may end in a space, which a line never does.
+        else:
+            tokens = self.tokenizer(text)
+        rows = rows_of(tokens, self._rows)
+        if (rows == UNKNOWN).all() and (lacking := self._lacking(tokens)):
+            raise InputError(f"The model does not know {listing(lacking)}. Start with words from its text.")
+        self._warn_of_lacking(tokens)
+        return rows
+
+    def _lacking(self, tokens: list[str]) -> list[str]:
+        rows = dict(zip(tokens, rows_of(tokens, self._rows), strict=True))
+        return [token for token, row in rows.items() if row == UNKNOWN and token.lower() != SPECIALS[UNKNOWN]]
+
+    def _warn_of_lacking(self, tokens: list[str]) -> None:
+        if lacking := self._lacking(tokens):
+            warn(f"The model does not know {listing(lacking)}, and reads each as {SPECIALS[UNKNOWN]}.")
+
+    def _poems(self, pattern: str, sampling: Sampling) -> list[str]:
+        is_character = np.array([len(token) == 1 and has_han(token) for token in self.tokens])
+        if not is_character.any():
+            raise InputError("The model knows no Chinese character. Train one on poems, with --tokenizer han.")
+        tokens = ["".join(self.tokenizer(place)) for place in pattern]  # `words` writes ， as a comma.
+        self._warn_of_lacking(list(filter(has_han, tokens)))
+        rows = rows_of(tokens, self._rows).tolist()
+        slots: list[Slot] = [is_character if place == FREE else row for place, row in zip(pattern, rows, strict=True)]
+        return [
+            "".join(self.tokens[row] if place == FREE else place for place, row in zip(pattern, poem, strict=True))
+            for poem in fill(self._network, rows_of([], self._rows), slots, sampling)
+        ]

@@ -1,0 +1,84 @@
+"""A neural probabilistic language model (Bengio, Ducharme, Vincent and Jauvin 2003, section 2).
+
+    x = (C(w[t-n]), ..., C(w[t-1]))         the embeddings of the last n tokens, side by side
+    y = b + U tanh(d + H x)                 a score for each token
+    P(w[t] = i | context) = exp(y_i) / sum_j exp(y_j)
+
+Here U = C P, so that one table both reads and predicts tokens (Press and Wolf 2017); GELU or ReLU may stand for
+tanh; and the paper's optional direct connections are left out.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from wordfield.language_model.settings import Activation
+from wordfield.language_model.tokens import Rows, contexts_at
+from wordfield.vectors.search import Floats
+
+_ACTIVATIONS: dict[Activation, Callable[[Tensor], Tensor]] = {
+    "gelu": functional.gelu,
+    "relu": torch.relu,
+    "tanh": torch.tanh,
+}
+_MOST_SCORES = 1 << 22  # Held at once, whatever the vocabulary.
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """V tokens, each embedded in m numbers; a context of n tokens; h hidden units."""
+
+    C: Tensor  # (V, m)
+    H: Tensor  # (h, n * m)
+    d: Tensor  # (h,)
+    P: Tensor  # (m, h)
+    b: Tensor  # (V,)
+    activation: Activation
+
+    def features(self, embedded: Tensor, dropout: Callable[[Tensor], Tensor] = lambda values: values) -> Tensor:
+        """Turn embedded contexts (batch, n, m) into the vectors (batch, m) that C scores."""
+        x = dropout(embedded.flatten(1))
+        hidden = dropout(_ACTIVATIONS[self.activation](functional.linear(x, self.H, self.d)))
+        return functional.linear(hidden, self.P)
+
+    @torch.no_grad()
+    def y(self, contexts: Rows) -> Tensor:
+        """Score (batch, V) every token as the one that follows each context (batch, n)."""
+        embedded = functional.embedding(self.tensor(contexts), self.C)
+        return functional.linear(self.features(embedded), self.C, self.b)
+
+    def scores(self, contexts: Rows) -> Floats:
+        """Return y, for NumPy."""
+        return self.y(contexts).cpu().numpy()
+
+    def probabilities(self, contexts: Rows) -> Floats:
+        """Return P(w[t] | context), for NumPy."""
+        return self.y(contexts).softmax(dim=1).cpu().numpy()
+
+    def perplexity(self, stream: Rows, places: NDArray[np.integer]) -> float:
+        """Return exp of the mean of -ln P, over the tokens at these places."""
+        total = 0.0
+        for part in self.batches(len(places)):
+            y = self.y(contexts_at(stream, places[part], self.context))
+            total += functional.cross_entropy(y, self.tensor(stream[places[part]]).long(), reduction="sum").item()
+        with np.errstate(over="ignore"):
+            return float(np.exp(total / len(places)))
+
+    @property
+    def context(self) -> int:
+        """The number n."""
+        return self.H.shape[1] // self.C.shape[1]
+
+    def batches(self, count: int) -> Iterator[slice]:
+        """Cut so many contexts into batches whose scores take little memory."""
+        size = max(_MOST_SCORES // max(len(self.C), *self.H.shape), 1)
+        return (slice(start, min(start + size, count)) for start in range(0, count, size))
+
+    def tensor(self, array: NDArray[np.generic]) -> Tensor:
+        """Bring an array to the network's device."""
+        return torch.as_tensor(array, device=self.C.device)

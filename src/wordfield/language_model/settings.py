@@ -1,0 +1,92 @@
+"""The settings of `lm train`, and their defaults. This module imports nothing heavy, so that `--help` is quick."""
+
+import math
+from dataclasses import dataclass, fields
+from typing import Literal, get_args
+
+from wordfield.base.checks import check_choice, check_integer, check_number, check_rate
+
+Activation = Literal["gelu", "relu", "tanh"]
+
+TINY_TOKENS = 5_000  # A text this small is learnt by heart: nothing is held out, dropped or decayed.
+_LARGE_TOKENS = 5_000_000
+_TINY_STEPS = 600
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How to train. None leaves the choice to `adapt`, which looks at the corpus."""
+
+    context: int | None = None
+    dim: int | None = None
+    hidden: int | None = None
+    activation: Activation = "gelu"
+    min_count: int | None = None
+    epochs: int | None = None
+    batch_size: int | None = None
+    learning_rate: float | None = None
+    dropout: float | None = None
+    seed: int = 1
+
+    def __post_init__(self) -> None:
+        check_integer("context", self.context, 1, 256)
+        check_integer("dim", self.dim, 1, 4_096)
+        check_integer("hidden", self.hidden, 1, 16_384)
+        check_choice("activation", self.activation, get_args(Activation))
+        check_integer("min_count", self.min_count, 0)
+        check_integer("epochs", self.epochs, 1, 1_000_000)
+        check_integer("batch_size", self.batch_size, 1, 65_536)
+        check_rate(self.learning_rate)
+        check_number("dropout", self.dropout, 0, 0.9)
+        check_integer("seed", self.seed, 0)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The settings of one run, with every choice made."""
+
+    context: int
+    dim: int
+    hidden: int
+    activation: Activation
+    min_count: int
+    epochs: int
+    batch_size: int
+    learning_rate: float
+    dropout: float
+    seed: int
+
+    def __str__(self) -> str:
+        return " ".join(f"--{field.name.replace('_', '-')} {getattr(self, field.name)}" for field in fields(self))
+
+
+def default_min_count(tokens: int, has_unknowns: bool) -> int:
+    """Some tokens must be unknown in training, for the model to learn how likely that is."""
+    if tokens >= _LARGE_TOKENS:
+        return 5
+    return 1 if tokens < TINY_TOKENS or has_unknowns else 2
+
+
+def adapt(settings: Settings, min_count: int, tokens: int, are_characters: bool) -> Plan:
+    """Fill in every setting left open."""
+    is_tiny = tokens < TINY_TOKENS
+    batch_size = settings.batch_size or (256 if is_tiny else min(2 ** round(math.log2(tokens**0.5)), 1024))
+    if is_tiny:
+        epochs = math.ceil(_TINY_STEPS / math.ceil(tokens / batch_size))
+    else:
+        epochs = min(max(int(12 * (1e6 / tokens) ** 0.65), 1), 12)  # 5 at 3.5 million tokens, 1 at 20 million.
+    epochs = settings.epochs or epochs
+    # The more often the text is seen, the more of it would be learnt by heart.
+    dropout = 0.0 if is_tiny else round(min(max(0.03 * (epochs - 2), 0), 0.3), 3)
+    return Plan(
+        context=settings.context or (16 if are_characters else 6),
+        dim=settings.dim or (32 if is_tiny else 128),
+        hidden=settings.hidden or (128 if is_tiny else 512),
+        activation=settings.activation,
+        min_count=min_count,
+        epochs=epochs,
+        batch_size=batch_size,
+        learning_rate=settings.learning_rate or 0.003,
+        dropout=dropout if settings.dropout is None else settings.dropout,
+        seed=settings.seed,
+    )

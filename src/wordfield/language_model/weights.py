@@ -1,0 +1,60 @@
+"""The network's weights as plain arrays, named as in `network.py`."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordfield.language_model.settings import Plan
+from wordfield.vectors.search import Floats, unit
+
+_LAYERS = {"C": "embedding", "H": "hidden", "d": "hidden bias", "P": "projection", "b": "output bias"}
+_EMBEDDING_LENGTH = 1.0
+_PRETRAINED_LENGTH = 2.0
+
+
+class Weights(NamedTuple):
+    """See `Network` for the shapes."""
+
+    C: Floats
+    H: Floats
+    d: Floats
+    P: Floats
+    b: Floats
+
+    @classmethod
+    def start(
+        cls, counts: NDArray[np.int64], plan: Plan, pretrained: Floats | None, random: np.random.Generator
+    ) -> "Weights":
+        """Draw weights that predict each token by its frequency. Rows of `pretrained` that are not zero start C."""
+
+        def drawn(rows: int, columns: int, length: float) -> Floats:
+            return random.standard_normal((rows, columns), np.float32) * np.float32(length / columns**0.5)
+
+        table = drawn(len(counts), plan.dim, _EMBEDDING_LENGTH)
+        if pretrained is not None:
+            is_known = pretrained.any(axis=1)
+            directions = unit(pretrained[is_known])
+            # What all rows share would only shift the hidden units. A few rows have no mean to speak of.
+            shared = directions.mean(axis=0) * (len(directions) > 100)
+            table[is_known] = _PRETRAINED_LENGTH * (directions - shared)
+        shares = (counts + 0.5) / (counts + 0.5).sum()
+        hidden, projection = drawn(plan.hidden, plan.context * plan.dim, 1), drawn(plan.dim, plan.hidden, 0.5)
+        return cls(table, hidden, np.zeros(plan.hidden, np.float32), projection, np.log(shares, dtype=np.float32))
+
+    def check(self, tokens: int, plan: Plan) -> None:
+        """Refuse arrays that do not fit each other."""
+        m, h = plan.dim, plan.hidden
+        if [array.shape for array in self] != [(tokens, m), (h, plan.context * m), (h,), (m, h), (tokens,)]:
+            raise ValueError("its layers do not fit each other")
+
+    def is_finite(self) -> bool:
+        """Whether every weight is a number."""
+        return all(np.isfinite(array).all() for array in self)
+
+    def layers(self) -> list[dict[str, Any]]:
+        """Describe each array, in plain values."""
+        return [
+            {"name": _LAYERS[symbol], "symbol": symbol, "shape": list(array.shape), "parameters": array.size}
+            for symbol, array in self._asdict().items()
+        ]

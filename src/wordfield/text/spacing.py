@@ -1,0 +1,33 @@
+"""Tokens back into text, spaced as the language is written."""
+
+from collections.abc import Iterable
+
+import regex
+
+from wordfield.text.tokenizers import TokenizerName
+
+# Scripts written without spaces, and their punctuation.
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\u3000-\u303f\uff00-\uff65]")
+_CLOSING, _OPENING = ".,;:!?%)]}”’»…-/'", "([{“‘«$£€#@-/'’"
+_FULL_WIDTH = dict(zip(",;:!?()", "，；：！？（）", strict=True))
+
+
+def join_tokens(tokens: Iterable[str], tokenizer: TokenizerName) -> str:
+    """Undo a tokenizer, as far as its tokens tell how."""
+    if tokenizer == "chars":
+        return "".join(tokens)
+    parts: list[str] = []
+    last, is_quoting = " ", False
+    for token in filter(None, tokens):
+        is_unspaced, meets_unspaced = bool(_UNSPACED.match(last)), bool(_UNSPACED.match(token))
+        if is_unspaced and tokenizer == "words":  # That one turned Chinese punctuation into ASCII.
+            token = _FULL_WIDTH.get(token, token)
+        if tokenizer == "whitespace":  # Its punctuation stood alone in the text.
+            touches = is_unspaced and meets_unspaced
+        else:
+            is_quote = token == '"' or last == '"'
+            touches = is_unspaced or meets_unspaced or token in _CLOSING or last in _OPENING
+            touches = touches or (is_quote and is_quoting)
+        parts += [token] if touches or last.isspace() else [" ", token]
+        last, is_quoting = token[-1], is_quoting ^ (token.count('"') % 2 == 1)
+    return "".join(parts)

@@ -1,0 +1,33 @@
+"""Finding a new text's words in vectors to start from."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordfield.base.checks import spelled
+from wordfield.base.errors import InputError, SettingError, counted
+from wordfield.text.tokenizers import Tokenizer
+from wordfield.vectors.vectors import Vectors
+
+
+def check_dim(old: Vectors, dim: int | None) -> int:
+    """Return the vectors' dimension, and refuse any other."""
+    if dim not in (None, old.dim):
+        raise SettingError(f"The vectors to start from have dimension {old.dim}. Leave out {spelled('dim')}.")
+    return old.dim
+
+
+def match_words(old: Vectors, words: list[str], tokenizer: Tokenizer) -> tuple[NDArray[np.intp], str]:
+    """Return each word's row, in another case if need be, or -1; and a sentence that says how many have one."""
+    rows = np.array([old.lookup.rows.get(word, -1) for word in words])
+    exact = np.count_nonzero(rows >= 0)
+    if tokenizer.name != "whitespace":  # Ids match exactly.
+        for i in np.flatnonzero(rows < 0):
+            rows[i] = old.lookup.folded_rows.get(words[i].upper(), -1)
+    matched = np.count_nonzero(rows >= 0)
+    if not matched:
+        raise InputError(
+            f"None of the text's {counted(len(rows), 'word')} is in the vectors to start from, which have such "
+            f"words as {old.words[len(old) // 2]!r}. Check their language and the tokenizer."
+        )
+    in_other_case = f" ({matched - exact:,} in another case)" if matched > exact else ""
+    return rows, f"Matched {matched:,} of the text's {counted(len(rows), 'word')}{in_other_case}."
