@@ -103,7 +103,7 @@ def transfer(bench):
     for name, flags in {"From nothing": [], "`--init`": ["--init", start]}.items():
         bench.ours(text, *flags, repeats=1)
         models[name] = wf.load(bench.output)
-    own = models["From nothing"].words
+    own, general = models["From nothing"].words, list(filter(str.islower, old.words))
 
     def index(vectors, words):
         rows = [vectors.lookup.rows.get(word, vectors.lookup.folded_rows.get(word.upper())) for word in words]
@@ -111,10 +111,10 @@ def transfer(bench):
         matrix = vectors.matrix[[row for row in rows if row is not None]]
         return f"{quality.index(wf.Vectors(found, matrix), bench.options.eval, quality.ENGLISH):.1f}"
 
-    heading("Vectors", "Index on the text's words", "Index on the old words")
+    heading("Vectors", "Index on the text's words", "Index on the old words in lower case")
     row("From nothing", index(models["From nothing"], own), "")
-    row("The old vectors", index(old, own), index(old, old.words))
-    row("`--init`", index(models["`--init`"], own), index(models["`--init`"], old.words))
+    row("The old vectors", index(old, own), index(old, general))
+    row("`--init`", index(models["`--init`"], own), index(models["`--init`"], general))
 
 
 def shapes(bench):

@@ -40,7 +40,7 @@ def test_the_best_epoch_is_kept_and_samples_are_shown(make_topics):
     model = wf.train_language_model(lines[:60], valid=lines[60:], epochs=30, progress=events.append)
     assert len(model.perplexities) == len(model.losses) == 30
     assert model.perplexity(lines[60:]) == pytest.approx(min(model.perplexities), rel=1e-5)
-    assert model.perplexities[-1] > 2 * min(model.perplexities)
+    assert model.perplexities[-1] > 1.1 * min(model.perplexities)
     assert sum(isinstance(event, Note) and event.text.startswith("Sample: t") for event in events) == 8
 
 

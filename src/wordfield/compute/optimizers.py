@@ -1,6 +1,7 @@
 """Adam with decoupled weight decay, for PyTorch tensors: whole layers, and tables of which a step uses few rows."""
 
 import math
+from typing import Any
 
 import numpy as np
 import torch
@@ -23,9 +24,15 @@ class DenseAdam:
     def step(self, rate: float, decay: float) -> None:
         """Use up the layers' gradients, and shrink the layers by the share `decay`."""
         gradients = [layer.grad for layer in self._layers if layer.grad is not None]
-        state: list[list[Tensor]] = [self._means, self._squares, [], self._steps]
-        constants = {"beta1": _MOMENTUM, "beta2": _MEMORY, "eps": _EPSILON, "amsgrad": False, "maximize": False}
-        adamw(self._layers, gradients, *state, fused=True, lr=rate, weight_decay=decay / rate, **constants)  # type: ignore[arg-type]
+        constants: dict[str, Any] = {
+            "beta1": _MOMENTUM,
+            "beta2": _MEMORY,
+            "eps": _EPSILON,
+            "amsgrad": False,
+            "maximize": False,
+        }
+        constants |= {"lr": rate, "weight_decay": decay / rate}
+        adamw(self._layers, gradients, self._means, self._squares, [], self._steps, fused=True, **constants)
         for layer in self._layers:
             layer.grad = None
 
@@ -33,7 +40,8 @@ class DenseAdam:
 class RowAdam:
     """Adam with no momentum and one mean square a row. A row makes up the steps that it missed when it is next used."""
 
-    _rows: Tensor  # The distinct rows last taken,
+    _used: NDArray[np.integer]  # The distinct rows last taken,
+    _rows: Tensor  # the same on the table's device,
     _values: Tensor  # their values,
     _uses: Tensor  # which of them each row handed out is,
     _taken: Tensor  # and those rows.

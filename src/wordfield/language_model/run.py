@@ -24,7 +24,7 @@ from wordfield.vectors.matching import check_dim, match_words
 from wordfield.vectors.search import Floats
 from wordfield.vectors.vectors import Vectors
 
-require("torch", "A language model")
+require("torch", "A language model")  # Before the modules that import it, to say how to install it.
 
 from wordfield.compute.device import choose_device, threads_for  # noqa: E402
 from wordfield.language_model.fitting import Examples, fit  # noqa: E402

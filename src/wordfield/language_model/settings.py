@@ -77,7 +77,7 @@ def adapt(settings: Settings, min_count: int, tokens: int, are_characters: bool)
         epochs = min(max(int(12 * (1e6 / tokens) ** 0.65), 1), 12)  # 5 at 3.5 million tokens, 1 at 20 million.
     epochs = settings.epochs or epochs
     # The more often the text is seen, the more of it would be learnt by heart.
-    dropout = 0.0 if is_tiny else round(min(max(0.03 * (epochs - 2), 0), 0.3), 3)
+    dropout = 0.0 if is_tiny else round(min(max(0.03 * (epochs - 2), 0.0), 0.3), 3)
     return Plan(
         context=settings.context or (16 if are_characters else 6),
         dim=settings.dim or (32 if is_tiny else 128),

@@ -32,7 +32,7 @@ def as_stream(corpus: "Corpus", rows: dict[str, int]) -> Rows:
     table = rows_of(corpus.spell(range(len(corpus.counts))), rows)
     stream: Rows = np.insert(table[corpus.ids], corpus.offsets, END)
     is_end = stream == END
-    return stream[np.concatenate([[True], ~(is_end[1:] & is_end[:-1])])]
+    return np.delete(stream, np.flatnonzero(is_end[1:] & is_end[:-1]))
 
 
 def contexts_at(stream: Rows, places: NDArray[np.integer], width: int) -> Rows:

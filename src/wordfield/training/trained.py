@@ -14,6 +14,7 @@ from wordfield.vectors.subwords import Subwords
 _BATCH_ROWS = 1 << 12
 _LARGE_VOCABULARY = 30_000  # The steps that need it only add noise to a smaller one.
 _SKIPGRAM_OUTPUT_SHARE = 0.15
+_WHITENING = {"glove": 0.5, "hierarchical": 0.25}  # Negative sampling gains nothing from it.
 
 
 def starting_rows(count: int, dim: int, start: Floats | None, random: np.random.Generator, spare: int = 0) -> Floats:
@@ -32,14 +33,14 @@ def _batches(count: int) -> list[slice]:
     return [slice(first, min(first + _BATCH_ROWS, count)) for first in range(0, count, _BATCH_ROWS)]
 
 
-def half_whiten(matrix: Floats) -> Floats:
-    """Shrink the spread along each principal axis to its square root, in place; return the map that undoes it.
+def whiten(matrix: Floats, share: float) -> Floats:
+    """Even out the spread along the principal axes by a share, in place; return the map that undoes it.
 
-    A few of GloVe's axes, which mostly tell frequency, would otherwise rule every cosine.
+    A few axes, which mostly tell frequency, would otherwise rule every cosine.
     """
     directions = unit(matrix)
     variances, axes = np.linalg.eigh((directions.T @ directions).astype(np.float64))
-    scales = np.maximum(variances / variances.mean(), 1e-6) ** 0.25
+    scales = np.maximum(variances / variances.mean(), 1e-6) ** (share / 2)
     matrix[:] = matrix @ (axes / scales @ axes.T).astype(np.float32)
     return np.asarray(axes * scales @ axes.T, np.float32)
 
@@ -71,7 +72,8 @@ class Trained:
                 predictor = replace(predictor, shift=mean)
                 if subwords:
                     subwords.matrix[:] -= mean
-            if plan.method == "glove" and is_large:
-                predictor = replace(predictor, unwhitening=half_whiten(matrix))
+            evened = _WHITENING.get(plan.method) or _WHITENING.get(plan.loss)
+            if evened and is_large and not subwords:
+                predictor = replace(predictor, unwhitening=whiten(matrix, evened))
         subwords = subwords and replace(subwords, matrix=subwords.matrix.astype(np.float16))  # Most of a file's size.
         return {"matrix": matrix, "predictor": predictor, "subwords": subwords, "losses": self.losses}
