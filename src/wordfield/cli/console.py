@@ -50,10 +50,12 @@ def print_rows(rows: Sequence[Sequence[str]]) -> None:
     sys.stdout.flush()
 
 
-def print_ranking(ranking: Sequence[tuple[str, float]], as_json: bool) -> None:
-    """Print words with their scores."""
+def print_ranking(
+    ranking: Sequence[tuple[str, float]], as_json: bool, keys: tuple[str, str] = ("word", "score")
+) -> None:
+    """Print words with their scores, which JSON names by `keys`."""
     if as_json:
-        print_json([{"word": word, "score": score} for word, score in ranking])
+        print_json([dict(zip(keys, entry, strict=True)) for entry in ranking])
     else:
         print_rows([(word, f"{score:.4f}") for word, score in ranking])
 

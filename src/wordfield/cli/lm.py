@@ -12,7 +12,7 @@ from wordfield.base.errors import InputError
 from wordfield.base.reading import Decoding
 from wordfield.base.writing import check_output
 from wordfield.cli import options
-from wordfield.cli.console import print_json, print_rows, progress_display, tell
+from wordfield.cli.console import print_json, print_ranking, print_rows, progress_display, tell
 from wordfield.language_model.settings import Activation, Settings
 from wordfield.text.sources import list_files
 
@@ -79,11 +79,7 @@ def predict(
     as_json: options.Json = False,
 ) -> None:
     """List the likeliest next tokens, with their probabilities."""
-    ranking = _open(path).predict(text, top)
-    if as_json:
-        print_json([{"token": token, "probability": probability} for token, probability in ranking])
-    else:
-        print_rows([(token, f"{probability:.4f}") for token, probability in ranking])
+    print_ranking(_open(path).predict(text, top), as_json, ("token", "probability"))
 
 
 def generate(

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordfield.base.checks import check_integer, check_number
-from wordfield.language_model.tokens import END, UNKNOWN, Rows, contexts_at
+from wordfield.language_model.tokens import END, UNKNOWN, Rows, context_after
 from wordfield.vectors.search import Floats
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def continue_text(network: "Network", prompt: Rows, sampling: Sampling) -> Itera
 def fill(network: "Network", prompt: Rows, slots: Sequence[Slot], sampling: Sampling) -> Iterator[list[int]]:
     """Yield, for each text, a row for each slot after the prompt. A text stops early at END."""
     random = np.random.default_rng(sampling.seed)
-    opening = contexts_at(np.insert(prompt, 0, END), np.array([len(prompt) + 1]), network.context)
+    opening = context_after(prompt, network.context)
     for batch in network.batches(sampling.n):
         texts: list[list[int]] = [[] for _ in range(batch.start, batch.stop)]
         going, contexts = np.arange(len(texts)), opening.repeat(len(texts), axis=0)

@@ -23,8 +23,7 @@ class Learner:
     def __init__(
         self, start: Weights, counts: NDArray[np.int64], plan: Plan, device: torch.device, random: np.random.Generator
     ) -> None:
-        tensors = {name: torch.tensor(array, device=device) for name, array in start._asdict().items()}
-        self._network = network = Network(**tensors, activation=plan.activation)
+        self._network = network = Network.from_weights(start, plan.activation, device)
         self._layers = DenseAdam([network.H, network.d, network.P])
         self._table, self._biases = RowAdam(network.C), RowAdam(network.b[:, None])
         self._is_coarse = has_fast_bfloat16(device) and network.H.numel() >= _LARGE_LAYER

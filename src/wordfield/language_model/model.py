@@ -19,7 +19,7 @@ from wordfield.formats import native
 from wordfield.language_model.generation import Sampling, Slot, continue_text, fill
 from wordfield.language_model.poems import FREE, poem_pattern
 from wordfield.language_model.settings import Plan, Settings
-from wordfield.language_model.tokens import END, SPECIALS, UNKNOWN, Rows, contexts_at, rows_of
+from wordfield.language_model.tokens import SPECIALS, UNKNOWN, Rows, context_after, rows_of
 from wordfield.language_model.weights import Weights
 from wordfield.text.spacing import join_tokens
 from wordfield.text.tokenizers import Tokenizer, has_han
@@ -67,8 +67,8 @@ class LanguageModel:
     def predict(self, text: str | Sequence[str], topn: int = 10) -> list[tuple[str, float]]:
         """Return the likeliest tokens after the start of a line, each with its probability. `</s>` ends the line."""
         check_integer("topn", topn, 1)
-        stream = np.insert(self._prompt(text), 0, END)
-        chances = self._network.probabilities(contexts_at(stream, np.array([len(stream)]), self.plan.context))[0]
+        context = context_after(self._prompt(text), self.plan.context)
+        chances = self._network.probabilities(context)[0]
         return [(self.tokens[row], float(chances[row])) for row in np.argsort(-chances, kind="stable")[:topn]]
 
     @overload
@@ -137,14 +137,13 @@ class LanguageModel:
 
     @cached_property
     def _network(self) -> "Network":
-        torch = require("torch", "A language model")
+        require("torch", "A language model")
         from wordfield.compute.device import choose_device
         from wordfield.language_model.network import Network
 
         if not self.weights.is_finite():
             raise InputError("The model is damaged: some of its weights are not numbers. Fetch or train it again.")
-        tensors = (torch.tensor(array, dtype=torch.float32, device=choose_device(None)) for array in self.weights)
-        return Network(**dict(zip(Weights._fields, tensors, strict=True)), activation=self.plan.activation)
+        return Network.from_weights(self.weights, self.plan.activation, choose_device(None))
 
     def _prompt(self, text: str | Sequence[str]) -> Rows:
         """Return a prompt's rows, and name the tokens that the model lacks."""

@@ -19,6 +19,7 @@ from torch.nn import functional
 
 from wordfield.language_model.settings import Activation
 from wordfield.language_model.tokens import Rows, contexts_at
+from wordfield.language_model.weights import Weights
 from wordfield.vectors.search import Floats
 
 _ACTIVATIONS: dict[Activation, Callable[[Tensor], Tensor]] = {
@@ -39,6 +40,13 @@ class Network:
     P: Tensor  # (m, h)
     b: Tensor  # (V,)
     activation: Activation
+
+    @classmethod
+    def from_weights(cls, weights: Weights, activation: Activation, device: torch.device) -> "Network":
+        """Copy the weights to a device."""
+        arrays = weights._asdict().items()
+        tensors = {name: torch.tensor(array, dtype=torch.float32, device=device) for name, array in arrays}
+        return cls(**tensors, activation=activation)
 
     def features(self, embedded: Tensor, dropout: Callable[[Tensor], Tensor] = lambda values: values) -> Tensor:
         """Turn embedded contexts (batch, n, m) into the vectors (batch, m) that C scores."""

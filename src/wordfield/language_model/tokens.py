@@ -40,3 +40,8 @@ def contexts_at(stream: Rows, places: NDArray[np.integer], width: int) -> Rows:
     nearest_first = stream[np.maximum(places[:, None] - np.arange(1, width + 1), 0)]
     nearest_first[np.logical_or.accumulate(nearest_first == END, axis=1)] = END
     return np.ascontiguousarray(nearest_first[:, ::-1])
+
+
+def context_after(prompt: Rows, width: int) -> Rows:
+    """Return the context (1, width) of the token that follows the start of a line."""
+    return contexts_at(np.insert(prompt, 0, END), np.array([len(prompt) + 1]), width)
