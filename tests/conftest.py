@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -10,6 +11,9 @@ from hypothesis import settings
 # Numba's cache misses edits to the files that a kernel imports, so each run compiles afresh.
 _cache = tempfile.TemporaryDirectory()
 os.environ["NUMBA_CACHE_DIR"] = _cache.name
+
+# A shell makes its background jobs ignore Ctrl-C, which some tests send.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")

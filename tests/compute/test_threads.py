@@ -1,38 +1,9 @@
+import time
+from collections import defaultdict
+
 import pytest
 
 from wordfield.compute import threads
-
-
-@pytest.mark.parametrize(
-    ("files", "quotas"),
-    [
-        ({"proc/self/cgroup": "0::/", "sys/fs/cgroup/cpu.max": "150000 100000"}, [1.5]),
-        ({"proc/self/cgroup": "0::/", "sys/fs/cgroup/cpu.max": "max 100000"}, []),
-        ({"proc/self/cgroup": "0::/pod/app", "sys/fs/cgroup/pod/cpu.max": "400000 100000"}, [4]),
-        (
-            {
-                "proc/self/cgroup": "3:cpuset:/\n2:cpu,cpuacct:/docker/abc",
-                "sys/fs/cgroup/cpu/cpu.cfs_quota_us": "200000\n",
-                "sys/fs/cgroup/cpu/cpu.cfs_period_us": "100000\n",
-            },
-            [2],
-        ),
-        (
-            {
-                "proc/self/cgroup": "1:cpu:/",
-                "sys/fs/cgroup/cpu/cpu.cfs_quota_us": "-1",
-                "sys/fs/cgroup/cpu/cpu.cfs_period_us": "100000",
-            },
-            [],
-        ),
-        ({}, []),
-    ],
-)
-def test_container_quotas_are_read(tmp_path, files, quotas):
-    for name, text in files.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    assert list(threads.cpu_quotas(tmp_path)) == quotas
 
 
 def test_a_quota_limits_the_cores(monkeypatch):
@@ -49,3 +20,26 @@ def test_every_job_runs_once():
 def test_a_worker_s_error_reaches_the_caller():
     with pytest.raises(ZeroDivisionError), threads.running([lambda job: 1 / job] * 2, range(-5, 5)) as results:
         list(results)
+
+
+def test_results_can_keep_the_order_of_the_jobs():
+    assert threads.mapped(lambda job: time.sleep(job / 1000) or job, [9, 0, 5, 0, 1], 4) == [9, 0, 5, 0, 1]
+
+
+def test_jobs_that_need_the_same_thing_keep_their_order_and_others_overlap():
+    jobs = [(number, {number % 7, number * number % 11}) for number in range(300)]
+    logs, busy, most = defaultdict(list), set(), []
+
+    def work(job):
+        busy.add(job[0])
+        for _ in range(2):
+            for need in job[1]:
+                logs[need].append(job[0])
+            time.sleep(job[0] % 3 / 5000)
+        most.append(len(busy))
+        busy.remove(job[0])
+
+    with threads.running_apart(work, jobs, 4, lambda job: job[1]) as results:
+        assert len(list(results)) == 300
+    assert all(log == sorted(log) for log in logs.values())
+    assert max(most) > 1

@@ -7,13 +7,19 @@ from numbers import Integral, Real
 from typing import Any, TypeVar
 
 from wordfield.base.errors import SettingError, listing
+from wordfield.base.peers import refuse_spellings
 
 Settings = TypeVar("Settings")
 
 
+def as_flag(name: str) -> str:
+    """Write a keyword as the command takes it."""
+    return "--" + name.replace("_", "-")
+
+
 def spelled(name: str) -> str:
     """Name a setting for the readers of both interfaces."""
-    return f"--{name.replace('_', '-')} ({name}= in Python)"
+    return f"{as_flag(name)} ({name}= in Python)"
 
 
 def check_integer(name: str, value: object, low: int, high: float = math.inf) -> None:
@@ -42,11 +48,12 @@ def diverged() -> SettingError:
 
 
 def from_keywords(kind: type[Settings], keywords: dict[str, Any]) -> Settings:
-    """Build a dataclass of settings from a call's keywords, naming any that is not a setting."""
+    """Build a dataclass of settings from a call's keywords, naming any that is not a setting. None is the default."""
     names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
     if unknown := [name for name in keywords if name not in names]:
+        refuse_spellings(unknown, names, "=")
         raise SettingError(f"There is no setting {listing(unknown)}. The settings are {listing(names)}.")
-    return kind(**keywords)
+    return kind(**{name: value for name, value in keywords.items() if value is not None})
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:

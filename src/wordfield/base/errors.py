@@ -39,7 +39,7 @@ class UnknownWordError(WordfieldError, KeyError):
 
     def __str__(self) -> str:
         hint = f" Did you mean {listing(self.suggestions)}?" if self.suggestions else ""
-        return f"{self.word!r} is not in the vocabulary.{hint}"
+        return f"{self.word[:200]!r} is not in the vocabulary.{hint}"
 
 
 class WordfieldWarning(UserWarning):

@@ -1,7 +1,11 @@
 """The library never prints: it hands these events to a `progress` callback."""
 
+import math
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
+
+_REPORT_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -38,3 +42,21 @@ Progress = Callable[[Event], None]
 
 def silent(event: Event) -> None:
     """Ignore an event."""
+
+
+class Meter:
+    """Times a run of `work` units, which stand for `tokens` of text. The caller keeps `done` up to date."""
+
+    def __init__(self, progress: Progress, epochs: int, work: int, tokens: int, done: int = 0) -> None:
+        self._progress, self._epochs, self._work, self._tokens = progress, epochs, work, tokens
+        self.done = self._untimed = done
+        self._started = self._reported = time.perf_counter()
+
+    def report(self, epoch: int, loss: float, epoch_done: bool) -> None:
+        """Tell the rate and the time left: at an epoch's end, and otherwise only now and then."""
+        now = time.perf_counter()
+        if epoch_done or now - self._reported > _REPORT_SECONDS:
+            self._reported = now
+            rate = (self.done - self._untimed) / max(now - self._started, 1e-9)
+            speed, left = rate * self._tokens / self._work, (self._work - self.done) / rate if rate else math.nan
+            self._progress(Training(epoch, self._epochs, self.done / self._work, speed, left, loss, epoch_done))

@@ -10,14 +10,16 @@ import re
 import sys
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from wordfield.base.checks import spelled
+from wordfield.base.checks import as_flag, spelled
 from wordfield.base.errors import InputError, MissingFileError, SettingError, WordfieldError
+from wordfield.base.limits import MOST_LIST_CHARACTERS
 
 STANDARD_INPUT = Path("-")
 BLOCK_BYTES = 1 << 20
@@ -60,7 +62,7 @@ class Decoding:
 
     def failure(self, place: str, error: UnicodeError) -> InputError:
         """Explain that the bytes at `place` are not in this encoding."""
-        flag = "--" + self.option.replace("_", "-")
+        flag = as_flag(self.option)
         return InputError(
             f"{place}: not valid {self.encoding.removesuffix('-sig')} ({getattr(error, 'reason', error)}). "
             f"Name the file's encoding with {flag} (such as gb18030, utf-16 or cp1252), "
@@ -167,8 +169,9 @@ class Archive:
 
     def __init__(self, stream: Stream) -> None:
         self._name = stream.name
+        self._file = stream.file if stream.on_disk else io.BytesIO(stream.file.read())
         try:
-            self._zip = zipfile.ZipFile(stream.file if stream.on_disk else io.BytesIO(stream.file.read()))
+            self._zip = zipfile.ZipFile(self._file)
         except zipfile.BadZipFile:
             raise InputError(f"{stream.name} is incomplete: the zip's index is missing. Fetch it again.") from None
         self.members = sorted(
@@ -176,13 +179,19 @@ class Archive:
             for member in self._zip.infolist()
             if not member.is_dir() and not any(map(is_hidden, PurePosixPath(member.filename).parts))
         )
-        if {"[Content_Types].xml", "mimetype"} & set(self.members):
+        self.is_workbook = "xl/workbook.xml" in self.members
+        if {"[Content_Types].xml", "mimetype"} & set(self.members) and not self.is_workbook:
             raise InputError(f"{stream.name} is an office document or an e-book. Save it as plain text or CSV.")
 
     @staticmethod
     def holds(stream: Stream) -> bool:
         """Whether the stream is a zip file."""
         return stream.head().startswith((b"PK\x03\x04", b"PK\x05\x06"))
+
+    def whole(self) -> bytes:
+        """Return the zip file's own bytes."""
+        self._file.seek(0)
+        return self._file.read()
 
     @contextmanager
     def open(self, member: str) -> Iterator[Stream]:
@@ -202,7 +211,8 @@ def text_blocks(stream: Stream, decoding: Decoding) -> Iterator[str]:
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     line = 1
     while True:
-        data = stream.file.read1(BLOCK_BYTES)
+        with explained(stream.name):
+            data = stream.file.read1(BLOCK_BYTES)
         try:
             block = newlines.decode(decoder.decode(data, final=not data), final=not data)
         except UnicodeError as error:
@@ -223,7 +233,43 @@ def text_blocks(stream: Stream, decoding: Decoding) -> Iterator[str]:
             return
 
 
+def closed(blocks: Iterable[str]) -> Iterator[str]:
+    """End a file's last line, so that the next file does not continue it."""
+    block = "\n"
+    for block in blocks:
+        yield block
+    if not block.endswith("\n"):
+        yield "\n"
+
+
+def text_lines(stream: Stream, decoding: Decoding, longest: int) -> Iterator[str]:
+    """Decode a stream as lines that keep their line feed."""
+    return chain.from_iterable(_line_batches(stream, decoding, longest))
+
+
+def _line_batches(stream: Stream, decoding: Decoding, longest: int) -> Iterator[Iterable[str]]:
+    unfinished: list[str] = []
+    for block in closed(text_blocks(stream, decoding)):
+        whole, ended, rest = block.rpartition("\n")
+        if ended:
+            yield io.StringIO("".join([*unfinished, whole, ended]).removeprefix("\ufeff"))
+            unfinished.clear()
+        unfinished.append(rest)
+        if sum(map(len, unfinished)) > longest:
+            raise InputError(f"{stream.name} has a line of over {longest:,} characters. Give each row its own line.")
+
+
+def read_text(stream: Stream, decoding: Decoding) -> str:
+    """Return all of a small text file."""
+    blocks, size = [], 0
+    for block in text_blocks(stream, decoding):
+        blocks.append(block)
+        if (size := size + len(block)) > MOST_LIST_CHARACTERS:
+            raise InputError(f"{stream.name} has over {MOST_LIST_CHARACTERS:,} characters, too many for a list.")
+    return "".join(blocks)
+
+
 def read_lines(path: Path, decoding: Decoding) -> list[str]:
     """Return the lines of a small text file."""
     with open_stream(path) as stream:
-        return "".join(text_blocks(stream, decoding)).removesuffix("\n").split("\n")
+        return read_text(stream, decoding).removesuffix("\n").split("\n")

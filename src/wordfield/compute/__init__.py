@@ -1,1 +1,1 @@
-"""What compiled code shares: the Numba decorator, the SIMD type and threads."""
+"""What trainers share: Numba's decorators, the SIMD type and threads; PyTorch's device, dropout and optimizers."""

@@ -1,9 +1,11 @@
 """The Numba decorators, so that every kernel is compiled and cached the same way."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -19,12 +21,23 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """Numba's own cache first imports all that it can compile, which is a third of a short run.
+
+    Loading a kernel needs none of that, since kernels do without Numba's runtime. Compiling imports it anyway.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def kernel(function: Function) -> Function:
     """Compile on first call from Python, and keep the machine code on disk where that is possible."""
-    try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # Neither the package nor the user's cache folder is writable.
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+    compiled = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # Neither the package nor the user's cache folder is writable.
+        compiled._cache = _Cache(function)
+    return cast(Function, compiled)
 
 
 def inlined(function: Function) -> Function:

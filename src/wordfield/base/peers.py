@@ -1,0 +1,161 @@
+"""What gensim, fastText, word2vec and GloVe call our settings and commands.
+
+Messages are made from these tables, and so are the tables in docs/moving.md.
+"""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import fields
+from functools import wraps
+from inspect import signature
+from typing import Any, NamedTuple, ParamSpec, TypeVar
+
+from wordfield.base.errors import SettingError
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+class Spelling(NamedTuple):
+    """One setting: our keyword, if we have it, and each peer's names, parted by spaces."""
+
+    ours: str
+    gensim: str = ""
+    fasttext: str = ""
+    word2vec: str = ""
+    glove: str = ""
+    note: str = ""
+
+    @property
+    def theirs(self) -> tuple[str, ...]:
+        """Each peer's names."""
+        return self.gensim, self.fasttext, self.word2vec, self.glove
+
+
+# Where a name is in several rows, the first that the command or function takes is meant.
+SETTINGS = [
+    Spelling("", "sentences corpus_file", "-input", "-train", "-input-file", "Give the text as the first argument."),
+    Spelling("output", "", "-output", "-output", "-save-file", "Its suffix picks the format."),
+    Spelling("method", "sg", "model", "-cbow", note="The default is skipgram (sg=1, -cbow 0). Or set cbow or glove."),
+    Spelling("dim", "vector_size size", "-dim", "-size", "-vector-size"),
+    Spelling("window", "window", "-ws", "-window", "-window-size"),
+    Spelling("context", "window", "-ws", "-window", note="A language model looks only back."),
+    Spelling("min_count", "min_count", "-minCount", "-min-count", "-min-count"),
+    Spelling("max_words", "max_final_vocab max_vocab_size", glove="-max-vocab"),
+    Spelling("epochs", "epochs iter", "-epoch", "-iter", "-iter"),
+    Spelling("learning_rate", "alpha", "-lr", "-alpha", "-eta", "GloVe's -alpha is another thing, fixed at 0.75."),
+    Spelling("loss", "hs", "-loss", "-hs", note="The default is negative (ns). Or set hierarchical (hs) or softmax."),
+    Spelling("negative", "negative", "-neg", "-negative"),
+    Spelling("noise_power", "ns_exponent"),
+    Spelling("sample", "sample", "-t", "-sample"),
+    Spelling("x_max", glove="-x-max"),
+    Spelling("weighted", glove="-distance-weighting", note="For counts alone. Training always weighs by distance."),
+    Spelling("min_n", "min_n", "-minn", note="Turn subwords on too."),
+    Spelling("max_n", "max_n", "-maxn", note="Turn subwords on too."),
+    Spelling("phrase_threshold", "threshold", word2vec="-threshold", note="It is an NPMI, from -1 to 1."),
+    Spelling("init", "", "-pretrainedVectors", glove="-init-param-file", note="It takes any file of word vectors."),
+    Spelling("vectors", "", "-pretrainedVectors", note="For a classifier."),
+    Spelling("label_column", "", "-label", note="For a table. In fastText's lines, the prefix is always __label__."),
+    Spelling("threads", "workers", "-thread", "-threads", "-threads", "Our --workers applies only with --cluster."),
+    Spelling("seed", "seed", "-seed", glove="-seed"),
+    Spelling("memory", glove="-memory", note="Give the unit, as in 4G."),
+    Spelling("callback", "callbacks", note="One function, called after each epoch. Python only."),
+    Spelling("progress", "", "verbose", note="Python only, and print will do."),
+    Spelling("topn", "topn", "k"),
+    Spelling("minus", "negative", note="For a query on the command line."),
+    Spelling("among", "restrict_vocab", note="It takes the words to choose from."),
+    Spelling("limit", "limit"),
+    Spelling("encoding_errors", "unicode_errors", "on_unicode_error"),
+    Spelling("case_sensitive", "case_insensitive", note="It is the opposite."),
+    Spelling("to", "binary write_header", "", "-binary", "-binary -write-header", "Or let the suffix pick the format."),
+    Spelling("", "binary no_header mmap", note="A file's content tells its format, and a .wf file is always mapped."),
+    Spelling("", "min_alpha", "-lrUpdateRate", note="The learning rate always falls smoothly to near 0."),
+    Spelling("", "bucket", "-bucket", note="Each n-gram that occurs gets a row of its own."),
+    Spelling("", "word_ngrams", "-wordNgrams", note="The linear classifier always reads pairs of words."),
+    Spelling("", "compute_loss", note="The losses are always kept."),
+    Spelling("", "", "-saveOutput", note="A .wf file always keeps the output vectors."),
+    Spelling("", "cbow_mean", note="CBOW always takes the mean."),
+    Spelling("", "shrink_windows", glove="-symmetric", note="Both sides count, and nearer words count for more."),
+    Spelling("", "scoring", note="Phrases are always scored by NPMI."),
+    Spelling("", "batch_words", "-verbose", "-debug", "-verbose", "Batches and progress need no setting."),
+    Spelling("", "", "", "-save-vocab -read-vocab", "-vocab-file", "Each run counts the words, and saves the counts."),
+]
+
+
+class Command(NamedTuple):
+    """One job: our command, and each peer's commands or programs, parted by spaces."""
+
+    ours: str
+    fasttext: str = ""
+    word2vec: str = ""
+    glove: str = ""
+
+
+COMMANDS = [
+    Command("train TEXT -o OUT", word2vec="word2vec"),
+    Command("train TEXT -o OUT --subwords", "skipgram"),
+    Command("train TEXT -o OUT --subwords --method cbow", "cbow"),
+    Command("train TEXT -o OUT --method glove", glove="shuffle glove"),
+    Command("tokenize TEXT --stats", glove="vocab_count"),
+    Command("cooccur TEXT -o OUT.npz --weighted", glove="cooccur"),
+    Command("phrases TEXT", word2vec="word2phrase"),
+    Command("similar VECTORS WORD", "nn", "distance"),
+    Command("analogy VECTORS A B C", "analogies", "word-analogy"),
+    Command("evaluate VECTORS FILE", word2vec="compute-accuracy"),
+    Command("embed VECTORS TEXT -o OUT.npy", "print-word-vectors print-sentence-vectors"),
+    Command("info FILE", "dump"),
+    Command("classifier train TABLE -o OUT", "supervised"),
+    Command("classifier predict MODEL --file TEXT", "predict predict-prob"),
+    Command("classifier evaluate MODEL TABLE", "test test-label"),
+]
+
+
+def _bare(name: str) -> str:
+    """Make `-minCount`, `--min-count` and `min_count` the same."""
+    return re.sub("[-_]", "", name).lower()
+
+
+def _advice(typed: str, ours: Mapping[str, str]) -> str | None:
+    """Say what to type instead. `ours` gives the spelling of each setting that is taken, by its bare name."""
+    name = _bare(typed)
+    rows = [row for row in SETTINGS if name in map(_bare, " ".join(row.theirs).split())]
+    if name in ours and name != "workers":
+        rows = [*(row for row in rows if _bare(row.ours) == name), Spelling(name)]
+    for row in rows:
+        if not row.ours:
+            return f"Leave it out. {row.note}"
+        if _bare(row.ours) in ours:
+            return f"Use {ours[_bare(row.ours)]}. {row.note}".strip()
+    return None
+
+
+def refuse_spellings(given: Collection[str], taken: Collection[str], ending: str = "") -> None:
+    """Give our spelling for each of these flags or keywords that is a peer's. Other unknown ones are let pass."""
+    has_cluster = "cluster" in map(_bare, given)  # Without one, `workers` is gensim's word for threads.
+    unknown = [name for name in given if name not in taken or (_bare(name) == "workers" and not has_cluster)]
+    ours = {_bare(name): name + ending for name in taken} if unknown else {}
+    if lines := [f"\n  {name}{ending}  {advice}" for name in unknown if (advice := _advice(name, ours))]:
+        raise SettingError("wordfield has its own names for some settings." + "".join(lines))
+
+
+def refuse_command(typed: str) -> None:
+    """Give our command for a peer's."""
+    for command in COMMANDS:
+        if _bare(typed) in map(_bare, " ".join(command[1:]).split()):
+            raise SettingError(f"There is no command {typed!r}. Use: wordfield {command.ours}")
+
+
+def explains_keywords(*settings: Any) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
+    """Make a function answer a peer's keywords with ours: its parameters, and the fields of these dataclasses."""
+
+    def decorate(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+        taken = {*signature(function).parameters, *(field.name for kind in settings for field in fields(kind))}
+
+        @wraps(function)
+        def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+            refuse_spellings([name for name, value in keywords.items() if value is not None], taken, "=")
+            return function(*arguments, **keywords)
+
+        return call
+
+    return decorate
