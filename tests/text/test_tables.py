@@ -117,3 +117,23 @@ def test_unclear_tables_name_the_cause(tmp_path, name, content, column, message)
     (tmp_path / name).write_text(content)
     with pytest.raises(wf.WordfieldError, match=message):
         wf.Corpus(tmp_path / name, column=column)
+
+
+def test_a_workbook_reads_as_its_csv_does(tmp_path, lines_of):
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(tmp_path / "reviews.xlsx") as book:
+        book.add_worksheet("About").write(0, 0, "Made in March")
+        sheet = book.add_worksheet("Data")
+        for number, row in enumerate([["Reviews"], [], ["Stars", "Text"], [5, "a fine meal"], [1, 42], [2.5, "太慢"]]):
+            sheet.write_row(number + 1, 1, row)
+    notes = []
+    assert lines_of(tmp_path / "reviews.xlsx", progress=notes.append) == [["a", "fine", "meal"], ["42"], ["太慢"]]
+    assert "not 'About'" in notes[0].text
+    assert lines_of(tmp_path / "reviews.xlsx", column="stars") == [["5"], ["1"], ["2.5"]]
+
+
+@pytest.mark.parametrize("titles", ["March report\n\n", "# Exported today\n# By hand\n"])
+def test_titles_above_one_column_with_an_unusual_header(tmp_path, lines_of, titles):
+    (tmp_path / "a.csv").write_text(titles + "utterance\n" + "".join(f"row number {i}\n" for i in range(20)))
+    assert lines_of(tmp_path / "a.csv") == [["row", "number", str(i)] for i in range(20)]

@@ -1,30 +1,45 @@
 """`Table`, and the choice of its text column."""
 
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from typing import Any
 
 from wordfield.base.checks import spelled
 from wordfield.base.errors import InputError, listing
 from wordfield.text.tokenizers import count_han
 
 Column = str | int
+Columns = Sequence[Any]
+BATCH_ROWS = 1 << 16
+_SLICE_ROWS = 512  # Few enough that rows are freed before Python's collector looks at them.
 SAMPLE_ROWS = 500  # Rows from which a table's layout is judged.
 
 TEXT_NAMES = {
     *("text", "texts", "sentence", "review", "content", "body", "comment", "message", "tweet", "document"),
     *("abstract", "paragraphs", "tokens", "文本", "正文", "内容", "评论", "句子"),
 }
+# How exports write a missing value. The doubtful ones are also real names.
+MISSING, DOUBTFUL = ("NULL", "null", "\\N", "NaN", "NaT", "<NA>", "#N/A"), ("NA", "N/A", "n/a", "nan", "None")
 _CLEAR_LEAD = 4  # How many times wordier than the rest a column must be to be taken unasked.
+_ID = re.compile(r"(?=.*\d)[!-~]{1,64}|[^\W\d]+ \d+")  # Such as SKU-001 and item 12.
 
 
 @dataclass(frozen=True)
 class Table:
-    """Named columns, some first rows to judge them by, and one pass over the cells of any column."""
+    """Named columns, some first rows to judge them by, and one pass over the rows, cut to the columns asked for."""
 
     name: str
     columns: list[str]
     sample: Sequence[Sequence[object]]
-    cells: Callable[[int], Iterable[object]]
+    rows: Callable[[Sequence[int]], Iterable[Sequence[object]]]
+    # The same pass in batches of columns, for a format that can make polars series with no Python for each cell.
+    fast_batches: Callable[[Sequence[int]], Iterable[Columns]] | None = None
+
+    def batches(self, indices: Sequence[int]) -> Iterable[Columns]:
+        """Make the one pass a batch of rows at a time, each column as a list or a polars series."""
+        return self.fast_batches(indices) if self.fast_batches else as_batches(self.rows(indices))
 
     def find(self, column: Column) -> int:
         """Return the index of a column given by name, in any letter case, or by its number from 1."""
@@ -57,6 +72,12 @@ class Table:
             f"Choose one with {spelled('column')}: {self._menu()}."
         )
 
+    def holds_ids(self, index: int) -> bool:
+        """Whether a column's cells are lists, mostly of numbers and codes."""
+        cells = (row[index] for row in self.sample if index < len(row))
+        lists = (cell for cell in cells if isinstance(cell, Iterable) and not isinstance(cell, str | bytes))
+        return are_ids([str(part) for cell in lists for part in islice(cell, 100)])
+
     def _wordiness(self, index: int) -> float:
         """Average the words after a cell's first, which labels, ids and numbers have none of."""
         cells = [row[index] for row in self.sample if index < len(row) and row[index] not in (None, "")]
@@ -65,6 +86,22 @@ class Table:
     def _menu(self) -> str:
         shown = ", ".join(f"{i} {name!r}" for i, name in enumerate(self.columns[:30], 1))
         return shown if len(self.columns) <= 30 else f"{shown}, then {listing(self.columns[30:], 3)}"
+
+
+def as_batches(rows: Iterable[Sequence[object]]) -> Iterator[Columns]:
+    """Turn rows into batches of columns."""
+    pending = iter(rows)
+    for first in pending:
+        columns = [[cell] for cell in first]
+        while len(columns[0]) < BATCH_ROWS and (some := list(islice(pending, _SLICE_ROWS))):
+            for cells, more in zip(columns, zip(*some, strict=True), strict=True):
+                cells += more
+        yield columns
+
+
+def are_ids(tokens: Sequence[str]) -> bool:
+    """Whether most of these are numbers and codes, as in no language."""
+    return 2 * sum(_ID.fullmatch(token) is not None for token in tokens) > len(tokens)
 
 
 def folded(name: str) -> str:

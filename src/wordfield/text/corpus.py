@@ -3,20 +3,36 @@
 import time
 from collections.abc import Callable, Iterable
 from copy import copy
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wordfield.base.checks import check_integer, spelled
 from wordfield.base.errors import InputError, SettingError, counted, listing, warn
 from wordfield.base.progress import Note, Progress, Reading, silent
 from wordfield.base.reading import Decoding
 from wordfield.text.columns import Column
 from wordfield.text.encoder import Batch, Encoder
+from wordfield.text.folders import Patterns
 from wordfield.text.lexicon import Ids, Offsets, with_room
 from wordfield.text.sources import Reader, Source
 from wordfield.text.spool import spool
 from wordfield.text.tokenizers import Tokenizer, TokenizerName, count_han, has_han
+from wordfield.text.word_lists import WordList, read_dictionary, read_stop_words
+
+CUTTING_KEYWORDS = ("tokenizer", "keep_case", "dictionary", "stop_words")
+READING_KEYWORDS = (
+    *CUTTING_KEYWORDS,
+    "column",
+    "group_by",
+    "order_by",
+    "include",
+    "skip_unreadable",
+    "encoding",
+    "encoding_errors",
+)
 
 
 class Corpus:
@@ -24,31 +40,69 @@ class Corpus:
 
     `source` is a path (file, folder or `-`), an iterable of `Path`s, a data frame, or an iterable of
     strings or of token lists. Line i holds the tokens `ids[offsets[i] : offsets[i + 1]]`. The token with
-    id k is `spell([k])[0]` and occurs `counts[k]` times. With `punctuation`, the `words` tokenizer keeps
-    punctuation and emoji, as it does for a language model.
+    id k is `spell([k])[0]` and occurs `counts[k]` times.
+
+    Args:
+        tokenizer: A name, or a model's own. By default `words`, while token lists and ids stay as they are.
+        keep_case: Do not put words in lower case.
+        dictionary: Terms to keep whole: a file, a list, or a mapping to their frequencies.
+        stop_words: Words to drop: a file or a list.
+        punctuation: Let `words` keep punctuation and emoji, as it does for a language model.
+        column: A table's text or items, by name or by number from 1.
+        group_by: In a table of events, make one line of the items that share a value in this column,
+        order_by: sorted by the numbers or times in this one.
+        include: Read only those files of a folder or a zip that match such a pattern as `*.txt`.
+        skip_unreadable: Go on without the files that cannot be read. `skipped` holds the cause for each.
     """
 
     def __init__(
         self,
         source: Source,
         *,
-        tokenizer: TokenizerName = "words",
-        keep_case: bool = False,
-        punctuation: bool = False,
+        tokenizer: TokenizerName | Tokenizer | None = None,
+        keep_case: bool | None = None,
+        dictionary: WordList | None = None,
+        stop_words: WordList | None = None,
+        punctuation: bool | None = None,
         column: Column | None = None,
+        group_by: Column | None = None,
+        order_by: Column | None = None,
+        include: Patterns = None,
+        skip_unreadable: bool = False,
         encoding: str = Decoding.encoding,
         encoding_errors: str = Decoding.errors,
         progress: Progress = silent,
     ) -> None:
+        if group_by is None and order_by is not None:
+            raise SettingError(f"{spelled('order_by')} applies only with {spelled('group_by')}.")
+        usual: TokenizerName = "words" if group_by is None else "whitespace"
+        chosen = _tokenizer(usual if tokenizer is None else tokenizer, keep_case, punctuation, dictionary, stop_words)
+        reader = Reader.from_keywords(progress, column, include, skip_unreadable, encoding, encoding_errors)
+        reader.lists_are_tokens = None if tokenizer is None else chosen.name == "whitespace"
+        encoder = self._encoder = Encoder(chosen)
+        if group_by is None:
+            batches = encoder.encode(reader.read(source))
+        elif chosen.name == "whitespace":
+            from wordfield.text.events import encode_events
+
+            if column is None or str(column).isdecimal():  # A name shows where the header is.
+                reader.column = group_by
+            batches = encode_events(reader.tables(source), encoder, column, group_by, order_by, progress)
+        else:
+            raise SettingError(f"With {spelled('group_by')}, ids stay as written. Leave out {spelled('tokenizer')}.")
+        self.tokenizer, self._reader, self._is_grouped = chosen, reader, group_by is not None
+        self._read(batches, progress)
+        if dictionary is not None and self.tokenizer is not chosen and len(self.ids):
+            warn("Ids and lists of tokens are taken as they are, so the dictionary was not used.")
+
+    def _read(self, batches: Iterable[Batch], progress: Progress) -> None:
         started = time.perf_counter()
-        chosen = Tokenizer(tokenizer, keep_case, punctuation and tokenizer == "words")
-        reader = Reader(column, Decoding(encoding, encoding_errors), tokenizer == "whitespace", progress)
-        encoder = Encoder(chosen)
-        self._encoder = encoder
-        self._store(
-            encoder.encode(reader.read(source)), lambda size: progress(Reading(size, time.perf_counter() - started))
-        )
-        self.tokenizer = chosen if encoder.saw_text else Tokenizer("whitespace")
+        self._store(batches, lambda size: progress(Reading(size, time.perf_counter() - started)))
+        if not self._encoder.saw_text:
+            self.tokenizer = Tokenizer("whitespace", stop_words=self.tokenizer.stop_words)
+        self.skipped = self._reader.unreadable
+        self.is_log = self._is_grouped or self._reader.saw_ids  # Of visits and items, rather than of sentences.
+        del self._reader  # It holds the caller's `progress`, which may not be picklable.
         self.phrases: list[tuple[str, str]] = []  # Pairs that were joined into single tokens.
         progress(Note(f"Read {self} in {time.perf_counter() - started:.1f} s."))
 
@@ -72,7 +126,8 @@ class Corpus:
         return len(self.offsets) - 1
 
     def __str__(self) -> str:
-        return f"{counted(len(self.ids), 'token')} ({len(self.counts):,} distinct) on {counted(len(self), 'line')}"
+        distinct = np.count_nonzero(self.counts)
+        return f"{counted(len(self.ids), 'token')} ({distinct:,} distinct) on {counted(len(self), 'line')}"
 
     def __repr__(self) -> str:
         return f"<Corpus of {self}>"
@@ -85,6 +140,27 @@ class Corpus:
         """Return the ids that occur so often, commonest first, ties in order of appearance."""
         ids = np.flatnonzero(self.counts >= max(min_count, 1))
         return ids[np.argsort(-self.counts[ids], kind="stable")]
+
+    def stats(self, topn: int = 20) -> dict[str, Any]:
+        """Count the lines, tokens and distinct words, and list the commonest."""
+        check_integer("topn", topn, 1)
+        lengths, ids = np.diff(self.offsets), self.commonest(1)[:topn]
+        words = zip(self.spell(ids), self.counts[ids].tolist(), strict=True)
+        return {
+            "lines": len(self),
+            "empty_lines": int((lengths == 0).sum()),
+            "longest_line": int(lengths.max(initial=0)),
+            "tokens": len(self.ids),
+            "words": int(np.count_nonzero(self.counts)),
+            "words_seen_once": int((self.counts == 1).sum()),
+            "commonest": [{"word": word, "count": count} for word, count in words],
+        }
+
+    @staticmethod
+    def check_unchanged(reading: dict[str, Any]) -> None:
+        """Refuse keywords for reading, which come too late."""
+        if reading:
+            raise SettingError(f"This Corpus is already encoded. Pass {listing(list(reading))} to wf.Corpus instead.")
 
     @staticmethod
     def empty() -> InputError:
@@ -119,11 +195,30 @@ class Corpus:
             )
 
 
+def _tokenizer(
+    start: TokenizerName | Tokenizer,
+    keep_case: bool | None,
+    punctuation: bool | None,
+    dictionary: WordList | None,
+    stop_words: WordList | None,
+) -> Tokenizer:
+    """Change whatever was given."""
+    chosen = start if isinstance(start, Tokenizer) else Tokenizer(start)
+    changes: dict[str, Any] = {
+        "keep_case": keep_case,
+        "punctuation": punctuation and chosen.name == "words",
+        "dictionary": None if dictionary is None else read_dictionary(dictionary),
+        "stop_words": None if stop_words is None else read_stop_words(stop_words, chosen.name == "whitespace"),
+    }
+    changes = {name: value for name, value in changes.items() if value not in (None, getattr(chosen, name))}
+    return replace(chosen, **changes) if changes else chosen  # A model's own has its dictionary ready.
+
+
 def as_corpus(source: Source | Corpus, progress: Progress, reading: dict[str, Any]) -> Corpus:
     """Encode text to learn from, unless that is done."""
     if not isinstance(source, Corpus):
         source = Corpus(source, progress=progress, **reading)
-    elif reading:
-        raise SettingError(f"This Corpus is already encoded. Pass {listing(list(reading))} to wf.Corpus instead.")
+    else:
+        source.check_unchanged(reading)
     source.explain_chinese(progress)
     return source

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from wordfield.base.errors import InputError
+from wordfield.base.limits import MOST_UNBROKEN_CHARACTERS
+from wordfield.text.files import Piece
 from wordfield.text.lexicon import Ids, Lexicon, Offsets, gather_runs, separators, with_room
-from wordfield.text.sources import Piece
 from wordfield.text.tokenizers import Tokenizer
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Batch = tuple[Ids, Offsets]  # Token ids, and how many of them precede each line end.
 
-MOST_UNBROKEN_CHARACTERS = 1 << 24
 _BATCH_CHARACTERS = 1 << 19
 _BATCH_TOKENS = 1 << 17
 _MOST_CACHED_CHUNKS = 1 << 20
@@ -38,20 +41,30 @@ class Encoder:
         self.tokens = Lexicon(separators(b"\xff", b"\xfe"))
         self.saw_text = False
         self._tokenizer = tokenizer
+        self._sift = Tokenizer("whitespace", stop_words=tokenizer.stop_words).without_stop_words  # Lists match exactly.
         self.forget_chunks()
 
     def encode(self, pieces: Iterable[Piece]) -> Iterator[Batch]:
         """Yield the ids of the pieces' tokens. A line may go on from one batch to the next."""
         for is_text, run in groupby(pieces, lambda piece: isinstance(piece, str)):
             if is_text:
-                self.saw_text = True
                 yield from map(self._encode_text, self._whole_tokens(cast(Iterable[str], run)))
             else:
-                yield from map(self._encode_lists, _list_batches(cast(Iterable[list[str]], run)))
+                documents = map(self._sift, cast(Iterable[list[str]], run))
+                yield from map(self._encode_lists, _list_batches(documents))
 
     def number(self, tokens: list[str]) -> Ids:
         """Return the ids of tokens, new ones too."""
         return self._encode_lists([tokens])[0]
+
+    def encode_cells(self, cells: "pl.Series") -> Batch:
+        """Give a line to each string, which is one token as it stands, or to each list of them."""
+        if not cells.dtype.is_nested() and not self._tokenizer.stop_words:
+            joined = cells.str.join("\0").item().encode() + b"\0"
+            if joined.count(0) == len(cells):
+                return self.tokens.encode(joined.replace(b"\0", b"\xfe"))
+        lists = [cell if isinstance(cell, list) else [cell] for cell in cells.to_list()]
+        return self._encode_lists(list(map(self._sift, lists)))
 
     def _whole_tokens(self, pieces: Iterable[str]) -> Iterator[str]:
         """Regroup text into batches that end between tokens."""
@@ -74,7 +87,8 @@ class Encoder:
         yield "".join(waiting)
 
     def _encode_text(self, text: str) -> Batch:
-        data = text.encode(errors="replace")  # JSON can hold half of a surrogate pair.
+        self.saw_text |= bool(text) and not text.isspace()
+        data = self._tokenizer.mark_terms(text).encode(errors="replace")  # JSON can hold half of a surrogate pair.
         if not self._tokenizer.stops_at_spaces:
             return self._tokenize(data)
         known = len(self._chunks)
@@ -105,7 +119,7 @@ class Encoder:
             "".join(map("".join, documents)).encode()
         except UnicodeEncodeError as error:
             raise InputError(f"A token holds {error.object[error.start]!r}, which is not a character.") from None
-        return self._number(_LINE_END.join(map(_TOKEN_END.join, documents)) + _LINE_END)
+        return self._number(_LINE_END.join(map(_TOKEN_END.join, documents)) + _LINE_END * bool(documents))
 
     def _number(self, marked: str) -> Batch:
         return self.tokens.encode(marked.encode(errors="surrogateescape"))

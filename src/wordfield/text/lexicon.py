@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from wordfield.compute.jit import inlined, kernel
 from wordfield.compute.simd import prefetch
+from wordfield.text.spool import zeros
 
 Bytes = NDArray[np.uint8]
 Ids = NDArray[np.int32]
@@ -52,7 +53,7 @@ class Lexicon:
             done, self._size = _number_strings(data, found, ids, done, *table, self._size)
             if done == count:
                 return ids, line_ends[: lines - 1]
-            larger = np.zeros((2 * len(self._slots), 2), np.int64)
+            larger = zeros((2 * len(self._slots), 2), np.int64)
             _rehash(self._slots, larger)
             self._slots, self._starts = larger, with_room(self._starts, len(larger) // 2 + 1)
 
@@ -71,7 +72,7 @@ def with_room(array: NDArray[Any], size: int) -> NDArray[Any]:
     """Return the array, or a copy padded with zeros if it is shorter than `size`."""
     if len(array) >= size:
         return array
-    larger = np.zeros(max(size, 2 * len(array)), array.dtype)
+    larger = zeros((max(size, 2 * len(array)),), array.dtype)
     larger[: len(array)] = array
     return larger
 

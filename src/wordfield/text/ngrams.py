@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from wordfield.base.limits import MOST_SPELT_BYTES
+
 _FNV_START, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
 
 
@@ -16,6 +18,7 @@ def hash_ngrams(
     A character from U+3000 on counts as `cjk_width` of them. The hashes come word by word.
     All runs grow together, a byte at a time.
     """
+    words = [word[:MOST_SPELT_BYTES] for word in words]
     data = np.frombuffer(b"".join([b"<%b>" % word for word in words]) + b"<", np.int8)
     signed = data.astype(np.uint32)  # fastText lets a byte's sign spread, and its models depend on that.
     opens_character = (signed & 0xC0) != 0x80

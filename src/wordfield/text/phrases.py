@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordfield.base.checks import check_integer, check_number
+from wordfield.base.peers import explains_keywords
 from wordfield.base.progress import Progress, silent
 from wordfield.compute.jit import kernel
 from wordfield.text.corpus import Corpus, as_corpus
@@ -32,6 +33,7 @@ class Phrase(NamedTuple):
     words: tuple[str, str]
 
 
+@explains_keywords()
 def phrases(
     corpus: Source | Corpus,
     *,

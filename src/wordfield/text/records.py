@@ -2,15 +2,14 @@
 
 import io
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
 from wordfield.base.errors import InputError
 from wordfield.base.reading import Stream
-from wordfield.text.columns import SAMPLE_ROWS, Table
-
-_PARQUET_BATCH_ROWS = 50_000
+from wordfield.text.columns import BATCH_ROWS, SAMPLE_ROWS, Columns, Table
 
 
 def read_json(name: str, lines: Iterator[str]) -> Table:
@@ -68,7 +67,9 @@ def records_table(name: str, records: Iterable[object]) -> Table:
     first = list(islice(rows, SAMPLE_ROWS))
     columns = list(dict.fromkeys(chain.from_iterable(first))) or ["text"]
     sample = [[row.get(column) for column in columns] for row in first]
-    return Table(name, columns, sample, lambda index: (row.get(columns[index]) for row in chain(first, rows)))
+    return Table(
+        name, columns, sample, lambda indices: ([row.get(columns[i]) for i in indices] for row in chain(first, rows))
+    )
 
 
 def _flattened(record: dict[Any, object], prefix: str = "") -> dict[str, object]:
@@ -82,7 +83,7 @@ def _flattened(record: dict[Any, object], prefix: str = "") -> dict[str, object]
 
 
 def read_parquet(stream: Stream) -> Table:
-    """Read a Parquet file, one column and one batch of rows at a time."""
+    """Read a Parquet file, a batch of rows at a time."""
     import polars as pl
 
     frame = pl.scan_parquet(stream.on_disk or io.BytesIO(stream.file.read()), glob=False, hive_partitioning=False)
@@ -94,17 +95,51 @@ def read_parquet(stream: Stream) -> Table:
             reason = str(error).partition("\n")[0]
             raise InputError(f"{stream.name} is not a whole Parquet file ({reason}). Fetch it again.") from None
 
-    def cells(index: int) -> Iterator[object]:
-        for start in range(0, collect(frame.select(pl.len())).item(), _PARQUET_BATCH_ROWS):
-            yield from collect(frame.select(pl.nth(index)).slice(start, _PARQUET_BATCH_ROWS)).to_series().to_list()
+    def batches(indices: Sequence[int]) -> Iterator[Columns]:
+        wanted = frame.select(pl.nth(index).alias(str(place)) for place, index in enumerate(indices))
+        for start in range(0, collect(frame.select(pl.len())).item(), BATCH_ROWS):
+            yield collect(wanted.slice(start, BATCH_ROWS)).get_columns()
+
+    def rows(indices: Sequence[int]) -> Iterator[Sequence[object]]:
+        for columns in batches(indices):
+            yield from zip(*(column.to_list() for column in columns), strict=True)
 
     first = collect(frame.head(SAMPLE_ROWS))
-    return Table(stream.name, first.columns, first.rows(), cells)
+    return Table(stream.name, first.columns, first.rows(), rows, batches)
 
 
 def frame_table(frame: Any) -> Table:
     """Make a table of a pandas or polars data frame."""
-    keys = list(frame.columns)
-    first = frame.head(SAMPLE_ROWS)
-    sample = list(zip(*(first[key].to_list() for key in keys), strict=True))
-    return Table("the data frame", list(map(str, keys)), sample, lambda index: frame[keys[index]].to_list())
+    sample = list(_rows_of_frame(frame.head(SAMPLE_ROWS), range(len(frame.columns))))
+    return Table(
+        "the data frame",
+        list(map(str, frame.columns)),
+        sample,
+        partial(_rows_of_frame, frame),
+        partial(_batches_of_frame, frame),
+    )
+
+
+def _column(frame: Any, index: int) -> Any:
+    """Go by place: in pandas, two columns may have one name."""
+    return frame.iloc[:, index] if hasattr(frame, "iloc") else frame[frame.columns[index]]
+
+
+def _batches_of_frame(frame: Any, indices: Sequence[int]) -> Iterator[Columns]:
+    import numpy as np
+    import polars as pl
+
+    def part(column: Any, rows: slice) -> Any:
+        if isinstance(column, pl.Series):
+            return column[rows]
+        is_plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu"
+        if column.dtype.kind == "M":  # pandas would make a slow object of each time.
+            return pl.Series(column.iloc[rows].to_numpy("datetime64[ns]"))
+        return pl.Series(column.iloc[rows].to_numpy()) if is_plain else column.iloc[rows].to_list()
+
+    for start in range(0, len(frame), BATCH_ROWS):
+        yield [part(_column(frame, index), slice(start, start + BATCH_ROWS)) for index in indices]
+
+
+def _rows_of_frame(frame: Any, indices: Sequence[int]) -> Iterator[Sequence[object]]:
+    return zip(*(_column(frame, index).to_list() for index in indices), strict=True)

@@ -1,17 +1,20 @@
-"""`Spool`: an array that grows in memory while it is small, then in an unlinked temporary file."""
+"""Arrays that are in memory while they are small, and then in an unlinked temporary file."""
 
+import math
 import mmap
+import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from wordfield.base.errors import OutputError
+from wordfield.base.writing import explaining_full_disk
 
 MEMORY_BYTES = 1 << 25
+TABLE_BYTES = 1 << 25
 
 
 class Spool:
@@ -24,14 +27,9 @@ class Spool:
 
     def append(self, values: NDArray[Any]) -> None:
         """Add values at the end."""
-        try:
+        with explaining_full_disk("the encoded text"):
             self._file.write(np.ascontiguousarray(values, self._dtype).data)
             self._file.flush()
-        except OSError as error:
-            raise OutputError(
-                f"The encoded text does not fit in {tempfile.gettempdir()} ({error.strerror}). "
-                "Make room there, or name another folder in the TMPDIR variable."
-            ) from None
         self.size += len(values)
 
     def array(self) -> NDArray[Any]:
@@ -45,5 +43,19 @@ class Spool:
 @contextmanager
 def spool(dtype: DTypeLike) -> Iterator[Spool]:
     """Open an empty spool."""
-    with tempfile.SpooledTemporaryFile(MEMORY_BYTES) as file:
+    file = tempfile.SpooledTemporaryFile(MEMORY_BYTES)  # noqa: SIM115
+    try:
         yield Spool(file, dtype)
+    finally:
+        with suppress(OSError):  # On a full disk, closing tries the failed write again.
+            file.close()
+
+
+def zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """Make a table that grows with the distinct tokens. The system can move a large one out of memory."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    if size <= TABLE_BYTES or np.dtype(dtype).hasobject or not hasattr(os, "posix_fallocate"):
+        return np.zeros(shape, dtype)
+    with explaining_full_disk("the table of distinct tokens"), tempfile.TemporaryFile() as file:
+        os.posix_fallocate(file.fileno(), 0, size)  # Or a full disk would end the process at some later write.
+        return np.frombuffer(mmap.mmap(file.fileno(), size), dtype).reshape(shape)

@@ -1,15 +1,22 @@
 """The four ways to cut text into tokens."""
 
 import unicodedata
-from dataclasses import dataclass
-from functools import cache
-from typing import Literal, get_args
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from functools import cache, cached_property
+from itertools import filterfalse
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import regex
 
 from wordfield.base.checks import check_choice
+from wordfield.text.segmenting import segmenter
+
+if TYPE_CHECKING:
+    from wordfield.text.terms import TermFinder
 
 TokenizerName = Literal["words", "han", "chars", "whitespace"]
+Term = tuple[str, int | None]  # With its frequency, if the dictionary gives one.
 VERSION = 1  # Saved with a model. Raise it when the same text would give other tokens.
 PHRASE_JOINER = "_"
 PHRASE_THRESHOLD = 0.5  # By default, the NPMI that a phrase must exceed,
@@ -24,6 +31,13 @@ _MARKER = r"(?i:</?(?:unk|s|eos|bos|pad)>)"
 _JOINER = r"(?:_+|'|(?<=\d)\.(?=\d)|(?<=\d),(?=\d{3}(?!\d)))"
 _WORD = rf"{_RUN}(?:{_JOINER}{_RUN})*"
 _SYMBOL = rf"(?![{_GAP}\p{{Cf}}\p{{Cc}}\p{{M}}])\X"  # One grapheme, so that an emoji stays whole.
+_TERM_MARK = "\ufdd0"  # Unicode keeps this for a program's own use.
+_TERM = rf"{_TERM_MARK}[^{_TERM_MARK}\n]+{_TERM_MARK}"
+_MOST_BOUNDARY_TRIES = 100
+
+# For each tokenizer: a term that it keeps whole unasked, and a character of those words that no term may split.
+_WHOLE = {"words": _WORD, "han": f"{_HAN}|{_RUN}", "chars": ".", "whitespace": r"\S+"}
+_INSIDE = dict.fromkeys(["words", "han"], rf"[{_LETTER}\p{{M}}_]") | {"chars": "(?!)", "whitespace": r"\S"}
 
 
 @cache
@@ -39,28 +53,65 @@ class Tokenizer:
     keep_case: bool = False
     punctuation: bool = False  # Whether `words` keeps punctuation and emoji. The others always do.
     version: int = VERSION
+    dictionary: tuple[Term, ...] = field(default=(), repr=False)  # Terms to keep whole, as the user wrote them.
+    stop_words: tuple[str, ...] = field(default=(), repr=False)
+    stray_marks: bool = False  # Whether to keep, as punctuation, a mark that belongs to no letter or emoji.
 
     def __post_init__(self) -> None:
         check_choice("tokenizer", self.name, get_args(TokenizerName))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Leave out what is cached: jieba cannot be copied."""
+        return type(self), tuple(getattr(self, one.name) for one in fields(self))
+
     def __call__(self, text: str) -> list[str]:
         """Return the tokens of one document."""
-        return self.split_lines(text.replace("\n", " "))
+        return self.split_lines(self.mark_terms(text.replace("\n", " ")))
+
+    def info(self) -> dict[str, Any]:
+        """Describe the tokenizer in plain values, each word list by its length if it has any words."""
+        values = {one.name: getattr(self, one.name) for one in fields(self)}
+        if not self.stray_marks:  # Only classifiers have it.
+            del values["stray_marks"]
+        return {
+            name: len(value) if isinstance(value, tuple) else value for name, value in values.items() if value != ()
+        }
+
+    def mark_terms(self, text: str) -> str:
+        """Prepare text for `split_lines`. After this, no token holds a space."""
+        if not self._marked_terms:
+            return text
+        return self._finder.marked(self._plain(text), _TERM_MARK, PHRASE_JOINER)
 
     def split_lines(self, text: str) -> list[str]:
         """Return the tokens of many lines in one list, each line feed among them as a token."""
+        text, term = self._normalized(text), f"{_TERM}|" if self._marked_terms else ""
         if self.name == "whitespace":
-            return _pattern(rf"[^{_GAP}\n]+|\n").findall(text)
-        if self.name == "chars":
-            spaced = _pattern(_GAP).sub(" ", unicodedata.normalize("NFC", text))
-            return list("\n".join(line.strip(" ") for line in spaced.split("\n")))
-        if self.name == "han":
-            return _pattern(rf"\n|{_HAN}|{_MARKER}|{_RUN}|{_SYMBOL}").findall(unicodedata.normalize("NFC", text))
-        text = unicodedata.normalize("NFKC", text).replace("\u2019", "'").replace("\xad", "")
-        text = text if self.keep_case else text.lower()
-        text = _pattern(rf"{_HAN}+").sub(_segmented, text)
-        symbols = f"|{_SYMBOL}" if self.punctuation else ""
-        return _pattern(rf"\n|{_WORD}|{_HAN}+|{_MARKER}{symbols}").findall(text)
+            tokens = _pattern(rf"[^{_GAP}\n]+|\n").findall(text)
+        elif self.name == "chars":
+            text = "\n".join(line.strip(" ") for line in _pattern(_GAP).sub(" ", text).split("\n"))
+            tokens = _pattern(rf"(?s){term}.").findall(text) if term else list(text)
+        elif self.name == "han":
+            tokens = _pattern(rf"{term}\n|{_HAN}|{_MARKER}|{_RUN}|{_SYMBOL}").findall(text)
+        else:
+            chinese = _pattern(rf"{_TERM}(*SKIP)(*FAIL)|{_HAN}+" if term else rf"{_HAN}+")
+            text = chinese.sub(lambda run: " ".join(self._cut_chinese(run[0])), text)
+            symbols = f"|{_SYMBOL}" * self.punctuation + r"|\p{M}" * self.stray_marks
+            tokens = _pattern(rf"{term}\n|{_WORD}|{_HAN}+|{_MARKER}{symbols}").findall(text)
+        return self.without_stop_words([token.strip(_TERM_MARK) for token in tokens] if term else tokens)
+
+    def without_stop_words(self, tokens: list[str]) -> list[str]:
+        """Return the tokens that are kept."""
+        return list(filterfalse(self.dropped.__contains__, tokens)) if self.stop_words else tokens
+
+    @cached_property
+    def dropped(self) -> frozenset[str]:
+        """The stop words as tokens. Where case is kept, `the` drops `The` too, but `who` spares `WHO`."""
+        words = [spelling for word in self.stop_words for spelling in (word, self._normalized(word))]
+        words += [PHRASE_JOINER.join(self._plain(word).split()) for word in self.stop_words]
+        if self.name in ("words", "han"):
+            words += [word[:1].upper() + word[1:] for word in words]
+        return frozenset(words) - {"\n"}
 
     @property
     def stops_at_spaces(self) -> bool:
@@ -69,20 +120,65 @@ class Tokenizer:
 
     def last_boundary(self, text: str) -> int:
         """Return the last place where the text can be parted without changing its tokens, or 0."""
+        if not self._marked_terms:
+            return self._last_gap(text, len(text))
+        if "\n" in text:
+            return text.rindex("\n") + 1
+        reach = 2 * max(map(len, self._marked_terms))
+        place = len(text) - reach
+        for _ in range(_MOST_BOUNDARY_TRIES):
+            place = self._last_gap(text, max(place - 1, 0))
+            before, after = text[max(place - reach, 0) : place], text[place : place + reach]
+            if self.mark_terms(before) + self.mark_terms(after) == self.mark_terms(before + after):
+                return place
+        return 0
+
+    def _last_gap(self, text: str, end: int) -> int:
         place = {
             "words": r"[\s。、！？；!?;](?=[\p{L}\p{N}])|\s",
             "han": rf"\s|(?={_HAN})",
-            "chars": r"\n|(?<=\S)(?=[\p{L}--\p{Hangul}])",
+            "chars": rf"\n|(?<=[^{_GAP}])(?=[\p{{L}}--\p{{Hangul}}])",
             "whitespace": r"\s",
         }[self.name]
-        found = _pattern(f"(?r){place}").search(text)
+        found = _pattern(f"(?r){place}").search(text, 0, end)
         return found.end() if found else 0
 
+    def _normalized(self, text: str) -> str:
+        if self.name != "words":
+            return text if self.name == "whitespace" else unicodedata.normalize("NFC", text)
+        text = unicodedata.normalize("NFKC", text).replace("\u2019", "'").replace("\xad", "")
+        return text if self.keep_case else text.lower()
 
-def _segmented(run: regex.Match[str]) -> str:
-    import rjieba  # Loads its dictionary, which only Chinese text should wait for.
+    def _plain(self, text: str) -> str:
+        """Write text as terms are compared with it. Word processors have a hyphen of their own."""
+        text = self._normalized(text).replace(_TERM_MARK, "\ufffd")
+        return text.replace("\u2010", "-") if self.name == "words" else text
 
-    return " ".join(rjieba.cut(run[0]))
+    @cached_property
+    def _terms(self) -> dict[str, int | None]:
+        return {" ".join(self._plain(term).split()): frequency for term, frequency in self.dictionary}
+
+    def _is_for_jieba(self, term: str) -> bool:
+        return self.name == "words" and _pattern(rf"{_HAN}+").fullmatch(term) is not None
+
+    @cached_property
+    def _cut_chinese(self) -> Callable[[str], list[str]]:
+        return segmenter({term: frequency for term, frequency in self._terms.items() if self._is_for_jieba(term)})
+
+    @cached_property
+    def _marked_terms(self) -> list[str]:
+        """The terms that would be cut up, and such stop words as `as well as`, which are dropped whole."""
+        terms = [term for term, frequency in self._terms.items() if term and frequency != 0]
+        if self.name != "chars":
+            terms += [" ".join(word.split()) for word in map(self._plain, self.stop_words) if word[:1].isalnum()]
+        is_whole = _pattern(_WHOLE[self.name]).fullmatch
+        return [term for term in terms if not is_whole(term) and not self._is_for_jieba(term)]
+
+    @cached_property
+    def _finder(self) -> "TermFinder":
+        from wordfield.text.terms import TermFinder
+
+        return TermFinder(self._marked_terms, _INSIDE[self.name], _GAP, in_any_case=self.name in ("words", "han"))
 
 
 def has_han(text: str) -> bool:

@@ -1,0 +1,22 @@
+"""fastText's training lines, such as `__label__good __label__cheap a fine meal`, as a table."""
+
+import re
+from collections.abc import Iterable
+
+from wordfield.text.columns import Table
+from wordfield.text.records import records_table
+
+# With the comma that fastText's own example scripts leave after a label.
+_LABEL = re.compile(r"(?<!\S)__label__([^\s,]+(?:,[^\s,]+)*)(?:\s*,(?!\S))?", re.IGNORECASE)
+
+
+def is_labelled(lines: Iterable[str]) -> bool:
+    """Whether most lines hold a label, with no table's separator straight after it."""
+    marked = [(label := _LABEL.search(line)) and not re.search("[,;|]", label[1]) for line in lines if line.strip()]
+    return 2 * sum(map(bool, marked)) > len(marked)
+
+
+def read_labelled(name: str, lines: Iterable[str]) -> Table:
+    """Give each line's `text`, and the list of its `label`s, wherever on the line they stand."""
+    parts = (_LABEL.split(line) for line in lines if line.strip())
+    return records_table(name, ({"text": " ".join(one[::2]).strip(), "label": one[1::2] or None} for one in parts))
