@@ -8,21 +8,24 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from wordfield.base.checks import check_integer, spelled
 from wordfield.base.errors import InputError, MissingFileError, listing
+from wordfield.base.peers import explains_keywords
 from wordfield.base.reading import Archive, Decoding, Stream, open_stream
-from wordfield.formats import fasttext, hub, native, plain, projector, token_table, word2vec
+from wordfield.formats import fasttext, hub, native, plain, projector, spreadsheet, token_table, word2vec
 from wordfield.formats.rows import check_finite, without_repeats
 from wordfield.formats.sniffing import sniff
-from wordfield.formats.tensors import Tensors, damaged
+from wordfield.formats.tensors import FAULTS, DamageError, Tensors, damaged
 from wordfield.vectors.storage import unpack
 from wordfield.vectors.subwords import Subwords
 from wordfield.vectors.vectors import Vectors
 
 if TYPE_CHECKING:
+    from wordfield.classifiers.model import Classifier
     from wordfield.language_model.model import LanguageModel
 
-Model: TypeAlias = "Vectors | LanguageModel"
+Model: TypeAlias = "Vectors | LanguageModel | Classifier"
 
 
+@explains_keywords()
 def load(
     path: str | os.PathLike[str],
     *,
@@ -31,7 +34,7 @@ def load(
     encoding: str = Decoding.encoding,
     encoding_errors: str = Decoding.errors,
 ) -> Model:
-    """Open word vectors or a language model. The format is told from the content, and nothing in a file is ever run.
+    """Open word vectors or a model. The format is told from the content, and nothing in a file is ever run.
 
     Args:
         path: A file, a model's folder, or `hf://owner/repo[/file]`.
@@ -43,10 +46,12 @@ def load(
     return open_model(os.fspath(path), limit, member, Decoding(encoding, encoding_errors))
 
 
-def open_vectors(source: str, limit: int | None, member: str | None, decoding: Decoding) -> Vectors:
-    """Open the word vectors of any kind of model."""
-    model = open_model(source, limit, member, decoding)
-    return model if isinstance(model, Vectors) else model.vectors
+def vectors_of(model: object) -> Vectors:
+    """Return the word vectors of any kind of model."""
+    vectors = getattr(model, "vectors", model)
+    if not isinstance(vectors, Vectors):
+        raise InputError(f"Give a model or a path, not {type(model).__name__}. See `Vectors` and `from_gensim`.")
+    return vectors
 
 
 def open_model(source: str, limit: int | None, member: str | None, decoding: Decoding) -> Model:
@@ -105,6 +110,8 @@ def _read(stream: Stream, path: Path, beside: token_table.Fetch, decoding: Decod
             return Vectors(*word2vec.read(stream, decoding, limit))
         case "projector":
             return Vectors(*projector.read(stream, path, decoding, limit))
+        case "spreadsheet":
+            return Vectors(*spreadsheet.read(stream, decoding, limit))
         case "plain":
             return Vectors(*plain.read(stream, decoding, limit))
 
@@ -114,16 +121,20 @@ def _from_native(tensors: Tensors, limit: int | None) -> Model:
         header = native.read_header(tensors)
         if header["kind"] == "vectors":
             return Vectors(**unpack(header, tensors, limit))
+        if header["kind"] == "classifier":
+            from wordfield.classifiers import storage
+
+            return storage.unpack(header, tensors, limit)
         from wordfield.language_model.model import KIND, LanguageModel
 
         if header["kind"] != KIND:
-            raise InputError(f"{tensors.name} holds a kind of model that this wordfield lacks. Upgrade to open it.")
+            raise native.NewerError
         model = LanguageModel.unpack(header, tensors)
         return model if limit is None else model.first_vectors(limit)
-    except InputError:
-        raise
-    except (ValueError, KeyError, TypeError, IndexError, RecursionError) as error:
-        raise damaged(tensors.name, error) from None
+    except native.NewerError:
+        raise InputError(f"{tensors.name} was saved by a newer wordfield. Upgrade to open it.") from None
+    except FAULTS as error:
+        raise error if isinstance(error, DamageError) else damaged(tensors.name, error) from None
 
 
 def _from_fasttext(name: str, model: fasttext.Model, decoding: Decoding) -> Vectors:

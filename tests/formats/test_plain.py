@@ -155,6 +155,7 @@ def test_both_parsers_agree(lines, ending):
         assert (fast._words, fast._values) == (careful._words, careful._values)
 
 
-def test_carriage_returns_alone_are_named(load):
-    with pytest.raises(wf.WordfieldError, match="carriage returns alone"):
-        load("king 1 2\rqueen 3 4\r")
+@pytest.mark.parametrize("header", ["", "2 2\r"])
+def test_lines_may_end_in_carriage_returns_alone(load, header):
+    vectors = load(header + "king 1 2\rqueen 3 4\r")
+    assert (vectors.words, vectors.matrix.tolist()) == (["king", "queen"], [[1, 2], [3, 4]])

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 import wordfield as wf
+from wordfield.base.reading import Decoding
+from wordfield.vectors.question_files import read_items
 
 SETTINGS = pytest.mark.parametrize(("restrict", "case_sensitive"), [(300_000, False), (300_000, True), (2000, False)])
 
@@ -96,3 +98,12 @@ def test_no_coverage_gives_no_score(evaluate):
 def test_a_bad_line_is_named(evaluate, text, message):
     with pytest.raises(wf.WordfieldError, match=message):
         evaluate(text)
+
+
+@pytest.mark.parametrize(
+    "content", ["score,a,b\n1.5,cat,dog\n7,7,six\n3,up,down\n", ",a,b,score\n0,cat,dog,1.5\n1,7,six,7\n2,up,down,3\n"]
+)
+def test_pairs_may_follow_their_score_or_a_row_number(tmp_path, content):
+    (tmp_path / "a.csv").write_text(content)
+    _, items = read_items(tmp_path / "a.csv", Decoding())
+    assert [(*item.words, item.score) for item in items] == [("cat", "dog", 1.5), ("7", "six", 7), ("up", "down", 3)]

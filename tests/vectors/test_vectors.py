@@ -31,7 +31,7 @@ def test_most_similar_agrees_with_gensim(pair, query):
 def test_blocked_search_agrees_with_a_full_sort(monkeypatch, k):
     monkeypatch.setattr(search, "_BLOCK_SCORES", 2000)
     scores = np.random.default_rng(0).permutation(30_000).reshape(30, 1000).astype(np.float32)
-    monkeypatch.setattr(search, "_BLOCK_QUERIES", 16)
+    monkeypatch.setattr(search, "BLOCK_QUERIES", 16)
     order = np.argsort(-scores)
     found = search.best_rows(lambda queries, rows: scores[queries, rows].copy(), order[:, :2].tolist(), 1000, k)
     assert [[row for row, _ in ranking] for ranking in found] == order[:, 2 : k + 2].tolist()

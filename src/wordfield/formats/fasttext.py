@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from wordfield.base.errors import InputError
+from wordfield.base.limits import MOST_DIM, MOST_NGRAM_LENGTH
 from wordfield.base.reading import BLOCK_BYTES, Decoding, Stream
 from wordfield.formats.records import decode_words, read_records
-from wordfield.formats.rows import MOST_DIM, Floats, Stored, incomplete
+from wordfield.formats.rows import Floats, Stored, check_size, incomplete
 
 MAGIC = struct.pack("<i", 793712314)
 _NEWEST_VERSION = 12
 _SUPERVISED = 3
-_MOST_NGRAM_LENGTH = 1000
 _ARGUMENTS = struct.Struct("<12id")
 _ENTRY = np.dtype([("count", "<i8"), ("is_label", "i1")])
 
@@ -33,7 +33,7 @@ def is_old_model(head: bytes | bytearray) -> bool:
     if len(head) < _ARGUMENTS.size:
         return False
     dim, _, _, _, _, _, loss, model, buckets, shortest, longest, *_ = _ARGUMENTS.unpack_from(head)
-    lengths_fit = 0 <= min(shortest, longest) <= max(shortest, longest) <= _MOST_NGRAM_LENGTH
+    lengths_fit = 0 <= min(shortest, longest) <= max(shortest, longest) <= MOST_NGRAM_LENGTH
     return all((1 <= dim <= MOST_DIM, 1 <= loss <= 4, 1 <= model <= 3, buckets >= 0, lengths_fit))
 
 
@@ -52,6 +52,7 @@ def read(stream: Stream, decoding: Decoding, limit: int | None) -> Model:
         if not is_old_model(arguments) or words < 1 or labels < 0 or size != words + labels:
             raise InputError(f"{name} is damaged: its fastText header makes no sense. Fetch it again.")
         wanted = min(words, limit or words)
+        check_size(name, wanted)
         spellings: list[bytes] = []
         entries = bytearray()
         for batch, data in read_records(stream, b"\0", _ENTRY.itemsize, size):

@@ -1,5 +1,6 @@
 """The formats that vectors can be saved in, and the suffixes that stand for them."""
 
+import os
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -27,6 +28,18 @@ def output_format(path: Path, to: Format | None) -> Format:
 def output_files(path: Path, to: Format | None) -> list[Path]:
     """Return every file that saving will write."""
     return [path, metadata_path(path)] if output_format(path, to) == "projector" else [path]
+
+
+def source_files(source: str | os.PathLike[str]) -> list[Path]:
+    """Return every file that loading may read, which no output may replace."""
+    path = Path(source).expanduser()
+    if path.is_dir():
+        return [
+            file for file in path.rglob("*") if file.suffix in (".safetensors", ".json") or file.name == "vocab.txt"
+        ]
+    if path.suffix.lower() == ".safetensors":
+        return [path, path.with_name("vocab.txt")]
+    return [path, metadata_path(path), path.with_name("metadata.tsv")] if ".tsv" in path.name.lower() else [path]
 
 
 def metadata_path(path: Path) -> Path:

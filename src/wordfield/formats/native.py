@@ -8,13 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordfield.base.errors import InputError
+from wordfield.formats.shapes import check_types
 from wordfield.formats.tensors import Tensors
 
 FORMAT_VERSION = 1
 _HEADER_KEY = "wordfield"
 
 Arrays = dict[str, NDArray[Any]]
+
+
+class NewerError(Exception):
+    """A file needs something that this release lacks."""
 
 
 def write(path: Path, header: dict[str, Any], arrays: Arrays) -> None:
@@ -39,8 +43,16 @@ def read_header(tensors: Tensors) -> dict[str, Any]:
     """Return a model's header."""
     header: dict[str, Any] = json.loads(tensors.metadata[_HEADER_KEY])
     if header["format_version"] > FORMAT_VERSION:
-        raise InputError(f"{tensors.name} was saved by a newer wordfield. Upgrade to open it.")
+        raise NewerError
+    check_history(header)
     return header
+
+
+def check_history(header: dict[str, Any]) -> None:
+    """Refuse a record of training that could not be shown."""
+    check_types("settings", [header["settings"]], dict)
+    for name in {"losses", "perplexities"} & header.keys():
+        check_types(name, header[name], float, int, *[type(None)] * (name == "losses"))
 
 
 def pack_words(words: Sequence[str]) -> NDArray[np.uint8]:
@@ -50,7 +62,9 @@ def pack_words(words: Sequence[str]) -> NDArray[np.uint8]:
 
 def unpack_words(packed: NDArray[np.uint8]) -> list[str]:
     """Undo `pack_words`."""
-    words = json.loads(packed.tobytes())
-    if not isinstance(words, list) or set(map(type, words)) - {str}:
-        raise ValueError("its words are not a list of strings")
+    text = packed.tobytes().decode()
+    words: list[str] = json.loads(text)
+    check_types("words", words, str)
+    if "\\u" in text:
+        "".join(words).encode()  # An escape may stand for half of a surrogate pair.
     return words

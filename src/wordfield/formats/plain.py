@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from wordfield.base.errors import InputError, counted, warn
+from wordfield.base.limits import MOST_VECTOR_LINE_BYTES
 from wordfield.base.reading import Decoding, Stream, text_blocks
 from wordfield.formats.rows import Floats, Rows, Stored
 
@@ -18,7 +19,6 @@ HEADER = re.compile(r"[ \t]*([0-9]{1,30})[ \t]+([0-9]{1,30})[ \t\r]*")
 NUMBER = re.compile(r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|nan(\(ind\))?|inf(inity)?)", re.IGNORECASE)
 _SAMPLE_LINES = 20
 _BATCH_BYTES = 1 << 24
-_MOST_LINE_BYTES = 1 << 23
 _WRITTEN_VALUES = 1 << 22
 
 
@@ -36,7 +36,13 @@ class Layout:
 def first_lines(stream: Stream, decoding: Decoding) -> list[str]:
     """Return a few lines to judge a file by, whatever bytes it holds."""
     text = stream.head().decode(decoding.encoding, "replace").removeprefix("\ufeff")
-    return text.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
+    return text.split("\r" if _has_returns_alone(stream) else "\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
+
+
+def _has_returns_alone(stream: Stream) -> bool:
+    """Whether lines end as Excel for the Mac may end them. Otherwise a carriage return may be part of a word."""
+    head = stream.head().rstrip()
+    return b"\n" not in head and re.search(rb"\d ?\r", head) is not None
 
 
 def count_numbers(line: str) -> int:
@@ -60,8 +66,6 @@ def find_layout(lines: list[str]) -> Layout:
 def read(stream: Stream, decoding: Decoding, limit: int | None, layout: Layout | None = None) -> Stored:
     """Read the rows. Without words, they are named by their number from 0."""
     lines = first_lines(stream, decoding)
-    if len(lines) == 1 and "\r" in lines[0].strip():
-        raise InputError(f"The lines of {stream.name} end in carriage returns alone. Save it with line feeds.")
     layout = layout or find_layout(lines)
     if not layout.dim and layout.promised is None:
         next(text_blocks(stream, decoding))  # The wrong encoding is the better explanation, where it applies.
@@ -87,7 +91,7 @@ def read(stream: Stream, decoding: Decoding, limit: int | None, layout: Layout |
 
 def _not_vectors(name: str, lines: list[str]) -> InputError:
     if any(NUMBER.fullmatch(re.split("[,;|]", line)[-1].strip('"\r ')) for line in lines[1:]):
-        return InputError(f"{name} is not a file of word vectors, where spaces or tabs part a word from its numbers.")
+        return InputError(f"{name} is not a file of word vectors, where each row is a word and then only numbers.")
     return InputError(
         f"{name} is not a file of word vectors: it starts {lines[0][:40]!r}. To learn from text, use wordfield train."
     )
@@ -95,7 +99,8 @@ def _not_vectors(name: str, lines: list[str]) -> InputError:
 
 def _whole_lines(stream: Stream, decoding: Decoding) -> Iterator[bytes]:
     """Yield UTF-8 in batches that end at a line feed, then whatever follows the last one."""
-    if decoding.codec == "utf-8":  # Left to the parsers: decoding all those digits would take as long as parsing them.
+    # UTF-8 is left to the parsers: decoding all those digits would take as long as parsing them.
+    if decoding.codec == "utf-8" and not _has_returns_alone(stream):
         stream.file.read(3 * stream.head().startswith(codecs.BOM_UTF8))
         blocks = stream.blocks()
     else:
@@ -107,8 +112,8 @@ def _whole_lines(stream: Stream, decoding: Decoding) -> Iterator[bytes]:
         for block in blocks:
             cut = block.rfind(b"\n") + 1
             unbroken = len(block) - cut if cut else unbroken + len(block)
-            if unbroken > _MOST_LINE_BYTES:
-                raise InputError(f"{stream.name} is damaged: a line runs for over {_MOST_LINE_BYTES:,} bytes.")
+            if unbroken > MOST_VECTOR_LINE_BYTES:
+                raise InputError(f"{stream.name} is damaged: a line runs for over {MOST_VECTOR_LINE_BYTES:,} bytes.")
             if cut and (is_first or sum(map(len, waiting)) > _BATCH_BYTES):
                 yield b"".join([*waiting, block[:cut]])
                 waiting, block, is_first = [], block[cut:], False

@@ -11,7 +11,7 @@ from wordfield.formats.names import metadata_path
 from wordfield.formats.rows import Floats, Stored, without_repeats
 
 # The projector skips blank lines, trims the others, and takes a tab for a second column.
-_UNSAFE = re.compile(r"[\t\n\r]|^[\s\ufeff]|[\s\ufeff]$|\\(?=u[0-9a-f]{4}|empty)")
+_UNSAFE = re.compile(r"[\t\n\r\x00]|^[\s\ufeff]|[\s\ufeff]$|\\(?=u[0-9a-f]{4}|empty)")
 _ESCAPE = re.compile(r"\\u([0-9a-f]{4})")
 _EMPTY = r"\empty"
 

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 
 from wordfield.base.errors import InputError
+from wordfield.base.limits import MOST_WORD_BYTES
 from wordfield.base.reading import Decoding, Stream
-
-_MOST_WORD_BYTES = 1 << 20
 
 
 def read_records(stream: Stream, closer: bytes, size: int, most: int) -> Iterator[tuple[list[bytes], bytes]]:
@@ -23,8 +22,8 @@ def read_records(stream: Stream, closer: bytes, size: int, most: int) -> Iterato
         most -= len(parts) // 4
         stream.file.read(len(fresh) if most else len(fresh) - len(rest))
         yield parts[1::4], b"".join(parts[2::4])
-        if most and len(rest) > size + _MOST_WORD_BYTES:
-            raise InputError(f"{stream.name} is damaged: a word runs for over {_MOST_WORD_BYTES:,} bytes.")
+        if most and len(rest) > size + MOST_WORD_BYTES:
+            raise InputError(f"{stream.name} is damaged: a word runs for over {MOST_WORD_BYTES:,} bytes.")
     if most and rest.strip(b"\r\n"):
         raise EOFError
 

@@ -6,13 +6,14 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from wordfield.base.checks import spelled
 from wordfield.base.errors import InputError, counted, warn
+from wordfield.base.limits import MOST_DIM, MOST_WORDS
 
 Floats = NDArray[np.float32]
 
-MOST_DIM = 100_000
 _MOVED_ROWS = 1 << 12
 
 
@@ -46,6 +47,7 @@ class Rows:
     def add(self, words: list[str], matrix: Floats, place: Callable[[int], str] | None = None) -> None:
         """Append rows. `place` says where in the file one of them stands."""
         check_finite(self.name, words, matrix, place or (lambda i: f"row {len(self) + i + 1:,}"))
+        check_size(self.name, len(self) + len(words))
         self._words += words
         self._values += np.ascontiguousarray(matrix, np.float32).data
 
@@ -70,6 +72,12 @@ class Rows:
         return without_repeats(self.name, Stored(self._words, matrix, counts))
 
 
+def check_size(name: str, words: int) -> None:
+    """Refuse a vocabulary that is past the limit."""
+    if words > MOST_WORDS:
+        raise InputError(f"{name} has over {MOST_WORDS:,} words. Read only the first with {spelled('limit')}.")
+
+
 def incomplete(name: str, read: int, expected: int | None, detail: str = "") -> InputError:
     """Explain that a file stops early."""
     share = counted(read, "whole row") + ("" if expected is None else f" of the {expected:,} expected")
@@ -84,6 +92,12 @@ def check_finite(name: str, words: list[str], matrix: Floats, place: Callable[[i
             f"{name}, {place(row)}: the vector of {words[row]!r} holds nan or inf. "
             "Its training probably diverged; train it again."
         )
+
+
+def check_answers(values: ArrayLike) -> None:
+    """Refuse what a model gave, if damage to its weights shows in it."""
+    if not np.isfinite(values).all():
+        raise InputError("The model is damaged: some of its weights are not numbers. Fetch or train it again.")
 
 
 def without_repeats(name: str, stored: Stored) -> Stored:

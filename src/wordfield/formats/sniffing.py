@@ -9,10 +9,10 @@ import numpy as np
 
 from wordfield.base.errors import InputError
 from wordfield.base.reading import Decoding, Stream
-from wordfield.formats import fasttext, plain, projector
+from wordfield.formats import fasttext, plain, projector, spreadsheet
 from wordfield.formats.tensors import holds_tensors
 
-Kind = Literal["tensors", "fasttext", "parquet", "word2vec-binary", "projector", "plain"]
+Kind = Literal["tensors", "fasttext", "parquet", "word2vec-binary", "projector", "spreadsheet", "plain"]
 
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _EXPORT = (
@@ -32,16 +32,16 @@ def sniff(stream: Stream, path: Path, decoding: Decoding) -> Kind:
         return "parquet"
     lines = plain.first_lines(stream, decoding)
     header = plain.HEADER.fullmatch(lines[0])
-    if header and _is_binary(head, lines[1:], int(header[2]), decoding):
+    if header and _is_binary(head, lines[1:], int(header[2])):
         return "word2vec-binary"
     if projector.holds_numbers_only(lines, path) and not header:
         return "projector"
     if not header and (problem := _known_problem(head, lines, path)):
         raise InputError(f"{stream.name} {problem}")
-    return "plain"
+    return "spreadsheet" if spreadsheet.find_layout(lines) else "plain"
 
 
-def _is_binary(head: bytes, lines: list[str], dim: int, decoding: Decoding) -> bool:
+def _is_binary(head: bytes, lines: list[str], dim: int) -> bool:
     """Whether floats follow a header. Text may have bad rows, or words in the wrong encoding, but seldom both."""
     rows = [line for line in lines if line.strip()]
     if 2 * sum(plain.count_numbers(row) >= min(dim, 2) for row in rows) > len(rows):

@@ -22,7 +22,11 @@ _DTYPES = {
     "U8": "u1",
 }
 _MOST_HEADER_BYTES = 100_000_000  # The format's own limit.
-_FAULTS = (ValueError, KeyError, TypeError, IndexError, AttributeError, RecursionError)
+FAULTS = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
+
+
+class DamageError(InputError):
+    """A file does not hold a whole model."""
 
 
 def holds_tensors(head: bytes) -> bool:
@@ -32,7 +36,7 @@ def holds_tensors(head: bytes) -> bool:
 
 def damaged(name: object, cause: object) -> InputError:
     """Explain that a file does not hold a whole model."""
-    return InputError(f"{name} is incomplete or damaged ({cause}). Fetch or save it again.")
+    return DamageError(f"{name} is incomplete or damaged ({cause}). Fetch or save it again.")
 
 
 class Tensors(Mapping[str, NDArray[Any]]):
@@ -46,7 +50,7 @@ class Tensors(Mapping[str, NDArray[Any]]):
             self._layout: dict[str, Any] = json.loads(self._data[8 : self._start])
             self.metadata: dict[str, str] = dict(self._layout.pop("__metadata__", None) or {})
             size = self._start + max((entry["data_offsets"][1] for entry in self._layout.values()), default=0)
-        except _FAULTS as error:
+        except FAULTS as error:
             raise damaged(self.name, error) from None
         if size > len(self._data):
             raise damaged(self.name, f"it has {len(self._data):,} of {size:,} bytes")
@@ -57,7 +61,7 @@ class Tensors(Mapping[str, NDArray[Any]]):
             first, last = entry["data_offsets"]
             part = memoryview(self._data)[self._start + first : self._start + last]
             array = np.frombuffer(part, _DTYPES[entry["dtype"]]).reshape(entry["shape"])
-        except _FAULTS as error:
+        except FAULTS as error:
             raise damaged(self.name, f"{name}: {error}") from None
         # bfloat16 is the upper half of a float32.
         return np.left_shift(array, 16, dtype=np.uint32).view(np.float32) if entry["dtype"] == "BF16" else array

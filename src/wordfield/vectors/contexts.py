@@ -1,12 +1,13 @@
 """A look inside a trained model: the pairs that it learns from, and what it predicts."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from wordfield.base.checks import check_integer
 from wordfield.base.errors import InputError
+from wordfield.formats.rows import check_answers
 from wordfield.text.tokenizers import Tokenizer
 from wordfield.vectors.neighbours import Ranking
 from wordfield.vectors.predictor import Predictor
@@ -28,13 +29,16 @@ def predict_context(vectors: "Vectors", word: str, topn: int) -> Ranking:
     """Rank the words by their chance of standing near one."""
     check_integer("topn", topn, 1)
     chances = predictor_of(vectors).probabilities(vectors[word], vectors.lookup.find(word))[: len(vectors)]
+    check_answers(chances)
     return [(vectors.words[row], float(chances[row])) for row in np.argsort(-chances, kind="stable")[:topn]]
 
 
-def skipgram_pairs(vectors: "Vectors", sentence: str | Iterable[str], window: int | None) -> list[tuple[str, str]]:
+def skipgram_pairs(
+    vectors: "Vectors", sentence: str | Iterable[str], window: int | str | None
+) -> list[tuple[str, str]]:
     """Pair the known words as training does: unknown ones are removed first, and windows close over them."""
-    check_integer("window", window, 1)
-    reach = window or vectors.settings.get("window", 5)
+    reach: Any = (vectors.settings.get("window") or 5) if window is None else window
+    check_integer("window", None if reach == "all" else reach, 1)
     tokens = (vectors.tokenizer or Tokenizer("whitespace"))(sentence) if isinstance(sentence, str) else list(sentence)
     if vectors.phrases:
         from wordfield.text.corpus import Corpus
@@ -43,6 +47,7 @@ def skipgram_pairs(vectors: "Vectors", sentence: str | Iterable[str], window: in
         joined = join_phrases(Corpus([tokens]), vectors.phrases)
         tokens = joined.spell(joined.ids)
     words = [vectors.spelling(token) for token in tokens if token in vectors]
+    reach = len(words) if reach == "all" else reach
     return [
         (word, other)
         for i, word in enumerate(words)

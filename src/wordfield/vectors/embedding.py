@@ -26,7 +26,7 @@ _BATCH_DOCUMENTS = 1 << 13
 def embed(vectors: "Vectors", documents: Source, weighted: bool, **reading: Any) -> Floats:
     """Return a row for each document: zeros where it has no known word."""
     tokenizer = vectors.tokenizer or Tokenizer("whitespace")
-    corpus = Corpus(documents, tokenizer=tokenizer.name, keep_case=tokenizer.keep_case, **reading)
+    corpus = Corpus(documents, tokenizer=tokenizer, punctuation=False, **reading)
     if vectors.phrases:
         corpus = join_phrases(corpus, [pair for pair in vectors.phrases if PHRASE_JOINER.join(pair) in vectors])
     pieces = _pieces(vectors, corpus.spell(range(len(corpus.counts))))

@@ -8,6 +8,13 @@ from wordfield.text.tokenizers import PHRASE_JOINER, Tokenizer
 _SCANS = 8  # Look-ups that scan the list. A command that asks for a word or two never pays for the index.
 
 
+class StopWordError(UnknownWordError):
+    """A word has no vector because the model drops it."""
+
+    def __str__(self) -> str:
+        return f"{self.word!r} is one of the model's stop words, so it has no vector."
+
+
 class Lookup:
     """Finds words in a list that runs from the commonest to the rarest."""
 
@@ -58,6 +65,8 @@ class Lookup:
 
     def unknown(self, word: str) -> UnknownWordError:
         """Make the error for a missing word, with close spellings."""
+        if self._tokenizer and not self._tokenizer.dropped.isdisjoint([word, word.lower()]):
+            return StopWordError(word)
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
 

@@ -1,4 +1,4 @@
-"""Finding a new text's words in vectors to start from."""
+"""Finding a new text's words in vectors that were trained on another."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,17 +16,22 @@ def check_dim(old: Vectors, dim: int | None) -> int:
     return old.dim
 
 
-def match_words(old: Vectors, words: list[str], tokenizer: Tokenizer) -> tuple[NDArray[np.intp], str]:
-    """Return each word's row, in another case if need be, or -1; and a sentence that says how many have one."""
-    rows = np.array([old.lookup.rows.get(word, -1) for word in words])
-    exact = np.count_nonzero(rows >= 0)
+def any_case_rows(old: Vectors, words: list[str], tokenizer: Tokenizer) -> NDArray[np.intp]:
+    """Return each word's row, in another case if need be, or -1."""
+    rows = np.array([old.lookup.rows.get(word, -1) for word in words], np.intp)
     if tokenizer.name != "whitespace":  # Ids match exactly.
         for i in np.flatnonzero(rows < 0):
             rows[i] = old.lookup.folded_rows.get(words[i].upper(), -1)
+    return rows
+
+
+def match_words(old: Vectors, words: list[str], tokenizer: Tokenizer) -> tuple[NDArray[np.intp], str]:
+    """Return `any_case_rows`, and a sentence that says how many words have one."""
+    rows, exact = any_case_rows(old, words, tokenizer), sum(word in old.lookup.rows for word in words)
     matched = np.count_nonzero(rows >= 0)
     if not matched:
         raise InputError(
-            f"None of the text's {counted(len(rows), 'word')} is in the vectors to start from, which have such "
+            f"None of the text's {counted(len(rows), 'word')} is in the vectors given, which have such "
             f"words as {old.words[len(old) // 2]!r}. Check their language and the tokenizer."
         )
     in_other_case = f" ({matched - exact:,} in another case)" if matched > exact else ""

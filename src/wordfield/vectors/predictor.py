@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from wordfield.formats.shapes import check_array, check_range
 from wordfield.vectors.search import Floats
 
 
@@ -21,11 +22,24 @@ class Predictor:
     output_share: float = 0  # How much of the outputs was added to them first.
     is_odds: bool = False  # Noise never stands in for itself, so negative sampling learns ln(P / (1 - P)).
 
+    def check(self, words: int, dim: int) -> None:
+        """Refuse what would not go with a matrix of this shape."""
+        check_array("output vectors", self.outputs, np.floating, None, dim)
+        size = len(self.outputs)
+        check_range("output vectors", size, self.parents is None, np.inf)
+        check_range("output shares", self.output_share, 0, np.inf)
+        for array, shape in ((self.bias, [size]), (self.shift, [dim]), (self.unwhitening, [dim, dim])):
+            if array is not None:
+                check_array("output vectors", array, np.floating, *shape)
+        if self.parents is not None:
+            check_array("tree's nodes", self.parents, np.signedinteger, 2 * size + 1)
+            check_range("tree's nodes", self.parents, -1, 2 * size - 1)
+
     def probabilities(self, vector: Floats, row: int | None) -> NDArray[np.float64]:
         """Return each trained word's chance of standing near the word with this vector and row."""
         x = vector if self.unwhitening is None else vector @ self.unwhitening
         x = x if self.shift is None else x + self.shift
-        if self.output_share and row is not None:
+        if self.output_share and row is not None and row < len(self.outputs):
             x = x - self.output_share * self.outputs[row]
         scores: NDArray[Any] = (self.outputs @ x).astype(np.float64)
         if self.parents is not None:

@@ -12,6 +12,7 @@ from wordfield.base.reading import Decoding, read_lines
 Kind = Literal["analogies", "pairs"]
 
 _SECTION = re.compile(r"\"?:(?:\s+|(?=\w))([^\t,;\"]*)[\s,;\"]*")
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
 _MOST_HEADING_LINES = 5
 
 
@@ -31,15 +32,17 @@ def read_items(path: Path, decoding: Decoding) -> tuple[Kind, list[Item]]:
     ]
     body = [line for _, line in lines if not _SECTION.fullmatch(line)]
     separator = max("\t;, ", key=lambda mark: sum(len(_fields(line, mark)) >= 3 for line in body[:200]))
-    scored = sum(not math.isnan(_score(_fields(line, separator))) for line in body[:200])
+    sample = [_fields(line, separator) for line in body[:200]]
+    is_number_first = 2 * sum(map(_opens_with_number, sample)) >= len(sample)
+    scored = sum(not math.isnan(_score(_in_order(fields, is_number_first))) for fields in sample)
     has_sections = len(body) < len(lines)
-    are_quadruples = has_sections and all(len(_fields(line, separator)) == 4 for line in body[:200])
-    kind: Kind = "pairs" if 2 * scored >= len(body[:200]) > 0 and not are_quadruples else "analogies"
+    are_quadruples = has_sections and all(len(fields) == 4 for fields in sample)
+    kind: Kind = "pairs" if 2 * scored >= len(sample) > 0 and not are_quadruples else "analogies"
 
     items: list[Item] = []
     section, headings, has_header = "", 0, False
     for number, line in lines:
-        fields = _fields(line, separator)
+        fields = _in_order(_fields(line, separator), is_number_first and kind == "pairs")
         if opening := _SECTION.fullmatch(line):
             section = opening[1].strip()
         elif kind == "pairs" and not math.isnan(score := _score(fields)):
@@ -72,9 +75,18 @@ def _fields(line: str, separator: str) -> list[str]:
     return [field.strip() for field in fields if field.strip()]
 
 
+def _opens_with_number(fields: list[str]) -> bool:
+    return [_NUMBER.fullmatch(field) is not None for field in fields[:3]] == [True, False, False]
+
+
+def _in_order(fields: list[str], is_number_first: bool) -> list[str]:
+    """Move a first number to the end. There it is the score, unless it only numbers rows that have another."""
+    return fields[1:] + fields[:1] if is_number_first else fields
+
+
 def _score(fields: list[str]) -> float:
     """Return the first number after the two words, or NaN."""
     for field in fields[2:]:
-        if re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?", field):
+        if _NUMBER.fullmatch(field):
             return float(field.replace(",", "."))
     return math.nan

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from wordfield.base.errors import OutputError
 from wordfield.base.writing import replacing
 from wordfield.formats import native, plain, projector, word2vec
 from wordfield.formats.names import Format, output_files, output_format
@@ -19,6 +20,8 @@ def check_words(words: Sequence[str], to: Format) -> None:
     """Refuse words that a format cannot hold."""
     if to in ("word2vec-binary", "word2vec-text", "glove"):
         word2vec.check_words(words)
+    if to in ("word2vec-text", "glove") and "\t" in words[0]:
+        raise OutputError(f"The first word, {words[0]!r}, would be read as two fields. Save as .wf or .parquet.")
 
 
 def save(vectors: "Vectors", path: Path, to: Format | None) -> None:

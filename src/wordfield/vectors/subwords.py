@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from wordfield.base.limits import MOST_NGRAM_LENGTH
+from wordfield.formats.shapes import check_array, check_range, check_types
 from wordfield.text.ngrams import hash_ngrams
 from wordfield.vectors.search import Floats
 
@@ -30,6 +32,17 @@ class Subwords:
     def info(self) -> dict[str, Any]:
         """Describe the n-grams, in plain values."""
         return {"rows": len(self.matrix), "shortest": self.shortest, "longest": self.longest}
+
+    def check(self, words: int, dim: int) -> None:
+        """Refuse what would not go with a matrix of this shape."""
+        lengths = [self.shortest, self.longest, self.cjk_width]
+        check_types("n-gram lengths", lengths, int)
+        check_range("n-gram lengths", np.array(lengths), 0, MOST_NGRAM_LENGTH)
+        check_array("n-grams", self.matrix, np.floating, None, dim)
+        if self.keys is not None:
+            check_array("n-grams", self.keys, np.uint32, len(self.matrix))
+        check_range("n-grams", len(self.matrix), self.keys is None, np.inf)
+        "".encode(self.encoding)
 
     def distinct_hashes(self, spellings: Sequence[bytes]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
         """As `hash_ngrams`, with each n-gram once a word: a repeated one would take each step many times."""

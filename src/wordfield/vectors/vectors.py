@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from wordfield.base.errors import InputError, SettingError, listing
+from wordfield.base.peers import explains_keywords
 from wordfield.base.progress import Progress, silent
 from wordfield.base.reading import Decoding
 from wordfield.formats.names import Format
@@ -27,6 +27,7 @@ from wordfield.vectors.subwords import Subwords
 
 if TYPE_CHECKING:
     from wordfield.text.sources import Source
+    from wordfield.vectors.table import Among
 
 
 class Vectors:
@@ -119,12 +120,14 @@ class Vectors:
         matrix[missing] = 0
         if self.subwords and len(missing):
             matrix[missing], known[missing] = self.subwords.guess([self.spelling(words[i]) for i in missing.tolist()])
+        check_finite("The matrix", list(words), matrix, lambda _: "as it was loaded or given")
         return matrix, known
 
     def similarity(self, a: str, b: str) -> float:
         """Return the cosine of two words' vectors."""
         return float(np.clip(unit(self[a]) @ unit(self[b]), -1, 1))
 
+    @explains_keywords()
     def most_similar(
         self, positive: Terms = (), negative: Terms = (), topn: int = 10, *, among: Iterable[str] | None = None
     ) -> Ranking:
@@ -147,6 +150,28 @@ class Vectors:
             neighbours.make_query(self, one, negative) for one in ([queries] if isinstance(queries, str) else queries)
         ]
         return neighbours.nearest(neighbours.candidates(self, among), asked, topn)
+
+    def save_neighbours(
+        self,
+        path: str | os.PathLike[str],
+        topn: int = 10,
+        *,
+        among: "Among" = None,
+        excel: bool = False,
+        progress: Progress = silent,
+    ) -> int:
+        """Write every word's nearest neighbours to a .csv or .parquet file, and return the number of rows.
+
+        Args:
+            path: The file, with the columns item, rank, neighbour and score.
+            topn: How many neighbours each word gets.
+            among: Choose neighbours only from these words, or from those in this file.
+            excel: Write such ids as 00123 as ="00123", which a spreadsheet leaves as they are.
+            progress: Called with notes.
+        """
+        from wordfield.vectors.table import save_neighbours
+
+        return save_neighbours(self, Path(path).expanduser(), topn, among, excel, progress)
 
     def analogy(
         self, a: str, b: str, c: str, topn: int = 10, *, rule: Rule = "add", among: Iterable[str] | None = None
@@ -176,26 +201,20 @@ class Vectors:
         """Return the words likeliest to stand near a word, each with its probability."""
         return contexts.predict_context(self, word, topn)
 
-    def skipgram_pairs(self, sentence: str | Iterable[str], window: int | None = None) -> list[tuple[str, str]]:
+    def skipgram_pairs(self, sentence: str | Iterable[str], window: int | str | None = None) -> list[tuple[str, str]]:
         """Return each (word, neighbour) of a sentence, of which training takes a random share."""
         return contexts.skipgram_pairs(self, sentence, window)
 
-    def embed(
-        self,
-        documents: "Source",
-        *,
-        weighted: bool = False,
-        column: str | int | None = None,
-        encoding: str = Decoding.encoding,
-        encoding_errors: str = Decoding.errors,
-        progress: Progress = silent,
-    ) -> Floats:
-        """Return the mean vector of each document of a corpus; `weighted` counts frequent words for less."""
+    def embed(self, documents: "Source", *, weighted: bool = False, **reading: Any) -> Floats:
+        """Return the mean vector of each document of a corpus; `weighted` counts frequent words for less.
+
+        Other keywords are those of `Corpus` that say what to read, such as column and encoding.
+        """
         from wordfield.vectors.embedding import embed
 
-        reading = {"column": column, "encoding": encoding, "encoding_errors": encoding_errors}
-        return embed(self, documents, weighted, progress=progress, **reading)
+        return embed(self, documents, weighted, **reading)
 
+    @explains_keywords()
     def evaluate(
         self,
         path: str | os.PathLike[str],
@@ -218,11 +237,12 @@ class Vectors:
             "dim": self.dim,
             "subwords": self.subwords.info() if self.subwords else None,
             "phrases": len(self.phrases),
-            "tokenizer": asdict(self.tokenizer) if self.tokenizer else None,
+            "tokenizer": self.tokenizer.info() if self.tokenizer else None,
             "settings": self.settings,
             "losses": self.losses,
         }
 
+    @explains_keywords()
     def save(self, path: str | os.PathLike[str], to: Format | None = None) -> None:
         """Write to a file, in the format that `to` names or else the suffix."""
         saving.save(self, Path(path).expanduser(), to)

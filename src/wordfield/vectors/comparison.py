@@ -1,0 +1,128 @@
+"""Which words are used differently in two sets of vectors.
+
+Two runs give the same words unrelated axes, so one set is first turned to fit the other (orthogonal Procrustes):
+with the SVD A'B = USV', R = UV' minimises |AR - B|. A word's distance is 1 - cos(aR, b).
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordfield.base.checks import check_integer, spelled
+from wordfield.base.errors import InputError, SettingError, counted, warn
+from wordfield.vectors.search import Floats, unit
+from wordfield.vectors.vectors import Vectors
+
+_ANCHORS = 10_000  # The commonest shared words fix the rotation.
+_STEADY_SHARE = 0.8  # Of those, the share that moved least fixes it again.
+_SMALLEST_BAND = 400
+_LEAST_SPREAD = 0.01
+_BATCH_ROWS = 1 << 14
+
+
+class Change(NamedTuple):
+    """A word that moved. `score` is how far `distance` stands out among words of like frequency."""
+
+    word: str
+    distance: float
+    score: float
+    neighbours_a: list[str]
+    neighbours_b: list[str]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`aligned` is all of A, turned into B's space. `distances` holds every shared word."""
+
+    shared: int
+    changed: list[Change]
+    aligned: Vectors
+    distances: dict[str, float] = field(repr=False)
+    rotation: Floats = field(repr=False)
+
+
+def compare(a: Vectors, b: Vectors, topn: int, neighbours: int, min_count: int | None) -> Comparison:
+    """Align A with B, and rank the words that they share by how unusual their distance is."""
+    check_integer("topn", topn, 1)
+    check_integer("neighbours", neighbours, 1)
+    check_integer("min_count", min_count, 1)
+    rows_a, rows_b = _shared_rows(a, b)
+    rotation = _align(unit(a.matrix[rows_a[:_ANCHORS]]), unit(b.matrix[rows_b[:_ANCHORS]]))
+    aligned = Vectors(a.words, a.matrix @ rotation, a.counts, tokenizer=a.tokenizer, phrases=a.phrases)
+    batches = [slice(first, first + _BATCH_ROWS) for first in range(0, len(rows_a), _BATCH_ROWS)]
+    distances = np.concatenate([_distances(aligned.matrix[rows_a[some]], b.matrix[rows_b[some]]) for some in batches])
+    scores = _scores(distances)
+
+    order = np.argsort(-scores, kind="stable")
+    if min_count is not None:
+        counts = [side.counts[rows[order]] for side, rows in ((a, rows_a), (b, rows_b)) if side.counts is not None]
+        if not counts:
+            raise SettingError(f"These vectors have no counts. Leave out {spelled('min_count')}, and use --limit.")
+        order = order[np.min(counts, axis=0) >= min_count]
+    order = order[:topn]
+    words = [a.words[row] for row in rows_a.tolist()]
+    listed = [words[i] for i in order.tolist()]
+    sides = [_neighbours(side, listed, neighbours) for side in (a, b)]
+    changed = list(map(Change, listed, distances[order].tolist(), scores[order].tolist(), *sides))
+    return Comparison(len(words), changed, aligned, dict(zip(words, distances.tolist(), strict=True)), rotation)
+
+
+def _shared_rows(a: Vectors, b: Vectors) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Return the rows of the words that have a direction on both sides, from the best known to the noisiest."""
+    known = b.lookup.rows
+    both = np.array([(row, known[word]) for word, row in a.lookup.rows.items() if word in known], np.intp)
+    rows_a, rows_b = both.reshape(-1, 2).T
+    usable = (a.inverse_norms[rows_a] > 0) & (b.inverse_norms[rows_b] > 0)
+    rows_a, rows_b = rows_a[usable], rows_b[usable]
+    if len(rows_a) < 2:
+        raise InputError(
+            f"The two sets share {counted(len(rows_a), 'word')}, so they cannot be aligned. One has such words as "
+            f"{a.words[len(a) // 2]!r}, the other {b.words[len(b) // 2]!r}. Check their language and letter case."
+        )
+    if len(rows_a) < 2 * (dim := max(a.dim, b.dim)):
+        warn(f"{len(rows_a):,} shared words are few for dimension {dim}: a rotation can fit them even if they changed.")
+    # A vector's variance goes as 1 / count. By Zipf's law, so does its row number.
+    if a.counts is None or b.counts is None:
+        noise = (rows_a + rows_b).astype(np.float64)
+    else:
+        noise = 1 / np.maximum(a.counts[rows_a], 1) + 1 / np.maximum(b.counts[rows_b], 1)
+    order = np.lexsort((rows_a, noise))
+    return rows_a[order], rows_b[order]
+
+
+def _align(a: Floats, b: Floats) -> Floats:
+    """Fit twice, so that the words that changed do not pull the rotation towards themselves."""
+    rotation = _procrustes(a, b)
+    if len(a) * _STEADY_SHARE < 2 * max(rotation.shape):
+        return rotation
+    steady = np.argsort(_distances(a @ rotation, b), kind="stable")[: int(len(a) * _STEADY_SHARE)]
+    return _procrustes(a[steady], b[steady])
+
+
+def _procrustes(a: Floats, b: Floats) -> Floats:
+    u, _, vt = np.linalg.svd(a.T.astype(np.float64) @ b, full_matrices=False)
+    return np.asarray(u @ vt, np.float32)
+
+
+def _distances(a: Floats, b: Floats) -> Floats:
+    return np.asarray(np.clip(1 - np.vecdot(unit(a), unit(b)), 0, 2), np.float32)
+
+
+def _scores(distances: Floats) -> NDArray[np.float64]:
+    """Scale each distance so that, among words of like frequency, the median is 0 and the 90th percentile 1."""
+    count = len(distances)
+    edges = [0]
+    while (edge := max(edges[-1] + _SMALLEST_BAND, edges[-1] * 5 // 4)) <= count - _SMALLEST_BAND:
+        edges.append(edge)
+    medians, highs = np.array([np.quantile(band, [0.5, 0.9]) for band in np.split(distances, edges[1:])]).T
+    middles = (np.array(edges) + np.array([*edges[1:], count])) / 2
+    # Barely trained words all point one way and so seem steady. No band is trusted more than a commoner one.
+    usual, spread = (np.interp(range(count), middles, np.maximum.accumulate(of)) for of in (medians, highs - medians))
+    return np.asarray((distances - usual) / np.maximum(spread, _LEAST_SPREAD))
+
+
+def _neighbours(vectors: Vectors, words: list[str], count: int) -> list[list[str]]:
+    rankings = vectors.most_similar_many(words, topn=count) if words else []
+    return [[word for word, _ in ranking] for ranking in rankings]

@@ -1,0 +1,59 @@
+import pandas as pd
+import pytest
+
+import wordfield as wf
+
+WORDS, ROWS = ["the", ",", "new york", '"', "007"], [[0.5, -1], [1, 2], [2.25, 0], [0, 1], [3, 4]]
+FRAME = pd.DataFrame(ROWS, WORDS)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        FRAME.to_csv(),
+        FRAME.to_csv(header=False),
+        FRAME.to_csv(index_label="word", lineterminator="\r"),
+        FRAME.to_csv(header=["x", "y"], index_label=False),
+        FRAME.to_csv(sep=";", decimal=","),
+        FRAME.to_csv(sep=";", decimal=",", header=False),
+        FRAME.to_csv(sep="\t"),
+        FRAME.reset_index(names="word").to_csv(),
+        FRAME.assign(word=WORDS).to_csv(index=False),
+        "Our vectors\n\n" + FRAME.to_csv(lineterminator=",\n \n"),
+        "\ufeff" + FRAME.to_csv(quoting=1, lineterminator="\r\n") + ",,\r\n",
+    ],
+)
+def test_tables_as_pandas_and_spreadsheets_save_them(load, content):
+    vectors = load(content)
+    assert (vectors.words, vectors.matrix.tolist()) == (WORDS, ROWS)
+    assert load(content, limit=2).words == WORDS[:2]
+
+
+def test_commas_in_the_words_of_a_plain_file_do_not_make_it_a_table(load):
+    assert load("1,000 1 2\n, 3 4\n").words == ["1,000", ","]
+    assert load(", 3\n1,5 2\n").words == [",", "1,5"]
+
+
+def test_a_space_may_follow_each_comma(load):
+    assert load("a, 1, 2\nb, 3, 4\n")["b"].tolist() == [3, 4]
+
+
+@pytest.mark.parametrize("content", ["0.1,0.2\n0.3,0.4\n", "a,0.1,oops\nb,0.3,0.4\n"])
+def test_no_number_is_taken_for_a_word_and_no_bad_row_for_a_title(load, content):
+    with pytest.raises(wf.WordfieldError):
+        load(content)
+
+
+def test_plain_rows_are_never_taken_for_titles(load):
+    assert load("a 1 2\nb 3 4\n1,5 6 7\n").words == ["a", "b", "1,5"]
+    assert load("a 1\n1,000 2\n").words == ["a", "1,000"]
+    assert load("word\t1\t2\nb\t3\t4\n").words == ["word", "b"]
+
+
+def test_a_bad_row_is_named(load):
+    with pytest.raises(wf.WordfieldError, match="line 3: expected a word and 2 numbers"):
+        load("a,1,2\nb,3,4\nc,5\n")
+
+
+def test_a_decimal_comma_is_no_separator(load):
+    assert load("a;1;2,5\nb;3;4,5\n").matrix.tolist() == [[1, 2.5], [3, 4.5]]
