@@ -74,7 +74,8 @@ def test_given_characters_stand_in_their_places(poet, poems):
         ({"form": "5x4", "acrostic": "春江", "start": "明月"}, "both 明 and 春"),
         ({"acrostic": "love"}, "only Chinese"),
         ({"temperature": -1}, "--temperature"),
-        ({"topk": 3}, "no setting 'topk'"),
+        ({"topk": 3}, "Use top_k="),
+        ({"warmth": 3}, "no setting 'warmth'"),
     ],
 )
 def test_mistakes_are_explained(poet, settings, message):

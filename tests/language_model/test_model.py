@@ -29,7 +29,7 @@ def test_perplexity_counts_line_ends_and_unknown_tokens(model):
     expected = {"perplexity": np.exp(-np.mean(logs)), "tokens": 7, "unknown": 2}
     for text in (["A new c b", "<unk>"], ["", "<s> a new c b </s>", " ", "old <eos>"], [["a", "?", "c", "b"], ["A"]]):
         assert model.evaluate(text) == pytest.approx(expected, rel=1e-5)
-    with pytest.raises(wf.WordfieldError, match="punctuation=True"):
+    with pytest.raises(wf.WordfieldError, match="tokenizer=model"):
         model.perplexity(wf.Corpus(["a, b"]))
 
 

@@ -53,8 +53,8 @@ def test_held_out_text_is_not_trained_on():
 
 def test_the_seed_repeats_a_run_and_leaves_pytorch_alone():
     state = torch.get_rng_state()
-    first = wf.train_language_model(TOY, tokenizer="han", epochs=20, dropout=0.5)
-    again = wf.train_language_model(iter(TOY), tokenizer="han", **first.settings)
+    first = wf.train_language_model(TOY, tokenizer="han", device="cpu", epochs=20, dropout=0.5)
+    again = wf.train_language_model(iter(TOY), tokenizer="han", device="cpu", **first.settings)
     other = wf.train_language_model(TOY, tokenizer="han", **first.settings | {"seed": 2})
     assert first.predict("我") == again.predict("我") != other.predict("我")
     assert torch.equal(state, torch.get_rng_state())
@@ -82,7 +82,7 @@ def test_pretrained_vectors_start_the_table_and_help(make_topics):
         (["a b"], {"device": "abacus"}, "--device"),
         (["a b"], {"device": "cuda:99"}, "--device"),
         (["a b"], {"valid": [""]}, "0 tokens"),
-        (["a b"], {"window": 3}, "no setting 'window'"),
+        (["a b"], {"window": 3}, "Use context="),
         (["a b"], {"init": wf.Vectors(["a"], [[1, 2]]), "dim": 3}, "dimension 2"),
         (["a b c a c b"] * 9, {"learning_rate": 1, "hidden": 2000, "epochs": 3}, "Lower --learning-rate"),
     ],

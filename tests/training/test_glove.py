@@ -4,7 +4,7 @@ from scipy.sparse import load_npz
 
 import wordfield as wf
 from wordfield.compute.simd import LANES, aligned_rows
-from wordfield.training import glove, trained
+from wordfield.training import blocks, glove, trained
 
 
 def test_counts_match_a_sentence_counted_on_paper(tmp_path):
@@ -65,6 +65,6 @@ def test_whitening_evens_the_axes_and_changes_no_prediction(topics, monkeypatch)
 
 
 def test_many_groups_and_the_highest_rate_still_find_the_topics(make_topics, monkeypatch):
-    monkeypatch.setattr(glove, "_GROUP_WORDS", 50)
+    monkeypatch.setattr(blocks, "_GROUP_WORDS", 50)
     topics = make_topics(topics=30, words=20, lines=6000)
     assert topics.purity(wf.train(topics.lines, method="glove", learning_rate=1)) > 0.95

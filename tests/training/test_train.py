@@ -148,7 +148,8 @@ def test_words_come_commonest_first_with_their_counts():
         (["a b"], {"loss": "softmax", "negative": 5}, "--negative .* only with --loss negative"),
         (["a b"], {"subwords": True, "min_n": 4, "max_n": 3}, "--max-n"),
         ([list(map(str, range(5001)))], {"loss": "softmax", "min_count": 1}, "every word at every step.* 5,000 words"),
-        (["a b"], {"vector_size": 5}, "no setting 'vector_size'"),
+        (["a b"], {"vector_size": 5}, "Use dim="),
+        (["a b"], {"colour": 5}, "no setting 'colour'"),
     ],
 )
 def test_mistakes_are_explained(corpus, settings, message):
@@ -164,8 +165,10 @@ def test_divergence_is_an_error(topics):
 def test_defaults_follow_the_size_of_the_corpus():
     def plan_for(tokens, distinct):
         counts = np.ceil(tokens / np.log(distinct) / np.arange(1, distinct + 1)).astype(np.int64)
-        min_count = defaults.min_count(counts)
-        return defaults.adapt(Settings(), min_count, counts[counts >= min_count])
+        corpus = wf.Corpus([])
+        corpus.counts = counts
+        min_count = defaults.min_count(corpus)
+        return defaults.adapt(Settings(), corpus, min_count, counts[counts >= min_count])
 
     page, novel, billion = plan_for(400, 250), plan_for(150_000, 20_000), plan_for(10**9, 3_000_000)
     assert page.epochs > novel.epochs > billion.epochs >= 2
@@ -218,3 +221,7 @@ def test_skipgram_pairs_close_over_unknown_words():
         ("sat", "cat"),
     ]
     assert ("the", "sat") in vectors.skipgram_pairs(["the", "cat", "sat"], window=2)
+
+
+def test_none_stands_for_a_setting_s_default(topics):
+    assert wf.train(topics.lines[:100], seed=None, method=None, epochs=1).settings["seed"] == 1

@@ -1,7 +1,6 @@
 """The epochs: batches at a falling rate, validation, and the best weights."""
 
 import math
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 
 from wordfield.base.checks import diverged
 from wordfield.base.errors import counted
-from wordfield.base.progress import Note, Progress, Training
+from wordfield.base.progress import Meter, Note, Progress
 from wordfield.language_model.learner import Learner
 from wordfield.language_model.network import Network
 from wordfield.language_model.settings import TINY_TOKENS, Plan
@@ -21,7 +20,6 @@ _WARM_UP_STEPS = 50
 _DECAY_EPOCHS = 1.6  # At the full rate, weight decay forgets a step in about so many epochs.
 _SHOWINGS = 4
 _MOST_VALIDATION_NOTES = 30
-_REPORT_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -49,19 +47,14 @@ def fit(
     random: np.random.Generator,
     show: Callable[[Network], None],
     progress: Progress,
+    should_stop: Callable[[Fitted], bool] | None = None,
 ) -> Fitted:
     """Train, and keep the epoch that validates best, or else the last. Hand the network to `show` a few times."""
     size, losses, perplexities, best = len(train.places), [], [], None
     batches = math.ceil(size / plan.batch_size)
     steps, step = plan.epochs * batches, 0
     full_decay = 0 if size < TINY_TOKENS else min(1 / (_DECAY_EPOCHS * batches), 0.01)
-    started = reported = time.perf_counter()
-
-    def report(epoch: int, loss: float, epoch_done: bool) -> None:
-        pace = (time.perf_counter() - started) / step
-        progress(
-            Training(epoch, plan.epochs, step / steps, size / batches / pace, (steps - step) * pace, loss, epoch_done)
-        )
+    meter = Meter(progress, plan.epochs, steps, plan.epochs * size)
 
     for epoch in range(1, plan.epochs + 1):
         random.shuffle(train.places)
@@ -73,13 +66,12 @@ def fit(
             seen, step = seen + len(places), step + 1
             if not math.isfinite(total):
                 raise diverged()
-            if time.perf_counter() - reported > _REPORT_SECONDS:
-                reported = time.perf_counter()
-                report(epoch, total / seen, epoch_done=False)
+            meter.done = step
+            meter.report(epoch, total / seen, epoch_done=False)
             if step * _SHOWINGS % steps < _SHOWINGS:
                 show(learner.network())
         losses.append(total / size)
-        report(epoch, losses[-1], epoch_done=True)
+        meter.report(epoch, losses[-1], epoch_done=True)
         if valid:
             perplexities.append(learner.network().perplexity(valid.stream, valid.places))
             if not math.isfinite(perplexities[-1]):
@@ -88,6 +80,8 @@ def fit(
                 progress(Note(f"Validation perplexity {perplexities[-1]:,.1f} after {counted(epoch, 'epoch')}"))
             if perplexities[-1] == min(perplexities):
                 best = learner.weights()
+        if should_stop and should_stop(Fitted(learner.weights(), losses.copy(), perplexities.copy())):
+            break
     if valid:
         lowest = min(perplexities)
         progress(Note(f"Keeping epoch {perplexities.index(lowest) + 1}, with validation perplexity {lowest:,.1f}."))

@@ -16,6 +16,8 @@ from wordfield.base.extras import require
 from wordfield.base.progress import Progress, silent
 from wordfield.base.writing import replacing
 from wordfield.formats import native
+from wordfield.formats.rows import check_answers
+from wordfield.formats.shapes import check_array
 from wordfield.language_model.generation import Sampling, Slot, continue_text, fill
 from wordfield.language_model.poems import FREE, poem_pattern
 from wordfield.language_model.settings import Plan, Settings
@@ -23,6 +25,7 @@ from wordfield.language_model.tokens import SPECIALS, UNKNOWN, Rows, context_aft
 from wordfield.language_model.weights import Weights
 from wordfield.text.spacing import join_tokens
 from wordfield.text.tokenizers import Tokenizer, has_han
+from wordfield.vectors.storage import pack_tokenizer, unpack_tokenizer
 from wordfield.vectors.vectors import Vectors
 
 if TYPE_CHECKING:
@@ -94,7 +97,7 @@ class LanguageModel:
     def evaluate(self, text: "Source | Corpus", *, progress: Progress = silent, **reading: Any) -> dict[str, Any]:
         """Return the exact `perplexity`, the number of `tokens` with the ends of lines, and how many are `unknown`.
 
-        Other keywords: column, encoding, encoding_errors.
+        Other keywords are those of `Corpus` that say what to read, such as column and encoding.
         """
         from wordfield.language_model.reading import read_stream
 
@@ -119,6 +122,7 @@ class LanguageModel:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a `.wf` file. For the word vectors in another format, use `model.vectors.save`."""
         arrays = {f"network.{name}": array for name, array in self.weights._asdict().items()}
+        arrays |= pack_tokenizer(self.tokenizer)
         with replacing(Path(path).expanduser()) as draft:
             native.write(draft, self.info(), arrays | {"words": native.pack_words(self.tokens), "counts": self.counts})
 
@@ -128,7 +132,8 @@ class LanguageModel:
         tokens, plan = native.unpack_words(arrays["words"]), Plan(**asdict(Settings(**header["settings"])))
         weights = Weights(*(arrays[f"network.{name}"] for name in Weights._fields))
         weights.check(len(tokens), plan)
-        tokenizer = Tokenizer(**header["tokenizer"])
+        check_array("counts", arrays["counts"], np.integer, len(tokens))
+        tokenizer = unpack_tokenizer(header, arrays)
         return cls(tokens, arrays["counts"], weights, tokenizer, plan, header["losses"], header["perplexities"])
 
     @cached_property
@@ -141,8 +146,8 @@ class LanguageModel:
         from wordfield.compute.device import choose_device
         from wordfield.language_model.network import Network
 
-        if not self.weights.is_finite():
-            raise InputError("The model is damaged: some of its weights are not numbers. Fetch or train it again.")
+        for array in self.weights:
+            check_answers(np.vdot(array, array))  # Weights whose squares overflow would do the same to a layer.
         return Network.from_weights(self.weights, self.plan.activation, choose_device(None))
 
     def _prompt(self, text: str | Sequence[str]) -> Rows:
@@ -150,7 +155,7 @@ class LanguageModel:
         if not isinstance(text, str):
             tokens = list(text)
         elif self.tokenizer.name == "chars" and text.strip():
-            tokens = self.tokenizer(text + ".")[:-1]  # A prompt may end in a space, which a line never does.
+            tokens = self.tokenizer(text + "\ue000")[:-1]  # A prompt may end in a space, which a line never does.
         else:
             tokens = self.tokenizer(text)
         rows = rows_of(tokens, self._rows)

@@ -28,6 +28,7 @@ _ACTIVATIONS: dict[Activation, Callable[[Tensor], Tensor]] = {
     "tanh": torch.tanh,
 }
 _MOST_SCORES = 1 << 22  # Held at once, whatever the vocabulary.
+_BLOCK_CONTEXTS, _BLOCK_TOKENS = 512, 1024  # Scores for so many stay in the cache while they are summed.
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,12 +69,16 @@ class Network:
         """Return P(w[t] | context), for NumPy."""
         return self.y(contexts).softmax(dim=1).cpu().numpy()
 
+    @torch.no_grad()
     def perplexity(self, stream: Rows, places: NDArray[np.integer]) -> float:
         """Return exp of the mean of -ln P, over the tokens at these places."""
-        total = 0.0
-        for part in self.batches(len(places)):
-            y = self.y(contexts_at(stream, places[part], self.context))
-            total += functional.cross_entropy(y, self.tensor(stream[places[part]]).long(), reduction="sum").item()
+        total, blocks = 0.0, list(zip(*(torch.split(whole, _BLOCK_TOKENS) for whole in (self.C, self.b)), strict=True))
+        for start in range(0, len(places), _BLOCK_CONTEXTS):
+            some = places[start : start + _BLOCK_CONTEXTS]
+            features = self.features(functional.embedding(self.tensor(contexts_at(stream, some, self.context)), self.C))
+            targets = self.tensor(stream[some]).long()
+            sums = torch.stack([_log_sum_exp(functional.linear(features, rows, bias)) for rows, bias in blocks], dim=1)
+            total += (_log_sum_exp(sums) - (features * self.C[targets]).sum(dim=1) - self.b[targets]).sum().item()
         with np.errstate(over="ignore"):
             return float(np.exp(total / len(places)))
 
@@ -90,3 +95,9 @@ class Network:
     def tensor(self, array: NDArray[np.generic]) -> Tensor:
         """Bring an array to the network's device."""
         return torch.as_tensor(array, device=self.C.device)
+
+
+def _log_sum_exp(scores: Tensor) -> Tensor:
+    """Of each row, in place: PyTorch's own allocates two more matrices."""
+    top = scores.amax(dim=1, keepdim=True)
+    return scores.sub_(top).exp_().sum(dim=1).log_() + top[:, 0]

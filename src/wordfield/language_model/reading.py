@@ -14,12 +14,14 @@ def read_stream(
     source: Source | Corpus, tokenizer: Tokenizer, rows: dict[str, int], progress: Progress, reading: dict[str, Any]
 ) -> Rows:
     """Return the stream of a text that is not empty."""
-    cutting = {"tokenizer": tokenizer.name, "keep_case": tokenizer.keep_case, "punctuation": tokenizer.punctuation}
     if not isinstance(source, Corpus):
-        source = Corpus(source, progress=progress, **cutting, **reading)  # type: ignore[arg-type]
-    elif source.tokenizer not in (tokenizer, Tokenizer("whitespace")):
-        keywords = ", ".join(f"{name}={value!r}" for name, value in cutting.items())
-        raise SettingError(f"This Corpus was cut unlike the model's text. Make it with {keywords}.")
+        source = Corpus(source, progress=progress, tokenizer=tokenizer, **reading)
+    elif source.tokenizer not in (
+        tokenizer,
+        Tokenizer("whitespace"),
+        Tokenizer("whitespace", stop_words=tokenizer.stop_words),
+    ):
+        raise SettingError("This Corpus was cut unlike the model's text. Make it with tokenizer=model.tokenizer.")
     stream = as_stream(source, rows)
     if len(stream) == 1:
         raise source.empty()

@@ -17,9 +17,10 @@ from wordfield.language_model.reading import read_stream
 from wordfield.language_model.settings import TINY_TOKENS, Settings
 from wordfield.language_model.tokens import SPECIALS, UNKNOWN, Rows, as_stream, choose_tokens, rows_of
 from wordfield.language_model.weights import Weights
-from wordfield.text.corpus import Corpus, as_corpus
+from wordfield.text.corpus import CUTTING_KEYWORDS, Corpus, as_corpus
 from wordfield.text.sources import Source
 from wordfield.text.spacing import join_tokens
+from wordfield.vectors.epoch import Callback, Epoch, asks_to_stop
 from wordfield.vectors.matching import check_dim, match_words
 from wordfield.vectors.search import Floats
 from wordfield.vectors.vectors import Vectors
@@ -27,7 +28,7 @@ from wordfield.vectors.vectors import Vectors
 require("torch", "A language model")  # Before the modules that import it, to say how to install it.
 
 from wordfield.compute.device import choose_device, threads_for  # noqa: E402
-from wordfield.language_model.fitting import Examples, fit  # noqa: E402
+from wordfield.language_model.fitting import Examples, Fitted, fit  # noqa: E402
 from wordfield.language_model.learner import Learner  # noqa: E402
 from wordfield.language_model.network import Network  # noqa: E402
 from wordfield.language_model.sampled_softmax import SAMPLED_TOKENS  # noqa: E402
@@ -44,6 +45,7 @@ def train(
     device_name: str | None,
     reading: dict[str, Any],
     progress: Progress,
+    callback: Callback | None = None,
 ) -> LanguageModel:
     """Read the text, choose the tokens and the settings, and fit the network."""
     device, random = choose_device(device_name), np.random.default_rng(settings.seed)
@@ -66,7 +68,7 @@ def train(
     if valid is None:
         examples, held_out = _hold_out(stream, random, progress)
     else:
-        decoding = {name: value for name, value in reading.items() if name not in ("tokenizer", "keep_case")}
+        decoding = {name: value for name, value in reading.items() if name not in CUTTING_KEYWORDS}
         examples, held_out = _all_of(stream), _all_of(read_stream(valid, corpus.tokenizer, rows, progress, decoding))
     pretrained = None if init is None else _pretrained(init, tokens, corpus, progress)
     unknown = f", {counts[UNKNOWN] / counts.sum():.1%} of the text unknown," if counts[UNKNOWN] else ""
@@ -77,13 +79,19 @@ def train(
         for text in continue_text(network, rows_of([], rows), sampling):
             progress(Note("Sample: " + join_tokens([tokens[row] for row in text], corpus.tokenizer.name)))
 
+    def model(fitted: Fitted) -> LanguageModel:
+        return LanguageModel(tokens, counts, fitted.weights, corpus.tokenizer, plan, fitted.losses, fitted.perplexities)
+
+    def after_epoch(fitted: Fitted) -> bool:
+        return asks_to_stop(callback, Epoch(len(fitted.losses), plan.epochs, fitted.losses[-1], model(fitted).vectors))
+
     products = plan.dim * (plan.hidden * (plan.context + 1) + min(len(tokens), SAMPLED_TOKENS))
     with threads_for(products * min(plan.batch_size, len(stream))):
         learner = Learner(Weights.start(counts, plan, pretrained, random), counts, plan, device, random)
-        fitted = fit(learner, examples, held_out, plan, random, show, progress)
+        fitted = fit(learner, examples, held_out, plan, random, show, progress, after_epoch if callback else None)
     if not fitted.weights.is_finite() or fitted.losses[-1] > 2 * math.log(len(tokens)):
         raise diverged()
-    return LanguageModel(tokens, counts, fitted.weights, corpus.tokenizer, plan, fitted.losses, fitted.perplexities)
+    return model(fitted)
 
 
 def _check_lines(corpus: Corpus) -> None:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, fields
 from typing import Literal, get_args
 
-from wordfield.base.checks import check_choice, check_integer, check_number, check_rate
+from wordfield.base.checks import as_flag, check_choice, check_integer, check_number, check_rate
 
 Activation = Literal["gelu", "relu", "tanh"]
 
@@ -57,7 +57,7 @@ class Plan:
     seed: int
 
     def __str__(self) -> str:
-        return " ".join(f"--{field.name.replace('_', '-')} {getattr(self, field.name)}" for field in fields(self))
+        return " ".join(f"{as_flag(field.name)} {getattr(self, field.name)}" for field in fields(self))
 
 
 def default_min_count(tokens: int, has_unknowns: bool) -> int:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordfield.language_model.settings import Plan
+from wordfield.language_model.tokens import SPECIALS
 from wordfield.vectors.search import Floats, unit
 
 _LAYERS = {"C": "embedding", "H": "hidden", "d": "hidden bias", "P": "projection", "b": "output bias"}
@@ -47,6 +48,8 @@ class Weights(NamedTuple):
         m, h = plan.dim, plan.hidden
         if [array.shape for array in self] != [(tokens, m), (h, plan.context * m), (h,), (m, h), (tokens,)]:
             raise ValueError("its layers do not fit each other")
+        if tokens <= len(SPECIALS) or any(array.dtype != np.float32 for array in self):
+            raise ValueError("its layers hold no words or the wrong type of number")
 
     def is_finite(self) -> bool:
         """Whether every weight is a number."""

@@ -63,11 +63,11 @@ class BagLayout:
         self._rows = np.argsort(order).astype(np.int32)
         self.size = len(order)
         self.starts = membership.indptr + np.arange(words + 1, dtype=np.int64)
-        self._members = np.insert(self._rows[words + membership.indices], membership.indptr[:-1], self._rows[:words])
+        self.members = np.insert(self._rows[words + membership.indices], membership.indptr[:-1], self._rows[:words])
 
     def own_members(self, hot: int, offset: int) -> NDArray[np.int32]:
         """Return the rows of all bags, with a thread's own copies for the hot ones."""
-        return np.where(self._members < hot, self._members + offset, self._members)
+        return np.where(self.members < hot, self.members + offset, self.members) if hot else self.members
 
     def split(self, inputs: Floats, dim: int) -> tuple[Floats, Subwords]:
         """Return each word's mean over its bag, and the n-grams' vectors."""

@@ -1,7 +1,10 @@
 """How often each two words stand near each other. Counted word by word, with no hashing or sorting of pairs."""
 
+import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -10,28 +13,42 @@ from numpy.typing import NDArray
 
 from wordfield.base.checks import spelled
 from wordfield.base.errors import OutputError
+from wordfield.base.peers import explains_keywords
 from wordfield.base.progress import Progress, silent
 from wordfield.base.writing import replacing
 from wordfield.compute.jit import kernel
 from wordfield.compute.simd import prefetch
-from wordfield.compute.threads import running, usable_cores
+from wordfield.compute.threads import mapped, usable_cores
 from wordfield.text.corpus import Corpus, as_corpus
 from wordfield.text.sources import Source
+from wordfield.training.defaults import whole_window
 from wordfield.training.sampling import Rows
-from wordfield.training.settings import Settings
-from wordfield.training.vocabulary import Vocabulary
+from wordfield.training.settings import Settings, Window
+from wordfield.training.shelf import Columns, Shelf
+from wordfield.training.vocabulary import DROPPED, Text, Vocabulary
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Result = TypeVar("Result")
+Part = TypeVar("Part")
 Places = NDArray[np.int64]
 Doubles = NDArray[np.float64]
 
 _LINE_END = -1
 _BUFFER_CELLS = 1 << 18
+_TOKEN_BYTES = 12  # In the index of a piece of text.
+_CELL_BYTES = 64  # While a group's cells are summed or put in order.
 _AHEAD = 8  # Occurrences between asking for their text from memory and using it.
 _MOST_WORD_CHARACTERS = 1 << 29  # NumPy pads every word to the longest.
+
+
+class Counts(NamedTuple):
+    """Cells of the matrix's lower triangle, by rising row."""
+
+    rows: Rows
+    columns: Rows
+    values: Doubles
 
 
 class Cooccurrence(NamedTuple):
@@ -49,10 +66,11 @@ class Cooccurrence(NamedTuple):
             np.savez(file, format=b"csr", _is_array=True, words=self.words, **parts)
 
 
+@explains_keywords()
 def cooccur(
     corpus: Source | Corpus,
     *,
-    window: int = 5,
+    window: Window = 5,
     weighted: bool = False,
     min_count: int | None = None,
     max_words: int | None = None,
@@ -68,8 +86,8 @@ def cooccur(
     Settings(window=window, min_count=min_count, max_words=max_words)
     corpus = as_corpus(corpus, progress, reading)
     vocabulary = Vocabulary.select(corpus, min_count, max_words)
-    cores = usable_cores()
-    groups = count_groups(corpus, vocabulary, window, weighted, 8 * cores, cores, lambda _, *cells: cells)
+    cores, reach = usable_cores(), whole_window(corpus) if window == "all" else window
+    groups = Counter(len(vocabulary.words), reach, weighted, 8 * cores).count(vocabulary.text(corpus), cores)
     rows, columns, values = map(np.concatenate, zip(*groups, strict=True))
     del groups
     shape = len(vocabulary.words), len(vocabulary.words)
@@ -78,51 +96,126 @@ def cooccur(
     return Cooccurrence(lower + triu(lower.T, 1, "csr"), vocabulary.words)
 
 
-def count_groups(
-    corpus: Corpus,
-    vocabulary: Vocabulary,
-    window: int,
-    weighted: bool,
-    groups: int,
-    threads: int,
-    keep: Callable[[int, Rows, Rows, Doubles], Result],
-) -> list[Result]:
-    """Count the matrix's lower triangle. Row i is in group i % groups, whose cells are handed to `keep`."""
-    words = len(vocabulary.words)
-    rows = np.full(len(corpus.counts), _LINE_END, np.int32)
-    rows[vocabulary.ids] = np.arange(words)
-    starts = np.concatenate([[0], np.cumsum(vocabulary.counts)])
-    text, places = np.full(starts[-1] + len(corpus) + 1, _LINE_END, np.int32), np.empty(starts[-1], np.int64)
-    _index(corpus.ids, corpus.offsets, rows, starts.copy(), text, places)
-    weights = 1 / np.arange(1.0, window + 1) if weighted else np.ones(window)
+@dataclass(frozen=True)
+class Counter:
+    """Counts the matrix's lower triangle. Row i is in group i % groups."""
 
-    def batches(word: int) -> Iterator[tuple[Rows, Rows, Doubles]]:
-        totals = np.zeros(words)
-        room = np.empty((2, _BUFFER_CELLS + words), np.int32), np.empty(_BUFFER_CELLS + words)
-        while word < words:
-            word, size = _count(text[None], places, starts, weights, word, groups, totals, *room)
-            yield room[0][0, :size].copy(), room[0][1, :size].copy(), room[1][:size].copy()
+    words: int
+    window: int
+    weighted: bool
+    groups: int
 
-    def count(group: int) -> tuple[int, Result]:
-        return group, keep(group, *map(np.concatenate, zip(*batches(group), strict=True)))
+    def count(
+        self,
+        text: Text,
+        threads: int,
+        memory: float = math.inf,
+        keep: Callable[[int, Counts], Any] = lambda _, counts: counts,
+    ) -> list[Any]:
+        """Hand each group's counts to `keep`, and return its answers. The work takes half of `memory`."""
+        piece_tokens = int(min(memory / 4 / _TOKEN_BYTES, len(text.ids))) or 1
+        pieces = self._pieces(text, piece_tokens)
+        if piece_tokens >= len(text.ids):
+            return self._each_group(partial(self._count_group, *next(pieces)), keep, threads, memory)
+        shelf, parts = Shelf(0), []
+        for piece in pieces:
+            counted = partial(self._count_group, *piece)
+            parts.append(self._each_group(counted, lambda _, counts: shelf.put(counts), threads, memory))
+            del piece, counted  # Before the next is made.
 
-    with running([count] * threads, range(min(groups, words))) as results:
-        by_group = dict(results)
-    return [by_group[group] for group in sorted(by_group)]
+        def total(group: int) -> Counts:
+            return summed(parts, self.add, lambda part: Counts(*shelf.get(part[group])))
+
+        return self._each_group(total, keep, threads, memory)
+
+    def add(self, one: Counts, other: Counts) -> Counts:
+        """Add the counts of two texts."""
+        from scipy.sparse import csr_array
+
+        def matrix(counts: Counts) -> "csr_array":  # Made this way, it is never sorted.
+            starts = np.searchsorted(counts.rows, np.arange(self.words + 1, dtype=np.int32)).astype(np.int32)
+            return csr_array((counts.values, counts.columns, starts), (self.words, self.words))
+
+        total = (matrix(one) + matrix(other)).tocoo(copy=False)
+        return Counts(total.row, total.col, total.data)
+
+    def _each_group(
+        self, count: Callable[[int], Counts], keep: Callable[[int, Counts], Result], threads: int, memory: float
+    ) -> list[Result]:
+        """The first group shows how many fit in the memory at once."""
+        first = count(0)
+        threads = int(min(threads, max(memory / 4 / _CELL_BYTES / (len(first.rows) + 1), 1)))
+        kept = [keep(0, first)]
+        del first
+        return kept + mapped(lambda group: keep(group, count(group)), range(1, self.groups), threads)
+
+    def _pieces(self, text: Text, tokens: int) -> Iterator[tuple[Rows, Places, Places]]:
+        """Yield the kept words' rows, a gap at each line end; where they stand, word by word; and each word's first.
+
+        The pieces overlap, and a window's width at either end is context only. So no pair is lost at a cut.
+        """
+        margin = self.window + 1
+        overlap = np.full(2 * margin, _LINE_END, np.int32)
+        for start in range(0, max(len(text.ids), 1), tokens):
+            ids, line_ends = text.stretch(start, start + tokens)
+            rows = np.full(3 * margin + len(ids) + len(line_ends), _LINE_END, np.int32)
+            rows[: 2 * margin] = overlap
+            size = _write_rows(ids, line_ends, text.rows, rows, 2 * margin)
+            rows = rows[: size + margin * (start + tokens >= len(text.ids))]
+            overlap = rows[-2 * margin :].copy()
+            starts = np.zeros(self.words + 1, np.int64)
+            _tally(rows[margin:-margin], starts[1:])
+            places = np.empty(starts.cumsum(out=starts)[-1], np.int64)
+            _index(rows, margin, starts.copy(), places)
+            yield rows, places, starts
+            del rows, places
+
+    def _count_group(self, rows: Rows, places: Places, starts: Places, group: int) -> Counts:
+        weights = 1 / np.arange(1.0, self.window + 1) if self.weighted else np.ones(self.window)
+        cells, values = np.empty((2, _BUFFER_CELLS + self.words), np.int32), np.empty(_BUFFER_CELLS + self.words)
+        batches: list[Columns] = []
+        word, totals = group, np.zeros(self.words)
+        while word < self.words or not batches:
+            word, size = _count(rows[None], places, starts, weights, word, self.groups, totals, cells, values)
+            batches.append((cells[0, :size].copy(), cells[1, :size].copy(), values[:size].copy()))
+        return Counts(*map(np.concatenate, zip(*batches, strict=True)))
+
+
+def summed(parts: Sequence[Part], add: Callable[[Result, Result], Result], fetch: Callable[[Part], Result]) -> Result:
+    """Add in halves, so that few parts are at hand at once and none is added many times."""
+    if len(parts) == 1:
+        return fetch(parts[0])
+    return add(summed(parts[: len(parts) // 2], add, fetch), summed(parts[len(parts) // 2 :], add, fetch))
 
 
 @kernel
-def _index(ids: Rows, offsets: Places, rows: Rows, next_place: Places, text: Rows, places: Places) -> None:
-    """Write the kept words' rows into `text`, a gap at each line end, and note where each word stands."""
-    size = 1
-    for line in range(len(offsets) - 1):
-        for position in range(offsets[line], offsets[line + 1]):
-            row = rows[ids[position]]
-            if row != _LINE_END:
-                text[size], places[next_place[row]] = row, size
-                next_place[row] += 1
+def _write_rows(ids: Rows, line_ends: Places, rows: Rows, text: Rows, size: int) -> int:
+    """Append the kept words' rows to `text`, which is all gaps, and return its new size."""
+    position = 0
+    for line in range(len(line_ends) + 1):
+        while position < (line_ends[line] if line < len(line_ends) else len(ids)):
+            if rows[ids[position]] != DROPPED:
+                text[size] = rows[ids[position]]
                 size += 1
-        size += 1
+            position += 1
+        size += line < len(line_ends)
+    return size
+
+
+@kernel
+def _tally(text: Rows, counts: Places) -> None:
+    for place in range(len(text)):
+        if text[place] != _LINE_END:
+            counts[text[place]] += 1
+
+
+@kernel
+def _index(text: Rows, margin: int, next_place: Places, places: Places) -> None:
+    """Note where each word stands."""
+    for place in range(margin, len(text) - margin):
+        if text[place] != _LINE_END:
+            places[next_place[text[place]]] = place
+            next_place[text[place]] += 1
 
 
 @kernel

@@ -6,9 +6,12 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from wordfield.base.checks import spelled
+from wordfield.base.errors import SettingError
 from wordfield.compute.threads import usable_cores
+from wordfield.text.corpus import Corpus
 from wordfield.text.tokenizers import PHRASE_THRESHOLD
-from wordfield.training.settings import Plan, Settings
+from wordfield.training.settings import WIDEST_WINDOW, Plan, Settings
 
 Value = TypeVar("Value")
 
@@ -17,8 +20,11 @@ _MIN_COUNTS = {0: 1, 5_000: 2, 50_000: 3, 300_000: 5, 300_000_000: 10}
 _DIMS = {0: 50, 300_000: 100, 10_000_000: 200, 100_000_000: 300}
 _SUBWORD_DIMS = _DIMS | {10_000_000: 144, 100_000_000: 200}
 _SKIPGRAM_RATES = {0: 0.05, 300_000: 0.025}
+_LOG_DIMS = {0: 32, 2_000_000: 48, 20_000_000: 96}
 _NOISE_POWERS = {0: 0.75, 5_000_000: 0.5}
 _X_MAXES = {0: 10.0, 100_000_000: 30.0, 1_000_000_000: 100.0}
+# By the events for each item. Where most items are rare, drawing them as noise keeps them out of others' neighbours.
+_LOG_NOISE_POWERS = {0: -0.25, 50: 0.0, 150: 0.4}
 
 _TOKENS_A_THREAD = 1_000_000  # Over all epochs. With less to do, a thread only adds noise.
 _VISITS_A_WORD = 10_000  # On average, over all epochs. More only adds noise to a tiny vocabulary.
@@ -27,12 +33,25 @@ _GLOVE_STEPS = 30_000_000
 _SOFTMAX_SCORES = 5e8  # Tokens x words x epochs: well under a minute.
 
 
-def min_count(counts: NDArray[np.int64]) -> int:
-    """Choose how often a word must occur, from the counts of all tokens."""
-    return _for_size(_MIN_COUNTS, int(counts.sum()))
+def min_count(corpus: Corpus) -> int:
+    """Choose how often a word must occur. Every item of a catalogue is wanted."""
+    return 1 if corpus.is_log else _for_size(_MIN_COUNTS, int(corpus.counts.sum()))
 
 
-def adapt(settings: Settings, min_count: int, counts: NDArray[np.int64], has_start: bool = False) -> Plan:
+def whole_window(corpus: Corpus) -> int:
+    """Return the window that spans the longest line."""
+    longest = int(np.diff(corpus.offsets).max())
+    if longest > WIDEST_WINDOW:
+        raise SettingError(
+            f"The window 'all' pairs every two tokens of a line, so it is limited to {WIDEST_WINDOW:,} tokens a line, "
+            f"and the longest has {longest:,}. Set {spelled('window')} to a number, or leave out such lines."
+        )
+    return longest - 1
+
+
+def adapt(
+    settings: Settings, corpus: Corpus, min_count: int, counts: NDArray[np.int64], has_start: bool = False
+) -> Plan:
     """Fill in every setting left open, from the counts of the kept words."""
     tokens = int(counts.sum())
     # Thin out words seen thousands of times. In a small vocabulary all are, so spare those near the average.
@@ -57,6 +76,15 @@ def adapt(settings: Settings, min_count: int, counts: NDArray[np.int64], has_sta
         "epochs": max(round(epochs), 3),
         "learning_rate": _for_size(_SKIPGRAM_RATES, tokens) if settings.method == "skipgram" else 0.05,
     }
+    if corpus.is_log:
+        chosen |= {
+            "dim": _for_size(_LOG_DIMS, tokens),
+            "sample": float(f"{max(sample, 1e-4):.1g}"),
+            "noise_power": _for_size(_LOG_NOISE_POWERS, tokens // len(counts)),
+            "epochs": max(round(min(6 * (1e6 / tokens) ** 0.5, epochs)), 5),
+            "learning_rate": 0.05,
+            "adds_outputs": True,
+        }
     if settings.subwords:  # Shared n-grams learn sooner, and they are most of the file.
         chosen |= {"dim": _for_size(_SUBWORD_DIMS, tokens), "epochs": max(round(0.6 * epochs), 3)}
         chosen |= {"learning_rate": 0.05}
@@ -71,6 +99,8 @@ def adapt(settings: Settings, min_count: int, counts: NDArray[np.int64], has_sta
         affordable = max(round(_SOFTMAX_SCORES / tokens / len(counts)), 3)
         chosen |= {"negative": 0, "sample": 0.0, "epochs": min(chosen["epochs"], affordable)}
     chosen |= {name: value for name, value in asdict(settings).items() if value is not None}
+    if settings.window == "all":
+        chosen |= {"window": whole_window(corpus), "whole_lines": True}
     work = tokens * chosen["epochs"] * (1 + len(counts) // 6 if settings.loss == "softmax" else 1)
     return Plan(**{"threads": min(usable_cores(), 1 + work // _TOKENS_A_THREAD)} | chosen)
 

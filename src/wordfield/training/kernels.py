@@ -118,9 +118,9 @@ class Softmax(NamedTuple):
         return cls(words, aligned_rows(-(-words // TILE_OUTPUTS) * TILE_INPUTS, LANES))
 
 
-def noise_needed(windows: int, negative: int) -> int:
+def noise_needed(windows: int, negative: int, cbow: bool = False) -> int:
     """Count the noise words that `train_windows` reads."""
-    return ((windows + AHEAD) // NOISE_USES + 1 + NOISE_GAP) * negative
+    return ((windows + AHEAD) // (NOISE_USES << cbow) + 1 + NOISE_GAP) * negative
 
 
 @inlined

@@ -1,7 +1,12 @@
 """A training run: text in, `Vectors` out."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+import json
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from wordfield.base.checks import spelled
 from wordfield.base.errors import SettingError, counted
@@ -11,13 +16,23 @@ from wordfield.text.phrases import find_phrases, join_phrases
 from wordfield.text.sources import Source
 from wordfield.text.tokenizers import PHRASE_COUNT, PHRASE_THRESHOLD
 from wordfield.training import defaults
-from wordfield.training.glove import train_glove
-from wordfield.training.settings import MOST_SOFTMAX_WORDS, Plan, Settings
+from wordfield.training.checkpoint import Checkpoint, checkpointing, digest
+from wordfield.training.epochs import Trainer, run_epochs
+from wordfield.training.fitting import Glove
+from wordfield.training.memory import check_fits, counts_memory
+from wordfield.training.network import Network
+from wordfield.training.settings import MOST_SOFTMAX_WORDS, Means, Plan, Settings
+from wordfield.training.trained import Trained
 from wordfield.training.transfer import Transfer, inherited_reading
 from wordfield.training.vocabulary import Vocabulary
-from wordfield.training.word2vec import train_word2vec
+from wordfield.training.word2vec import Word2vec
+from wordfield.vectors.epoch import Callback, Epoch, asks_to_stop
 from wordfield.vectors.matching import check_dim
 from wordfield.vectors.vectors import Vectors
+
+if TYPE_CHECKING:
+    from wordfield.training.cluster.connection import Cluster
+    from wordfield.training.cluster.shares import Spread
 
 
 @dataclass(frozen=True)
@@ -28,34 +43,102 @@ class Run:
     vocabulary: Vocabulary
     plan: Plan
     transfer: Transfer | None
+    cluster: "Cluster | None" = None
+    spread: "Spread | None" = None  # Where workers read the text. Then `corpus` has only a sample of its lines.
+    checkpoint: Checkpoint = field(default_factory=Checkpoint)
+    memory: int | None = None
 
-    def run(self, progress: Progress) -> Vectors:
-        """Train as planned."""
-        corpus, vocabulary, plan, transfer = self.corpus, self.vocabulary, self.plan, self.transfer
-        progress(Note(f"Training {counted(len(vocabulary.words), 'word')} with {plan}"))
-        trainer = train_glove if plan.method == "glove" else train_word2vec
+    def run(self, progress: Progress, callback: Callback | None = None) -> Vectors:
+        """Train as planned, or until the callback asks to stop."""
+        plan = self.plan
+        self.checkpoint.identify(cache(self._identity))
+        progress(Note(f"Training {counted(len(self.vocabulary.words), 'word')} with {plan}"))
+
+        def after_epoch(trained: Trained) -> bool:
+            epoch = Epoch(len(trained.losses), plan.epochs, trained.losses[-1], self._vectors(deepcopy(trained)))
+            return asks_to_stop(callback, epoch)
+
+        trainer, tokens = self._trainer(progress), int(self.corpus.counts.sum())
+        trained = run_epochs(trainer, plan.epochs, tokens, progress, self.checkpoint, after_epoch if callback else None)
+        del trainer  # With its counts and copies.
+        return self._vectors(trained)
+
+    def _trainer(self, progress: Progress) -> Trainer:
+        plan, start, cluster = self.plan, None, self.cluster
+        if self.transfer:
+            plan, start = replace(plan, subwords=False), self.transfer.start
+        words, text = len(self.vocabulary.words), self.vocabulary.text(self.corpus)
+        network = None if plan.method == "glove" else Network(self.vocabulary, plan)
+        check_fits(words, network.rows - words if network else 0, plan, self.memory)
+        memory = counts_memory(self.memory)
+        if not cluster:
+            return Word2vec(network, text, start) if network else Glove(text, words, plan, start, memory, progress)
+        from wordfield.training.cluster import glove, shares, word2vec
+
+        texts = self.spread.texts(cluster, text.rows) if self.spread else shares.deal_text(cluster, text, not network)
+        if network:
+            return word2vec.ClusterWord2vec(cluster, network, texts, start, progress)
+        return glove.ClusterGlove(cluster, texts, words, plan, start, memory, progress)
+
+    def _identity(self) -> dict[str, Any]:
+        words = json.dumps(self.vocabulary.words).encode()
+        text = [self.spread.digest.encode()] if self.spread else [self.corpus.ids, self.corpus.offsets]
+        return {
+            "settings": self.plan.in_use() | ({"workers": self.cluster.workers} if self.cluster else {}),
+            "text": digest([words, *text]),
+            "start": self.transfer and digest([self.transfer.start]),
+        }
+
+    def _vectors(self, trained: Trained) -> Vectors:
+        corpus, vocabulary, plan = self.corpus, self.vocabulary, self.plan
         facts: dict[str, Any] = {"tokenizer": corpus.tokenizer, "phrases": corpus.phrases, "settings": plan.in_use()}
-        if transfer:
-            trained = trainer(corpus, vocabulary, replace(plan, subwords=False), transfer.start, progress)
-            return Vectors(**transfer.finish(trained, plan), losses=trained.losses, **facts)
-        trained = trainer(corpus, vocabulary, plan, None, progress)
+        if self.transfer:
+            return Vectors(**self.transfer.finish(trained, plan), losses=trained.losses, **facts)
         return Vectors(vocabulary.words, counts=vocabulary.counts, **trained.finish(plan), **facts)
 
 
+@contextmanager
+def preparing(
+    source: Source | Corpus,
+    settings: Settings,
+    means: Means,
+    init: Vectors | None,
+    reading: dict[str, Any],
+    progress: Progress,
+) -> Iterator[Run]:
+    """Prepare a run, holding its checkpoint and its cluster. The checkpoint is deleted if the block ends well."""
+    with ExitStack() as stack:
+        checkpoint, cluster = stack.enter_context(checkpointing(means, progress)), None
+        if means.cluster:
+            from wordfield.training.cluster.connection import connected
+
+            cluster = stack.enter_context(connected(means.cluster, means.workers, settings.threads, progress))
+            settings = replace(settings, threads=cluster.threads)
+        run = prepare(source, settings, init, reading, progress, cluster)
+        yield replace(run, checkpoint=checkpoint, memory=means.memory_bytes())
+
+
 def prepare(
-    source: Source | Corpus, settings: Settings, init: Vectors | None, reading: dict[str, Any], progress: Progress
+    source: Source | Corpus,
+    settings: Settings,
+    init: Vectors | None,
+    reading: dict[str, Any],
+    progress: Progress,
+    cluster: "Cluster | None" = None,
 ) -> Run:
     """Read the text, and choose the words and the settings."""
     if init is not None:
         settings = replace(settings, dim=check_dim(init, settings.dim))
         reading = reading if isinstance(source, Corpus) else inherited_reading(init, reading)
-    corpus = as_corpus(source, progress, reading)
-    pairs = list(init.phrases) if init is not None else []
+    pairs, spread = list(init.phrases) if init is not None else [], None
+    if cluster and not (pairs or settings.phrases or settings.window == "all"):  # Those look at all lines.
+        from wordfield.training.cluster.shares import read_spread
+
+        spread = read_spread(cluster, source, reading, settings.method == "glove", progress)
+    corpus = spread.corpus if spread else as_corpus(source, progress, reading)
     if settings.phrases:
         threshold = PHRASE_THRESHOLD if settings.phrase_threshold is None else settings.phrase_threshold
-        found = find_phrases(
-            corpus, threshold, max(PHRASE_COUNT, settings.min_count or defaults.min_count(corpus.counts))
-        )
+        found = find_phrases(corpus, threshold, max(PHRASE_COUNT, settings.min_count or defaults.min_count(corpus)))
         examples = ", such as " + ", ".join(phrase.phrase for phrase in sorted(found, key=lambda p: -p.count)[:3])
         progress(Note(f"Found {counted(len(found), 'phrase')}{examples if found else ''}."))
         pairs += [phrase.words for phrase in found]
@@ -68,5 +151,5 @@ def prepare(
             f"text has {len(vocabulary.words):,}. Use --loss negative or hierarchical, or set {spelled('max_words')}."
         )
     transfer = None if init is None else Transfer(init, vocabulary, corpus.tokenizer, progress)
-    plan = defaults.adapt(settings, vocabulary.min_count, vocabulary.counts, has_start=init is not None)
-    return Run(corpus, vocabulary, plan, transfer)
+    plan = defaults.adapt(settings, corpus, vocabulary.min_count, vocabulary.counts, has_start=init is not None)
+    return Run(corpus, vocabulary, plan, transfer, cluster, spread)

@@ -6,9 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordfield.compute.jit import inlined, kernel
-from wordfield.text.corpus import Corpus
-from wordfield.training.settings import Plan
-from wordfield.training.vocabulary import Vocabulary
+from wordfield.training.vocabulary import Text
 
 Rows = NDArray[np.int32]
 
@@ -24,22 +22,20 @@ class Windows(NamedTuple):
 
 
 class Sampler:
-    """Draws from one corpus. Threads may share it."""
+    """Draws from one text. Threads may share it."""
 
-    def __init__(self, corpus: Corpus, vocabulary: Vocabulary, plan: Plan) -> None:
-        self._corpus, self._window = corpus, plan.window
-        self._rows, self._keep = np.zeros(len(corpus.counts), np.int32), np.zeros(len(corpus.counts), np.uint32)
-        self._rows[vocabulary.ids] = np.arange(len(vocabulary.ids))
-        self._keep[vocabulary.ids] = thresholds(keep_chances(vocabulary.counts, plan.sample))
-        self._noise_table = alias_table(vocabulary.counts.astype(np.float64) ** plan.noise_power)
+    def __init__(
+        self, text: Text, keep: NDArray[np.uint32], noise_table: tuple[NDArray[np.uint32], Rows], window: int
+    ) -> None:
+        """Take each row's threshold for subsampling, and an `alias_table`. A window of 0 is the whole line."""
+        self._text, self._noise_table, self._window = text, noise_table, window
+        self._keep = np.append(keep, np.uint32(0))[text.rows]
 
     def windows(self, start: int, stop: int, seed: int) -> Windows:
         """Draw the windows of the tokens from `start` to `stop`."""
-        offsets = self._corpus.offsets
-        first, last = np.searchsorted(offsets, [start + 1, stop])
-        line_ends = np.minimum(offsets[first : last + 1], stop) - start
-        room = Windows(*np.empty((3, stop - start), np.int32))
-        count = draw_windows(self._corpus.ids[start:stop], line_ends, self._rows, self._keep, self._window, seed, room)
+        ids, line_ends = self._text.stretch(start, stop)
+        room = Windows(*np.empty((3, len(ids)), np.int32))
+        count = draw_windows(ids, np.append(line_ends, len(ids)), self._text.rows, self._keep, self._window, seed, room)
         return Windows(*(column[:count] for column in room))
 
     def noise(self, count: int, seed: int) -> Rows:
@@ -108,7 +104,10 @@ def draw_windows(
     seed: int,
     windows: Windows,
 ) -> int:
-    """Subsample a stretch of text, draw each remaining word's radius, and return how many remain."""
+    """Subsample a stretch of text, draw each remaining word's radius, and return how many remain.
+
+    A window of 0 is the whole line.
+    """
     words, first, end = windows
     count = position = 0
     for line in range(len(line_ends)):
@@ -123,7 +122,7 @@ def draw_windows(
         if count - line_start < 2:  # A word alone has no context.
             count = line_start
         for i in range(line_start, count):
-            radius = end[i]
+            radius = end[i] if window else count
             first[i] = max(i - radius, line_start)
             end[i] = min(i + radius + 1, count)
     return count

@@ -1,18 +1,15 @@
-"""Epochs as short jobs with a falling learning rate, and the running account of them."""
+"""Epochs as short jobs with a falling learning rate, and jobs as rounds."""
 
-import math
-import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, islice
 
 import numpy as np
+from numpy.typing import NDArray
 
-from wordfield.base.checks import diverged
-from wordfield.base.progress import Progress, Training
-from wordfield.compute.threads import running
+Order = Callable[[np.random.Generator], NDArray[np.int64]]
 
 _FINAL_RATE_SHARE = 0.004
-_REPORT_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -26,6 +23,9 @@ class Job:
     seed: int
 
 
+Round = list[Job]  # Jobs that belong together: a run can rest before or after them.
+
+
 @dataclass(frozen=True)
 class Outcome:
     """A finished job, its summed loss, and the number of predictions behind that."""
@@ -35,55 +35,43 @@ class Outcome:
     predictions: int
 
 
-def plan_jobs(bounds: Sequence[int], epochs: int, rate: float, random: np.random.Generator) -> Iterator[Job]:
+def as_one(outcomes: Sequence[Outcome]) -> Outcome:
+    """Add up jobs of one epoch that finished together, so that the rate is measured from round to round."""
+    job = replace(outcomes[0].job, start=0, stop=sum(outcome.job.stop - outcome.job.start for outcome in outcomes))
+    return Outcome(job, sum(outcome.loss for outcome in outcomes), sum(outcome.predictions for outcome in outcomes))
+
+
+def plan_jobs(bounds: Sequence[int], epochs: int, rate: float, seed: int, order: Order | None = None) -> Iterator[Job]:
     """Visit the stretches between the bounds in a new order each epoch, so that sorted text does no harm."""
+    random = np.random.default_rng([seed, 1])
     done, total = 0, bounds[-1] * epochs
     for epoch in range(epochs):
-        for i in random.permutation(len(bounds) - 1).tolist():
+        for i in (order(random) if order else random.permutation(len(bounds) - 1)).tolist():
             share = 1 - (1 - _FINAL_RATE_SHARE) * done / total
             yield Job(epoch, bounds[i], bounds[i + 1], rate * share, int(random.integers(2**62)))
             done += bounds[i + 1] - bounds[i]
 
 
-def run_epochs(
-    workers: Sequence[Callable[[Job], Outcome]],
-    jobs: Iterator[Job],
-    size: int,
-    tokens: int,
-    epochs: int,
-    progress: Progress,
-) -> list[float | None]:
-    """Run the jobs, reporting as they finish. Return each epoch's mean loss: None if it predicted nothing.
+def growing_rounds(
+    jobs: Iterable[Job],
+    replicas: int,
+    most: int,
+    growth: float = 0,
+    key: Callable[[Job], object] = lambda job: job.epoch,
+) -> Iterator[Round]:
+    """Group jobs that have one key, from one job for each replica up to `most`.
 
-    An epoch's jobs add up to `size`, and stand for `tokens` of text.
+    Replicas that start from random rows go separate ways, so a round is at most `growth` times what came before it.
     """
-    loss, predictions, seen = [0.0] * epochs, [0] * epochs, [0] * epochs
-    epoch = done = 0
-    started = reported = 0.0
-    untimed = 0
-
-    def report(epoch_done: bool) -> None:
-        rate = (done - untimed) / max(time.perf_counter() - started, 1e-9)
-        left = (size * epochs - done) / rate if rate else math.nan
-        mean = loss[epoch] / predictions[epoch] if predictions[epoch] else math.nan
-        progress(Training(epoch + 1, epochs, done / (size * epochs), rate * tokens / size, left, mean, epoch_done))
-
-    with running(workers, jobs) as outcomes:
-        for outcome in outcomes:
-            job = outcome.job
-            if not math.isfinite(outcome.loss):
-                raise diverged()
-            loss[job.epoch] += outcome.loss
-            predictions[job.epoch] += outcome.predictions
-            seen[job.epoch] += job.stop - job.start
-            done += job.stop - job.start
-            if not started:  # The first job waited for the compiler, which is no part of the rate.
-                started = reported = time.perf_counter()
-                untimed = done
-            while epoch < epochs and seen[epoch] == size:
-                report(epoch_done=True)
-                epoch += 1
-            if epoch < epochs and time.perf_counter() - reported > _REPORT_SECONDS:
-                reported = time.perf_counter()
-                report(epoch_done=False)
-    return [total / count if count else None for total, count in zip(loss, predictions, strict=True)]
+    done = 0
+    for _, alike in groupby(jobs, key):
+        waiting: Round = []
+        while True:
+            size = replicas * max(min(int(growth * done / replicas), most), 1)
+            spare = size // replicas // 4 * replicas  # A few last jobs are not worth a round of their own.
+            waiting += islice(alike, max(size + spare + 1 - len(waiting), 0))  # noqa: B031 (It goes on.)
+            if not waiting:
+                break
+            some, waiting = (waiting[:size], waiting[size:]) if len(waiting) > size + spare else (waiting, [])
+            yield some
+            done += len(some)

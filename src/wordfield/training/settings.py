@@ -1,15 +1,20 @@
 """The settings of `train`. This module imports nothing heavy, so that `--help` is quick."""
 
+import os
+import re
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from wordfield.base.checks import check_choice, check_integer, check_number, check_rate, spelled
+from wordfield.base.checks import as_flag, check_choice, check_integer, check_number, check_rate, spelled
 from wordfield.base.errors import SettingError
+from wordfield.base.limits import MOST_TRAINED_DIM
 
 Method = Literal["skipgram", "cbow", "glove"]
 Loss = Literal["negative", "hierarchical", "softmax"]
+Window = int | Literal["all"]
 
 MOST_SOFTMAX_WORDS = 5_000
+WIDEST_WINDOW = 10_000
 
 
 @dataclass(frozen=True)
@@ -24,7 +29,7 @@ class Settings:
     phrases: bool = False
     phrase_threshold: float | None = None
     dim: int | None = None
-    window: int | None = None
+    window: Window | None = None
     negative: int | None = None
     sample: float | None = None
     noise_power: float | None = None
@@ -35,6 +40,7 @@ class Settings:
     learning_rate: float | None = None
     threads: int | None = None
     seed: int = 1
+    reproducible: bool = False
 
     def __post_init__(self) -> None:
         check_choice("method", self.method, get_args(Method))
@@ -42,8 +48,8 @@ class Settings:
         check_integer("min_n", self.min_n, 1, 100)
         check_integer("max_n", self.max_n, self.min_n or 1, 100)
         check_number("phrase_threshold", self.phrase_threshold, -1, 1)
-        check_integer("dim", self.dim, 1, 10_000)
-        check_integer("window", self.window, 1, 10_000)
+        check_integer("dim", self.dim, 1, MOST_TRAINED_DIM)
+        check_integer("window", None if self.window == "all" else self.window, 1, WIDEST_WINDOW)
         check_integer("negative", self.negative, 1, 1_000)
         check_number("sample", self.sample, 0, 1)
         check_number("noise_power", self.noise_power, -2, 2)
@@ -71,6 +77,35 @@ class Settings:
 
 
 @dataclass(frozen=True)
+class Means:
+    """What a run may use. Unlike its settings, these are not saved with the vectors."""
+
+    checkpoint: str | os.PathLike[str] | None = None
+    resume: bool = False
+    memory: int | str | None = None
+    cluster: str | None = None
+    workers: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.resume and self.checkpoint is None:
+            raise SettingError("resume=True needs checkpoint=, the file that the earlier run was given.")
+        self.memory_bytes()
+        check_integer("workers", self.workers, 1, 1_024)
+        if self.workers and not self.cluster:
+            raise SettingError(f"{spelled('workers')} applies only with {spelled('cluster')}.")
+
+    def memory_bytes(self) -> int | None:
+        """Read a size such as 500M, 2G or 1.5 GB. A bare number counts bytes."""
+        if self.memory is None:
+            return None
+        size = re.fullmatch(r"(\d+\.?\d*|\.\d+) *([kmgt]?)i?b?", str(self.memory).strip().lower())
+        count = int(float(size[1]) * 1024 ** " kmgt".index(size[2] or " ")) if size else 0
+        if count < 1 << 20:
+            raise SettingError(f"{spelled('memory')} must be a size from 1M, such as 500M or 2G, not {self.memory!r}.")
+        return count
+
+
+@dataclass(frozen=True)
 class Plan:
     """The settings of one run, with every choice made."""
 
@@ -93,6 +128,9 @@ class Plan:
     learning_rate: float
     threads: int
     seed: int
+    reproducible: bool
+    whole_lines: bool = False  # `--window all`: no window is drawn shorter, and `window` spans the longest line.
+    adds_outputs: bool = False  # To skip-gram's inputs, so that items are near those that they are seen with.
 
     def in_use(self) -> dict[str, Any]:
         """Return the keywords that repeat the run. They are saved with the vectors."""
@@ -100,8 +138,11 @@ class Plan:
             self.method, None if self.method == "glove" else self.loss, self.subwords, phrases=self.phrases
         ).unused()
         given = {name: value for name, value in vars(self).items() if value is not None and value is not False}
+        given.pop("adds_outputs", None)
+        if given.pop("whole_lines", False):
+            given["window"] = "all"
         return {name: value for name, value in given.items() if name not in unused}
 
     def __str__(self) -> str:
-        flags = {"--" + name.replace("_", "-"): value for name, value in self.in_use().items()}
+        flags = {as_flag(name): value for name, value in self.in_use().items()}
         return " ".join(flag if value is True else f"{flag} {value}" for flag, value in flags.items())

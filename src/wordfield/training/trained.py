@@ -61,7 +61,7 @@ class Trained:
             is_large = len(matrix) >= max(_LARGE_VOCABULARY, 10 * plan.dim)
             # GloVe's two sides are alike. CBOW's inputs learn only as part of a mean, and its outputs know more
             # of rare words. N-grams, and so unseen words, have no outputs.
-            share = _SKIPGRAM_OUTPUT_SHARE * is_large if plan.method == "skipgram" else 1
+            share = _SKIPGRAM_OUTPUT_SHARE * is_large if plan.method == "skipgram" and not plan.adds_outputs else 1
             if share and plan.loss == "negative" and not subwords:
                 for rows in _batches(len(matrix)):
                     matrix[rows] += share * predictor.outputs[rows]

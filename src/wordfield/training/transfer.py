@@ -25,7 +25,7 @@ def inherited_reading(init: Vectors, reading: dict[str, Any]) -> dict[str, Any]:
     """Cut new text as the model's own was cut, unless told otherwise."""
     if init.tokenizer is None or "tokenizer" in reading:
         return reading
-    return {"tokenizer": init.tokenizer.name, "keep_case": init.tokenizer.keep_case} | reading
+    return {"tokenizer": init.tokenizer, "punctuation": False} | reading
 
 
 class Transfer:

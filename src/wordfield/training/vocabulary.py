@@ -1,6 +1,7 @@
 """Which tokens get a vector."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,9 +9,24 @@ from numpy.typing import NDArray
 from wordfield.base.checks import spelled
 from wordfield.base.errors import InputError, counted
 from wordfield.text.corpus import Corpus
+from wordfield.text.lexicon import Ids, Offsets
 from wordfield.training import defaults
 
+DROPPED = -1
 _SCAN_TOKENS = 1 << 20
+
+
+class Text(NamedTuple):
+    """A corpus or a share of one, as trainers read it."""
+
+    ids: Ids
+    offsets: Offsets
+    rows: Ids  # For each id, its row or DROPPED.
+
+    def stretch(self, start: int, stop: int) -> tuple[Ids, Offsets]:
+        """Return some of the ids, and how many of them precede each line end."""
+        first, last = np.searchsorted(self.offsets, [start, stop], "right")
+        return self.ids[start:stop], self.offsets[first:last] - start
 
 
 @dataclass(frozen=True)
@@ -26,7 +42,7 @@ class Vocabulary:
     def select(cls, corpus: Corpus, min_count: int | None, max_words: int | None) -> "Vocabulary":
         """Take the commonest tokens, and refuse a corpus that would teach nothing."""
         if min_count is None:
-            min_count = 1 if max_words else defaults.min_count(corpus.counts)
+            min_count = 1 if max_words else defaults.min_count(corpus)
         if not len(corpus.ids):
             raise corpus.empty()
         if not _has_neighbours(corpus, corpus.counts > 0):
@@ -39,8 +55,8 @@ class Vocabulary:
         if not _has_neighbours(corpus, is_kept):
             problem = "No line holds two words that occur" if is_kept.any() else "No word occurs"
             raise InputError(
-                f"{problem} {min_count:,} times: the corpus has {counted(len(corpus.ids), 'token')}, and the highest "
-                f"count is {corpus.counts.max():,}. Lower {spelled('min_count')}."
+                f"{problem} {min_count:,} times: the corpus has {counted(corpus.counts.sum(), 'token')}, and the "
+                f"highest count is {corpus.counts.max():,}. Lower {spelled('min_count')}."
             )
         ids = corpus.commonest(min_count)
         if max_words and max_words < len(ids):
@@ -51,6 +67,12 @@ class Vocabulary:
                     f"No line holds two of the {max_words:,} commonest words. Raise {spelled('max_words')}."
                 )
         return cls(corpus.spell(ids), corpus.counts[ids], ids, min_count)
+
+    def text(self, corpus: Corpus) -> Text:
+        """Link the corpus's ids to the rows."""
+        rows = np.full(len(corpus.counts), DROPPED, np.int32)
+        rows[self.ids] = np.arange(len(self.ids))
+        return Text(corpus.ids, corpus.offsets, rows)
 
 
 def _has_neighbours(corpus: Corpus, is_kept: NDArray[np.bool_]) -> bool:

@@ -1,115 +1,92 @@
-"""Word2vec on threads: the matrices, the jobs, and the worker that hands a job to the kernels."""
+"""Skip-gram and CBOW on this machine's threads."""
 
-import math
-from dataclasses import dataclass, replace
+from collections.abc import Generator, Iterable, Iterator
+from functools import partial
+from itertools import chain
 
-import numpy as np
-
-from wordfield.base.checks import diverged, spelled
-from wordfield.base.errors import InputError
-from wordfield.base.progress import Progress
-from wordfield.compute.simd import aligned_rows
-from wordfield.text.corpus import Corpus
+from wordfield.compute.threads import running
+from wordfield.training.epochs import Losses
 from wordfield.training.hot_rows import HOT_ROWS, private_rows
-from wordfield.training.kernels import (
-    TILE_OUTPUTS,
-    Bags,
-    Floats,
-    Model,
-    Scratch,
-    Softmax,
-    noise_needed,
-    train_windows,
-)
-from wordfield.training.sampling import Rows, Sampler, keep_chances
-from wordfield.training.schedule import Job, Outcome, plan_jobs, run_epochs
-from wordfield.training.settings import Plan
-from wordfield.training.trained import Trained, starting_rows
-from wordfield.training.tree import huffman_parents
-from wordfield.training.vocabulary import Vocabulary
-from wordfield.vectors.predictor import Predictor, tree_paths
-
-_JOB_TOKENS = 50_000
-_JOB_PRODUCTS = 2e9  # Multiplications in a job's dot products: a fraction of a second, for Ctrl-C.
-_JOBS_A_THREAD = 250  # At least: the learning rate falls, and threads share their hot rows, between jobs.
+from wordfield.training.kernels import Floats
+from wordfield.training.lockstep import Lockstep
+from wordfield.training.network import Network, View
+from wordfield.training.schedule import Job, Outcome, Round, plan_jobs
+from wordfield.training.trained import Trained
+from wordfield.training.vocabulary import Text
 
 
-def train_word2vec(
-    corpus: Corpus, vocabulary: Vocabulary, plan: Plan, start: Floats | None, progress: Progress
-) -> Trained:
-    """Train skip-gram or CBOW, from random input vectors or from `start`."""
-    random = np.random.default_rng(plan.seed)
-    words, counts = len(vocabulary.words), vocabulary.counts
-    layout = None
-    if plan.subwords:
-        from wordfield.training.bags import BagLayout, Ngrams
+class Word2vec:
+    """A `Trainer` that starts from random input vectors, or from `start`."""
 
-        layout = BagLayout(Ngrams.select(vocabulary.words, counts, plan), counts * keep_chances(counts, plan.sample))
-    parents = huffman_parents(counts) if plan.loss == "hierarchical" else None
-    paths = None if parents is None else tree_paths(parents)
-    targets = words if plan.loss == "softmax" else 1 + plan.negative if paths is None else paths.shape[1]
+    def __init__(self, network: Network, text: Text, start: Floats | None) -> None:
+        self._network, self._text, self.size = network, text, len(text.ids)
+        inputs, outputs = network.matrices(start, spare_rows(network))
+        self.state = network.state(inputs, outputs)
+        self._team = team(network, text, inputs, outputs)
 
-    rows = layout.size if layout else words
-    hot = 0 if plan.threads == 1 else words if plan.loss == "softmax" else min(HOT_ROWS * (8 if layout else 1), rows)
-    inputs = starting_rows(rows, plan.dim, start, random, spare=plan.threads * hot)
-    outputs = aligned_rows(len(inputs), plan.dim)  # Rows that are never touched take no memory.
-    sampler = Sampler(corpus, vocabulary, plan)
-    workers = []
-    for offset in (rows + thread * hot for thread in range(plan.threads)):
-        model = Model(inputs, outputs, plan.negative, plan.method == "cbow", hot, offset)
-        bags = Bags.create(layout.starts, layout.own_members(hot, offset), plan.dim, plan.window) if layout else None
-        softmax = Softmax.create(words) if plan.loss == "softmax" else None
-        workers.append(_Worker(sampler, model, Scratch.create(plan.dim, plan.window, targets), bags, paths, softmax))
-    jobs = plan_jobs(_job_bounds(corpus, plan, targets), plan.epochs, plan.learning_rate, random)
-    losses = run_epochs(workers, jobs, len(corpus.ids), len(corpus.ids), plan.epochs, progress)
+    def rounds(self) -> Iterator[Round]:
+        """Plan all epochs."""
+        plan = self._network.plan
+        bounds = self._network.job_bounds(self._text, plan.threads)
+        jobs = plan_jobs(bounds, plan.epochs, plan.learning_rate, plan.seed)
+        return self._team.rounds(jobs, (len(bounds) - 1) * plan.epochs, bounds[-1] // (len(bounds) - 1))
 
-    measured = [loss for loss in losses if loss is not None]
-    if not measured:
-        raise InputError(f"Subsampling left no two words on a line. Raise {spelled('sample')}, or set it to 0.")
-    untrained_loss = math.log(1 + words) if plan.loss == "softmax" else targets * math.log(2)
-    if measured[-1] > 2 * untrained_loss or not math.isfinite(inputs.sum() + outputs[:words].sum()):
-        raise diverged()
-    predictor = Predictor(outputs[: words - (paths is not None), : plan.dim], parents=parents)
-    if plan.loss == "negative":  # It learns how much likelier than noise a word is.
-        noise = counts.astype(np.float64) ** plan.noise_power
-        bias = np.log(plan.negative * noise / noise.sum()).astype(np.float32)
-        predictor = replace(predictor, bias=bias, is_odds=True)
-    matrix, subwords = layout.split(inputs, plan.dim) if layout else (inputs[:words, : plan.dim], None)
-    return Trained(matrix, predictor, losses, subwords)
+    def run(self, rounds: Iterable[Round]) -> Generator[Outcome, None, None]:
+        """Train."""
+        return self._team.run(rounds)
+
+    def check(self, losses: Losses) -> None:
+        """Refuse a model that learned nothing, or that ran away."""
+        self._network.check(self.state, losses)
+
+    def trained(self, losses: Losses) -> Trained:
+        """Give a view of the model."""
+        return self._network.trained(self.state, losses)
 
 
-def _job_bounds(corpus: Corpus, plan: Plan, targets: int) -> list[int]:
-    """Cut the corpus into stretches at line ends, and inside a line only where it is very long."""
-    tokens = len(corpus.ids)
-    products = (plan.window + 1) * max(targets, TILE_OUTPUTS) * max(plan.dim, 100)
-    smooth = max(tokens * plan.epochs // (_JOBS_A_THREAD * plan.threads), 1000, 50 * plan.window)
-    size = max(int(min(_JOB_TOKENS, _JOB_PRODUCTS / products, smooth)), 2)
-    even = np.arange(0, tokens, size)
-    line_starts = corpus.offsets[np.searchsorted(corpus.offsets, even)]
-    return np.unique([*np.where(line_starts - even < size, line_starts, even), tokens]).tolist()  # type: ignore[no-any-return]
+def team(network: Network, text: Text, inputs: Floats, outputs: Floats) -> "Hogwild | Lockstep":
+    """Choose how threads share the matrices, which must have `spare_rows`."""
+    in_step = network.plan.reproducible and network.plan.threads > 1
+    return (Lockstep if in_step else Hogwild)(network, text, inputs, outputs)
 
 
-@dataclass(frozen=True)
-class _Worker:
-    """One thread's buffers, and its way through a job."""
+def spare_rows(network: Network) -> int:
+    """Count the rows that hold the threads' own copies of hot rows."""
+    return network.plan.threads * _hot_rows(network)
 
-    sampler: Sampler
-    model: Model
-    scratch: Scratch
-    bags: Bags | None
-    paths: Rows | None
-    softmax: Softmax | None
 
-    def __call__(self, job: Job) -> Outcome:
-        model = self.model
-        windows = self.sampler.windows(job.start, job.stop, job.seed)
-        count = len(windows.words)
-        noise = self.sampler.noise(noise_needed(count, model.negative), job.seed + job.stop - job.start)
+def _hot_rows(network: Network) -> int:
+    if network.plan.threads == 1:
+        return 0
+    if network.plan.loss == "softmax":
+        return network.words
+    return min(HOT_ROWS * (8 if network.layout else 1), network.rows)
+
+
+class Hogwild:
+    """Threads write to the same matrices without locks (Niu et al. 2011, arXiv 1106.5730)."""
+
+    def __init__(self, network: Network, text: Text, inputs: Floats, outputs: Floats) -> None:
+        self._network, self._sampler = network, network.sampler(text)
+        hot, layout = _hot_rows(network), network.layout
+        self._workers = []
+        for offset in (network.rows + thread * hot for thread in range(network.plan.threads)):
+            bags = (layout.starts, layout.own_members(hot, offset)) if layout else None
+            self._workers.append(partial(self._train, network.view(inputs, outputs, bags, network.paths, hot, offset)))
+
+    def rounds(self, jobs: Iterable[Job], count: int, job_tokens: int) -> Iterator[Round]:
+        """Each job stands alone."""
+        return ([job] for job in jobs)
+
+    def run(self, rounds: Iterable[Round]) -> Generator[Outcome, None, None]:
+        """Hand each job to the first thread that is free."""
+        with running(self._workers, chain.from_iterable(rounds)) as outcomes:
+            yield from outcomes
+
+    def _train(self, view: View, job: Job) -> Outcome:
+        draw, model = self._network.draw(self._sampler, job), view.model
         with (
             private_rows(model.inputs, model.hot, model.hot_offset),
             private_rows(model.outputs, model.hot, model.hot_offset),
         ):
-            totals = train_windows(
-                model, windows, count, noise, job.rate, self.scratch, self.bags, self.paths, self.softmax
-            )
-        return Outcome(job, *totals)
+            return view.train(draw)

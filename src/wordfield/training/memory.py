@@ -1,0 +1,46 @@
+"""Whether a model fits."""
+
+import math
+import os
+from contextlib import suppress
+
+from wordfield.base.checks import spelled
+from wordfield.base.errors import SettingError
+from wordfield.compute.cgroups import cgroup_limits
+from wordfield.training.settings import Plan
+
+_COUNTS_BYTES = 2 << 30
+
+
+def usable_memory() -> float:
+    """Return the bytes that this process may use, by the machine, its container and its `ulimit`."""
+    limits = [math.inf, *(limit for (limit,) in cgroup_limits("memory", ["memory.max"], ["memory.limit_in_bytes"]))]
+    with suppress(ImportError):  # On Windows.
+        import resource
+
+        limits += [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), resource.getrlimit(resource.RLIMIT_AS)[0]]
+    return min(limit for limit in limits if limit > 0)
+
+
+def counts_memory(given: int | None) -> int:
+    """Return the bytes for GloVe's counts."""
+    return given or int(min(_COUNTS_BYTES, usable_memory() / 4))
+
+
+def check_fits(words: int, ngrams: int, plan: Plan, given: int | None) -> None:
+    """Refuse a model that needs more than there is. Its peak comes when it is finished and saved, as two copies."""
+    needed = 2 * 4 * plan.dim * (2 * words + ngrams)
+    limit, whose = usable_memory(), "this machine allows"
+    if given and given < limit and plan.method != "glove":
+        limit, whose = given, f"{spelled('memory')} allows"
+    if needed > limit:
+        rows = f"{words:,} words" + (f" and {ngrams:,} n-grams" if ngrams else "")
+        raise SettingError(
+            f"A model of {rows} in {plan.dim:,} dimensions needs {size_name(needed)} of memory, and {whose} "
+            f"{size_name(limit)}. Lower {spelled('dim')} or {spelled('max_words')}, or raise {spelled('min_count')}."
+        )
+
+
+def size_name(count: float) -> str:
+    """Write a number of bytes as `--memory` reads it."""
+    return f"{count / 2**30:,.1f} GB" if count >= 2**30 else f"{count / 2**20:,.1f} MB"

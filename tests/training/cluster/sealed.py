@@ -1,0 +1,116 @@
+"""Tests on the two nodes that `benchmarks/loopback_ray.py` starts. `test_cluster.py` runs them."""
+
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+assert [name for _, name in socket.if_nameindex()] == ["lo"], "These tests must not have a network."
+os.environ["NUMBA_CACHE_DIR"] = os.environ["COMPILED"]
+
+import wordfield as wf  # noqa: E402
+from wordfield.base.progress import Note, Training  # noqa: E402
+from wordfield.training import checkpoint  # noqa: E402
+from wordfield.training.cluster.connection import sealed_ray  # noqa: E402
+
+ON_CLUSTER = {"cluster": "auto", "workers": 2, "dim": 20, "epochs": 3, "sample": 0}
+GLOVE = {"method": "glove", "sample": None, "epochs": 12, "learning_rate": 0.2}
+
+
+@pytest.fixture(scope="module")
+def ray():
+    """Stay connected, so that worker processes serve all tests."""
+    with sealed_ray() as ray:
+        ray.init(os.environ["RAY_ADDRESS"])
+        yield ray
+        ray.shutdown()
+
+
+@pytest.mark.parametrize("variant", [{"workers": 3}, {"method": "cbow"}, {"subwords": True}, GLOVE], ids=str)
+def test_workers_count_exactly_and_find_the_topics(ray, topics, topics_file, variant):
+    events, settings = [], ON_CLUSTER | variant
+    vectors = wf.train(topics_file, **settings, progress=events.append)
+    alone = wf.train(topics_file, **settings | {"cluster": None, "workers": None})
+    notes = " ".join(event.text for event in events if isinstance(event, Note))
+    assert "on 2 nodes" in notes
+    assert f"as {settings['workers']} shares" in notes
+    assert dict(zip(vectors.words, vectors.counts, strict=True)) == dict(zip(alone.words, alone.counts, strict=True))
+    assert topics.purity(vectors) == 1
+    assert vectors.losses[-1] < 1.25 * alone.losses[-1]
+
+
+def test_only_the_rows_in_use_travel(ray, make_topics):
+    events, lines = [], make_topics(topics=1000, words=10, lines=3000).lines
+    vectors = wf.train(lines, **ON_CLUSTER | {"dim": 200, "epochs": 1, "min_count": 1}, progress=events.append)
+    megabytes = float(re.search(r"([\d.]+) MB of rows", events[-1].text)[1])
+    assert 0 < megabytes < 0.3 * 2 * vectors.matrix.nbytes / 2**20
+
+
+def test_a_bad_byte_is_named_with_its_line(ray, topics_file):
+    topics_file.write_bytes(topics_file.read_bytes() + b"\n\xff")
+    with pytest.raises(wf.WordfieldError, match=r"topics\.txt, line 2,001"):
+        wf.train(topics_file, **ON_CLUSTER)
+
+
+def test_a_stopped_run_goes_on(ray, topics_file, tmp_path, monkeypatch):
+    monkeypatch.setattr(checkpoint, "_WORTH_SAVING_SECONDS", 0)
+    with pytest.raises(KeyboardInterrupt):
+        wf.train(topics_file, **ON_CLUSTER, checkpoint=tmp_path / "c", callback=lambda _: signal.raise_signal(2))
+    resumed = wf.train(topics_file, **ON_CLUSTER, checkpoint=tmp_path / "c", resume=True)
+    assert np.array_equal(resumed.matrix, wf.train(topics_file, **ON_CLUSTER).matrix)
+
+
+def test_a_killed_worker_and_a_lost_node_change_nothing(ray, topics_file):
+    import psutil  # Ray brings it.
+
+    def own(name):  # The namespace holds no processes but this cluster's.
+        return [
+            process for process in psutil.process_iter(["cmdline"]) if name in " ".join(process.info["cmdline"] or [])
+        ]
+
+    newest = max(own("raylet/raylet"), key=lambda process: process.pid)
+    victims = {1: lambda: [process for process in own("ray::") if process.ppid() == newest.pid], 2: lambda: [newest]}
+    killed = []
+
+    def kill(event):
+        if isinstance(event, Training) and event.epoch_done and event.epoch in victims:
+            for process in victims[event.epoch]():
+                process.kill()
+                killed.append(event.epoch)
+
+    expected = wf.train(topics_file, **ON_CLUSTER)
+    assert np.array_equal(wf.train(topics_file, **ON_CLUSTER, progress=kill).matrix, expected.matrix)
+    assert set(killed) == {1, 2}
+
+
+def test_the_command_starts_ray_on_loopback_and_it_contacts_nothing_else(topics_file):
+    assert shutil.which("strace"), "This test needs strace."
+    log, temporary = topics_file.with_name("calls"), Path(os.environ["RAY_TMPDIR"]) / "t"
+    temporary.mkdir()
+    trace = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=connect,bind,sendto,sendmmsg", "-o", log]
+    train = [
+        "train",
+        topics_file,
+        "-o",
+        topics_file.with_name("m.wf"),
+        "--cluster",
+        "local",
+        "--epochs",
+        "1",
+        "--threads",
+        "1",
+    ]
+    environment = os.environ | {"TMPDIR": str(temporary)}
+    subprocess.run([*trace, sys.executable, "-m", "wordfield", *train], env=environment, check=True)
+    addresses = set(re.findall(r'inet_(?:addr|pton)\((?:AF_INET6, )?"([^"]*)"', log.read_text()))
+    assert addresses
+    assert addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+    assert len(wf.load(topics_file.with_name("m.wf"))) == 60
+    assert os.listdir(temporary) == []
