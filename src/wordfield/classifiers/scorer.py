@@ -1,0 +1,51 @@
+"""What the three kinds of scorer have in common."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from wordfield.classifiers.sentences import Indices, Mask, Sentences
+from wordfield.vectors.search import Floats
+
+
+class Scorer(Protocol):
+    """A dataclass of arrays, which are saved under their names."""
+
+    def scores(self, sentences: Sentences) -> Floats:
+        """Return a score for each sentence and label: near 1 where it applies, and near -1 where it does not."""
+
+    def knows(self, sentences: Sentences) -> Mask:
+        """Tell which of the sentences' words mean something to the scorer."""
+
+    def check(self, labels: int, words: int, dim: int) -> None:
+        """Refuse arrays that do not fit so many labels and training words, and vectors of this length (0 for none)."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """Sentences, which labels each has, and the sets of rows to hold out in turn."""
+
+    sentences: Sentences
+    truth: Mask
+    folds: list[Indices]
+
+    @property
+    def is_multi_label(self) -> bool:
+        """Whether any row has several labels, or none."""
+        return bool((self.truth.sum(axis=1) != 1).any())
+
+    def turns(self) -> list[tuple[Indices, Indices]]:
+        """Return the rows to learn from and the rows to score: for each fold, and last with none held out."""
+        rows = np.arange(len(self.truth))
+        return [(np.delete(rows, held), held) for held in (*self.folds, rows[:0])]
+
+
+@dataclass(frozen=True)
+class Learnt:
+    """A scorer trained on every row, its loss in each epoch, and the folds' scores from runs that never saw them."""
+
+    scorer: Scorer
+    held_out_scores: Floats
+    losses: list[float] = field(default_factory=list)
+    least_trust: float = 0.2  # The smallest weight that the head may give to these scores.

@@ -1,0 +1,42 @@
+"""The settings of `classifier train`. This module imports nothing heavy, so that `--help` is quick."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from wordfield.base.checks import check_choice, check_integer, check_rate, spelled
+from wordfield.base.errors import SettingError, warn
+
+Model = Literal["linear", "mean", "lstm"]
+
+THRESHOLD = 0.5  # By default, the probability above which a multi-label model gives a label.
+
+_UNUSED = {"linear": ("batch_size", "learning_rate"), "mean": ("epochs", "batch_size", "learning_rate"), "lstm": ()}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How to train. None leaves the choice to the model, which looks at the rows."""
+
+    model: Model = "linear"
+    unfreeze: bool = False
+    epochs: int | None = None
+    batch_size: int | None = None
+    learning_rate: float | None = None
+    seed: int = 1
+
+    def __post_init__(self) -> None:
+        check_choice("model", self.model, get_args(Model))
+        check_integer("epochs", self.epochs, 1, 100_000)
+        check_integer("batch_size", self.batch_size, 1, 65_536)
+        check_rate(self.learning_rate)
+        check_integer("seed", self.seed, 0, 2**63 - 1)
+        if self.unfreeze and self.model != "lstm":
+            raise SettingError(f"Only the LSTM can change its vectors. Set {spelled('model')} to lstm.")
+
+    def check_use(self, has_vectors: bool) -> None:
+        """Refuse a model that lacks its vectors, and name settings that it has no use for."""
+        if self.model == "mean" and not has_vectors:
+            raise SettingError(f"The mean model needs word vectors. Name them with {spelled('vectors')}.")
+        for name in _UNUSED[self.model]:
+            if getattr(self, name) is not None:
+                warn(f"The {self.model} model is solved without {spelled(name)}, which is left out.")

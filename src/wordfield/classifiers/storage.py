@@ -1,0 +1,81 @@
+"""A `Classifier` in a native file."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordfield.base.limits import MOST_EXAMPLES
+from wordfield.base.writing import replacing
+from wordfield.classifiers.head import Head
+from wordfield.classifiers.lstm import LstmScorer
+from wordfield.classifiers.means import MeanScorer
+from wordfield.classifiers.model import Classifier, Labels
+from wordfield.classifiers.ngrams import NgramScorer
+from wordfield.classifiers.sentences import Vocabulary
+from wordfield.classifiers.settings import Settings
+from wordfield.formats import native
+from wordfield.formats.shapes import check_array, check_range, check_types
+from wordfield.vectors import storage
+from wordfield.vectors.vectors import Vectors
+
+_SCORERS: dict[str, Any] = {"ngrams": NgramScorer, "mean": MeanScorer, "lstm": LstmScorer}
+
+
+def save(model: Classifier, path: Path) -> None:
+    """Write each part's arrays as `part.field`."""
+    vocabulary, kinds = model.vocabulary, {kind: name for name, kind in _SCORERS.items()}
+    header = model.info() | {"labelling": asdict(model.labelling), "scorers": [kinds[type(s)] for s in model.scorers]}
+    arrays = storage.pack_tokenizer(vocabulary.tokenizer)
+    arrays |= {"words": native.pack_words(vocabulary.words), "frequencies": vocabulary.frequencies}
+    parts: dict[str, Any] = {"head": model.head} | {f"scorer{i}": scorer for i, scorer in enumerate(model.scorers)}
+    for name, part in parts.items():
+        arrays |= {f"{name}.{field.name}": getattr(part, field.name) for field in fields(part)}
+    if vocabulary.vectors is not None:
+        header["vectors"], own = storage.pack(vocabulary.vectors)
+        arrays |= {f"vectors.{name}": array for name, array in own.items()}
+    with replacing(path) as draft:
+        native.write(draft, header, arrays)
+
+
+def unpack(header: dict[str, Any], arrays: Mapping[str, NDArray[Any]], limit: int | None) -> Classifier:
+    """Undo `save`, with only the first `limit` word vectors."""
+
+    def part(name: str) -> dict[str, NDArray[Any]]:
+        return {key.removeprefix(f"{name}."): arrays[key] for key in arrays if key.startswith(f"{name}.")}
+
+    vectors = Vectors(**storage.unpack(header["vectors"], part("vectors"), limit)) if "vectors" in header else None
+    words, tokenizer = native.unpack_words(arrays["words"]), storage.unpack_tokenizer(header, arrays)
+    check_types("scorers", header["scorers"], str)
+    if set(header["scorers"]) - _SCORERS.keys():
+        raise native.NewerError
+    model = Classifier(
+        Labels(**header["labelling"]),
+        Vocabulary(words, arrays["frequencies"], header["rows"], tokenizer, vectors),
+        [_SCORERS[kind](**part(f"scorer{i}")) for i, kind in enumerate(header["scorers"])],
+        Head(**part("head")),
+        Settings(**header["settings"]),
+        header["losses"],
+        header["held_out"],
+    )
+    _check(model)
+    return model
+
+
+def _check(model: Classifier) -> None:
+    labelling, vocabulary, labels = model.labelling, model.vocabulary, len(model.labels)
+    for texts in (labelling.classes, labelling.names, [labelling.separator]):
+        check_types("labels", texts, str)
+    check_range("labels", len(labelling.classes), max(labels, 1), labels)
+    check_range("rows", vocabulary.size, 1, MOST_EXAMPLES)
+    check_range("words and scorers", min(len(vocabulary.words), len(model.scorers)), 1, np.inf)
+    check_array("counts", vocabulary.frequencies, np.integer, len(vocabulary.words))
+    check_range("counts", vocabulary.frequencies, 0, vocabulary.size)
+    if model.held_out is not None:
+        check_types("held-out figures", [model.held_out["accuracy"], model.held_out["macro_f1"]], float)
+    model.head.check(labels, len(model.scorers))
+    for scorer in model.scorers:
+        scorer.check(labels, len(vocabulary.words), 0 if vocabulary.vectors is None else vocabulary.vectors.dim)

@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+from sklearn.linear_model import Ridge
+from sklearn.svm import LinearSVC
+
+from wordfield.base.progress import silent
+from wordfield.classifiers import means, svm
+from wordfield.classifiers.ngrams import Features
+from wordfield.classifiers.scorer import Task
+from wordfield.classifiers.sentences import Tokens, Vocabulary
+from wordfield.text.tokenizers import Tokenizer
+
+
+@pytest.fixture(scope="module")
+def task(planted):
+    texts = [text for text, _ in planted.rows(120)]
+    tokens = Tokens.cut(texts, Tokenizer())
+    vocabulary = Vocabulary(tokens.words, np.bincount(tokens.counts.indices), 120, Tokenizer(), planted.vectors)
+    labels = np.random.default_rng(0).integers(20, size=120)  # More than one register holds.
+    return Task(vocabulary.describe(tokens), np.eye(20, dtype=bool)[labels], [np.arange(30)])
+
+
+def test_the_kernel_finds_liblinear_s_solution(task):
+    features = Features.of(task.sentences)
+    count, rows = len(features.keys), np.arange(120)
+    parts, part_features = features.weighed(np.ones(count, np.float32), np.arange(count))
+    weights, _ = svm._solve(parts, part_features, task.truth, rows, 100, 0, silent)
+    matrix, scales = (parts @ part_features).toarray(), svm._emphasis(parts, part_features, task.truth)
+    theirs = LinearSVC(C=svm._COST, fit_intercept=False, tol=1e-6).fit(matrix * scales, task.truth.argmax(axis=1))
+    np.testing.assert_allclose(weights[:, :20], (theirs.coef_ * scales).T, atol=1e-4)
+
+    counts = task.truth.T @ (parts.sign() @ part_features.sign()).toarray()
+    spread = np.log((counts + 1) / (counts + 1).sum(axis=1, keepdims=True)).std(axis=0)
+    np.testing.assert_allclose(scales[:-1], (0.7 + 0.3 * spread / np.average(spread, weights=counts.sum(0)))[:-1], 1e-4)
+
+
+def test_held_out_scores_come_from_the_other_rows_alone(task):
+    flipped = Task(task.sentences, np.concatenate([task.truth[:30][::-1], task.truth[30:]]), task.folds)
+    for learn in (lambda one: svm.learn(one, 4, 0, silent), lambda one: means.learn(one, 1.0)):
+        np.testing.assert_allclose(learn(task).held_out_scores, learn(flipped).held_out_scores, atol=1e-5)
+
+
+def test_the_mean_scorer_is_ridge_regression(task):
+    inputs, targets = means._means(task.sentences, 0), 2.0 * task.truth - 1
+    ridge = Ridge(alpha=means._RIDGE * inputs.var(axis=0).sum())
+    learnt = means.learn(task, 0)
+    np.testing.assert_allclose(
+        learnt.scorer.scores(task.sentences), ridge.fit(inputs, targets).predict(inputs), atol=1e-4
+    )
+    np.testing.assert_allclose(
+        learnt.held_out_scores, ridge.fit(inputs[30:], targets[30:]).predict(inputs[:30]), atol=1e-4
+    )
