@@ -1,0 +1,1 @@
+"""Maps of words, the explorer page, and charts of a model."""

@@ -1,0 +1,98 @@
+"""A map: words, their places on a plane, and their clusters. Figures and the page are both drawn from it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordfield.base.checks import spelled
+from wordfield.base.errors import SettingError
+from wordfield.base.progress import Note, Progress
+from wordfield.plotting import linear
+from wordfield.plotting.selection import Selection
+from wordfield.plotting.settings import Settings
+from wordfield.vectors.search import Floats, unit
+from wordfield.vectors.vectors import Vectors
+
+# For each cluster: the colour of its dots, and a darker one for labels that lie on top of them.
+COLOURS = ("#1f66b3", "#d1600a", "#1b8748", "#c62a44", "#7a4bc0", "#0a8a96", "#8a5a2b", "#c23f9c", "#7d8000", "#52606f")
+INKS = tuple("#" + bytes(part * 3 // 4 for part in bytes.fromhex(colour[1:])).hex() for colour in COLOURS)
+
+_FEWEST_FOR_TSNE = 10
+_SLOW_WORDS = 5000
+_WORDS_IN_A_CLUSTER = 6
+_CLUSTER_ROUNDS = 15
+_PLACE_WEIGHT = 0.5
+
+
+@dataclass(frozen=True)
+class WordMap:
+    """Row i of `matrix`, `places` and `clusters` belongs to `selection.words[i]`."""
+
+    selection: Selection
+    matrix: Floats
+    places: Floats
+    clusters: NDArray[np.intp]
+    caption: str
+
+
+def make_map(vectors: Vectors, selection: Selection, settings: Settings, progress: Progress) -> WordMap:
+    """Project the words and cluster them."""
+    vectors.inverse_norms  # noqa: B018  It refuses NaN.
+    matrix = vectors[selection.words]
+    units = unit(matrix)
+    if len(units) >= _SLOW_WORDS:
+        progress(Note(f"Placing {len(units):,} words"))
+    if selection.pairs:
+        places, method = _project_pairs(matrix, selection.pairs, settings)
+    elif settings.method == "pca" or len(units) < (_FEWEST_FOR_TSNE if settings.method is None else 3):
+        places, method = linear.pca(units), "PCA"
+    else:
+        from wordfield.plotting.tsne import tsne
+
+        places, method = tsne(units, linear.pca(units), settings.seed), "t-SNE"
+    clusters = _around_given(units, selection) if settings.top is None else None
+    if clusters is None:
+        clusters = _k_means(units, places)
+    return WordMap(selection, matrix, places, clusters, f"{method} of {selection.description}")
+
+
+def _project_pairs(matrix: Floats, pairs: list[tuple[int, int]], settings: Settings) -> tuple[Floats, str]:
+    """Work on the vectors as they are: scaling them to length 1 would bend parallelograms too."""
+    if settings.method == "tsne":
+        raise SettingError(f"t-SNE does not keep offsets, so it cannot show pairs. Leave out {spelled('method')}.")
+    offset = np.mean([matrix[b] - matrix[a] for a, b in pairs], axis=0)
+    if settings.method == "pca" or not offset.any():
+        return linear.pca(matrix), "PCA"
+    return linear.along(matrix, offset), "Mean offset (across) and main remaining axis (up)"
+
+
+def _around_given(units: Floats, selection: Selection) -> NDArray[np.intp] | None:
+    """Make a cluster of each pair, or of each of a few given words, if the map has such."""
+    if selection.pairs:
+        centres = unit(np.array([units[a] + units[b] for a, b in selection.pairs]))
+        clusters = _closest(units, centres)
+        for number, pair in enumerate(selection.pairs):
+            clusters[list(pair)] = number
+        return clusters % len(COLOURS)
+    if 1 < selection.given <= len(COLOURS) and len(units) > selection.given:
+        return _closest(units, units[: selection.given])
+    return None
+
+
+def _k_means(units: Floats, places: Floats) -> NDArray[np.intp]:
+    """Cluster by vector and by place together. By vector alone, the colours would speckle the map."""
+    count = min(len(units) // _WORDS_IN_A_CLUSTER, len(COLOURS))
+    rows = np.hstack([units, places * (_PLACE_WEIGHT / (places.std() or 1))])
+    distances = [np.linalg.norm(rows - rows[0], axis=1)]
+    while len(distances) < count:  # Start from words that lie far apart.
+        distances.append(np.linalg.norm(rows - rows[np.min(distances, axis=0).argmax()], axis=1))
+    clusters = np.argmin(distances, axis=0)
+    for _ in range(_CLUSTER_ROUNDS):
+        centres = np.array([rows[clusters == cluster].mean(axis=0) for cluster in np.unique(clusters)])
+        clusters = (rows @ centres.T - np.vecdot(centres, centres) / 2).argmax(axis=1)
+    return np.asarray(clusters)
+
+
+def _closest(units: Floats, centres: Floats) -> NDArray[np.intp]:
+    return np.asarray((units @ centres.T).argmax(axis=1))

@@ -1,0 +1,80 @@
+"""Which words go on a map."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordfield.base.checks import spelled
+from wordfield.base.errors import SettingError, counted
+from wordfield.base.limits import MOST_MAP_WORDS
+from wordfield.plotting.settings import NEIGHBOURS, PICTURE_WORDS, Settings
+from wordfield.vectors.vectors import Vectors
+
+Pair = str | Sequence[str]  # "man:woman" or ("man", "woman")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The given words come first, then their neighbours, then the commonest words."""
+
+    words: list[str]
+    given: int
+    pairs: list[tuple[int, int]]
+    description: str
+
+
+def select(vectors: Vectors, words: Iterable[str], pairs: Iterable[Pair], settings: Settings, top: int) -> Selection:
+    """Gather the words. With none given, take the `top` commonest unless the settings name a number."""
+    ends = [[_spelling(vectors, word) for word in split_pair(vectors, pair)] for pair in pairs]
+    asked = list(dict.fromkeys(_spelling(vectors, word) for word in words))
+    given = list(dict.fromkeys(asked + [word for pair in ends for word in pair]))
+    each = settings.neighbours
+    if each is None:  # As many as can still be labelled.
+        each = min(NEIGHBOURS, max(PICTURE_WORDS // len(asked) - 1, 0)) if asked else 0
+    centres = [word for word in (asked if settings.neighbours is None else given) if each and vectors[word].any()]
+    if len(given) + len(centres) * each + (settings.top or 0) > MOST_MAP_WORDS:
+        raise SettingError(
+            f"A map holds {MOST_MAP_WORDS:,} words at most. Give fewer, or lower {spelled('neighbours')}."
+        )
+    rankings = vectors.most_similar_many(centres, topn=each) if centres else []
+    near = [word for ranking in rankings for word, _ in ranking]
+    common = commonest(vectors, settings.top or (0 if given else top))
+
+    places = {word: i for i, word in enumerate(dict.fromkeys(given + near + common))}
+    parts = [counted(len(given), "word")] if given else []
+    if near:
+        parts.append("nearest neighbours")
+    if common:
+        is_ranked = vectors.counts is not None
+        parts.append(
+            f"the {counted(len(common), 'commonest word')}"
+            if is_ranked
+            else f"the first {counted(len(common), 'word')}"
+        )
+    description = " with ".join(filter(None, [parts[0], " and ".join(parts[1:])]))
+    return Selection(list(places), len(given), [(places[a], places[b]) for a, b in ends], description)
+
+
+def commonest(vectors: Vectors, count: int) -> list[str]:
+    """Return the commonest words, or the first where there are no counts."""
+    if vectors.counts is None:
+        return vectors.words[:count]
+    return [vectors.words[row] for row in np.argsort(-vectors.counts, kind="stable")[:count].tolist()]
+
+
+def split_pair(vectors: Vectors, pair: Pair) -> tuple[str, str]:
+    """Return a pair's two words. Of several colons, the one between known words parts them."""
+    if isinstance(pair, str):
+        cuts = [(pair[: colon.start()].strip(), pair[colon.end() :].strip()) for colon in re.finditer("[:：]", pair)]
+        if cuts := [cut for cut in cuts if all(cut)]:
+            return max(cuts, key=lambda cut: sum(vectors.lookup.find_in_any_case(word) is not None for word in cut))
+    elif isinstance(pair, Iterable) and len(words := tuple(pair)) == 2:
+        return words[0], words[1]
+    raise SettingError(f"Each {spelled('pair')} is two words, as in 'man:woman', not {pair!r}.")
+
+
+def _spelling(vectors: Vectors, word: str) -> str:
+    vectors[[word]]  # Refuses a word that has no vector.
+    return vectors.spelling(word)

@@ -1,0 +1,167 @@
+"""`plot`, `explore` and `compare` as Python calls them. Each may have a file to load first."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from wordfield.base.checks import spelled
+from wordfield.base.errors import InputError, SettingError
+from wordfield.base.extras import require
+from wordfield.base.progress import Progress, silent
+from wordfield.base.writing import check_output
+from wordfield.loading import Model, load, vectors_of
+from wordfield.plotting import settings as choices
+from wordfield.plotting.maps import WordMap, make_map
+from wordfield.plotting.page import Page, make_page
+from wordfield.plotting.selection import Pair, select
+from wordfield.plotting.settings import Method, Settings
+from wordfield.vectors import comparison
+from wordfield.vectors.vectors import Vectors
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+File = str | os.PathLike[str]
+Words = str | Iterable[str]
+Pairs = Pair | Iterable[Pair]
+
+
+def plot(
+    source: "Model | File | Mapping[str, Any]",
+    words: Words = (),
+    *,
+    output: File | None = None,
+    top: int | None = None,
+    neighbours: int | None = None,
+    method: Method | None = None,
+    pair: Pairs = (),
+    seed: int = Settings.seed,
+    loss: bool = False,
+    title: str | None = None,
+    progress: Progress = silent,
+    **loading: Any,
+) -> "Figure | Page":
+    """Draw a map of words, a loss curve or a confusion matrix, and return the matplotlib figure.
+
+    Args:
+        source: A model, what `load` takes, or the result of a classifier's `evaluate`.
+        words: The words to show, with their neighbours. By default, the commonest.
+        output: A .png, .svg or .pdf file to write. An .html file gets the page of `explore`, which is then returned.
+        top: Show this many of the commonest words.
+        neighbours: How many to add for each word.
+        method: `tsne`, or `pca`, which is the default for very few words.
+        pair: Offsets to draw as arrows, such as `["man:woman", ("king", "queen")]`.
+        seed: The same seed gives the same map.
+        loss: Draw the model's loss in each epoch instead of a map.
+        title: A heading.
+        progress: Called with notes.
+        **loading: The keywords of `load`.
+    """
+    path = None if output is None else Path(output).expanduser()
+    settings, words, pairs = Settings(top, neighbours, method, seed), _listed(words), _listed_pairs(pair)
+    is_chart = loss or isinstance(source, Mapping)
+    if is_chart and (words or pairs or top or neighbours or method):
+        raise SettingError(f"Words, pairs and the settings of a map do not go with {spelled('loss')} or an evaluation.")
+    check_picture(path, is_chart, [Path(source).expanduser()] if isinstance(source, str | os.PathLike) else [])
+    if path and choices.is_page(path):
+        page = explore(source, words, pair=pairs, title=title, progress=progress, **vars(settings), **loading)  # type: ignore[arg-type]
+        page.save(path)
+        return page
+
+    from wordfield.plotting import charts, map_figure, picture
+
+    if isinstance(source, Mapping):
+        if not {"labels", "confusion"} <= source.keys():
+            raise InputError("Only the result of a classifier's `evaluate`, with labels and confusion, can be drawn.")
+        figure = charts.draw_confusion(source["labels"], source["confusion"])
+    elif loss:
+        model = _model(source, loading)
+        figure = charts.draw_losses(model.losses, getattr(model, "perplexities", ()))
+    else:
+        word_map = _map(_vectors(source, loading), words, pairs, settings, choices.PICTURE_WORDS, progress)
+        figure = map_figure.draw_map(word_map, has_title=bool(title))
+    if title:
+        figure.set_title(title)
+    if path:
+        picture.save(figure, path)
+    return figure
+
+
+def explore(
+    source: "Model | File",
+    words: Words = (),
+    *,
+    top: int | None = None,
+    neighbours: int | None = None,
+    method: Method | None = None,
+    pair: Pairs = (),
+    seed: int = Settings.seed,
+    title: str | None = None,
+    progress: Progress = silent,
+    **loading: Any,
+) -> Page:
+    """Make the explorer page, which shows in a notebook and has `save`. The arguments are those of `plot`."""
+    settings, vectors = Settings(top, neighbours, method, seed), _vectors(source, loading)
+    word_map = _map(vectors, _listed(words), _listed_pairs(pair), settings, choices.PAGE_WORDS, progress)
+    return make_page(vectors, word_map, title or "Word map", progress)
+
+
+def compare(
+    a: "Model | File",
+    b: "Model | File",
+    *,
+    topn: int = 20,
+    neighbours: int = 5,
+    min_count: int | None = None,
+    **loading: Any,
+) -> comparison.Comparison:
+    """Align two sets of vectors, and list the words whose use differs most.
+
+    Args:
+        a: A model, or what `load` takes. It comes back, turned into the space of `b`, as `aligned`.
+        b: The same.
+        topn: How many words to list.
+        neighbours: How many to give for each word, on each side.
+        min_count: List only words seen this often on both sides.
+        **loading: The keywords of `load`.
+    """
+    return comparison.compare(_vectors(a, loading), _vectors(b, loading), topn, neighbours, min_count)
+
+
+def check_picture(path: Path | None, is_chart: bool, inputs: Iterable[Path]) -> None:
+    """Refuse, before any long work, a picture that could not be drawn or written."""
+    if path:
+        choices.check_suffix(path, choices.PICTURE_SUFFIXES + (() if is_chart else (choices.PAGE_SUFFIX,)))
+        check_output(path, inputs)
+    if not choices.is_page(path):
+        require("matplotlib", "Drawing a picture")
+
+
+def _map(
+    vectors: Vectors, words: list[str], pairs: list[Pair], settings: Settings, top: int, progress: Progress
+) -> WordMap:
+    return make_map(vectors, select(vectors, words, pairs, settings, top), settings, progress)
+
+
+def _model(source: "Model | File", loading: dict[str, Any]) -> Model:
+    if isinstance(source, str | os.PathLike):
+        return load(source, **loading)
+    if loading:
+        raise SettingError(f"There is no setting {next(iter(loading))!r} for a model that is already loaded.")
+    return source if hasattr(source, "losses") else vectors_of(source)
+
+
+def _vectors(source: "Model | File", loading: dict[str, Any]) -> Vectors:
+    return vectors_of(_model(source, loading))
+
+
+def _listed(words: Words) -> list[str]:
+    return [words] if isinstance(words, str) else list(words)
+
+
+def _listed_pairs(pairs: Pairs) -> list[Pair]:
+    """Take one pair, in either form, as a list of one."""
+    items: list[Any] = [pairs] if isinstance(pairs, str) else list(pairs)
+    is_one = len(items) == 2 and all(isinstance(item, str) and ":" not in item for item in items)
+    return [items] if is_one else items

@@ -1,0 +1,36 @@
+import os
+
+import numpy as np
+import pytest
+
+import wordfield as wf
+
+
+@pytest.fixture(scope="session")
+def groups():
+    """Eight groups of 50 words around far-apart centres, the commonest first."""
+    random = np.random.default_rng(0)
+    numbers = np.arange(400)
+    matrix = random.normal(size=(8, 30))[numbers % 8] + 0.6 * random.normal(size=(400, 30))
+    return wf.Vectors([f"g{i % 8}w{i // 8}" for i in numbers], matrix, 1000 - numbers)
+
+
+@pytest.fixture(scope="session")
+def hostile():
+    return [
+        "</script>",
+        "<img/src=x/onerror=alert(1)>",
+        "$x$",
+        "$\\frac{$",
+        "<!--",
+        "a&amp;b",
+        '"',
+        "__proto__",
+        "$data",
+    ]
+
+
+@pytest.fixture(scope="session")
+def lacking():
+    """Skip for want of a program or a font, except in CI, which installs them."""
+    return pytest.fail if os.environ.get("CI") else pytest.skip
