@@ -62,7 +62,7 @@ def test_ctrl_c_leaves_the_old_output_whole(topics_file, tmp_path):
         assert "Traceback" not in process.stderr.read()
     assert process.returncode == 130
     assert (tmp_path / "m.wf").read_text() == "old"
-    assert sorted(os.listdir(tmp_path)) == ["m.wf", "topics.txt"]
+    assert set(os.listdir(tmp_path)) - {".m.wf.checkpoint"} == {"m.wf", "topics.txt"}  # A slow start earns one.
 
 
 def test_training_works_with_nowhere_to_cache_compiled_code(wordfield, topics_file, tmp_path):
@@ -91,11 +91,15 @@ def test_control_characters_never_reach_the_terminal(wordfield, tmp_path):
     assert wordfield("similar", "m.wf", "a", "--json").stdout.isascii()
 
 
-def test_the_demo_shows_telling_neighbours(wordfield):
+def test_the_demo_shows_telling_neighbours(wordfield, tmp_path):
+    (tmp_path / "wordfield-demo.html").write_text("mine")
     shown = json.loads(wordfield("demo", "--json").stdout)
     assert {"folder", "dir", "directories", "subdirectory"} & set(shown["neighbours"]["directory"])
     assert shown["analogies"][0]["answer"] == "writing"
-    assert len(shown["seconds"]) == 4
+    assert len(shown["seconds"]) == 5
+    assert shown["page"] == str(tmp_path / "wordfield-demo-2.html")
+    assert '"directory"' in (tmp_path / "wordfield-demo-2.html").read_text("utf-8")
+    assert (tmp_path / "wordfield-demo.html").read_text() == "mine"
 
 
 def test_phrases_subwords_and_going_on_from_a_model(wordfield, topics, tmp_path):

@@ -9,24 +9,27 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from wordfield.base.errors import InputError
+from wordfield.base.limits import MOST_LINE_CHARACTERS
 from wordfield.base.progress import Event, Note, Progress, Reading, Training
+from wordfield.base.reading import BLOCK_BYTES
 
 if TYPE_CHECKING:
     from rich.status import Status
 
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _PLAIN_LINE_SECONDS = 10
 _MOST_EPOCH_LINES = 30
 
 
 def safe(text: str) -> str:
     """Show control characters as escapes, so that no word can steer the terminal."""
-    return _CONTROLS.sub(lambda control: repr(control[0])[1:-1], text)
+    return text if text.isprintable() else _CONTROLS.sub(lambda control: repr(control[0])[1:-1], text)
 
 
 def tell(text: str) -> None:
-    """Print a line that is not a result."""
-    print(safe(text), file=sys.stderr, flush=True)
+    """Print a line that is not a result. A list goes on in indented lines."""
+    print("\n  ".join(map(safe, text.split("\n  "))), file=sys.stderr, flush=True)
 
 
 def print_json(value: object) -> None:
@@ -37,7 +40,7 @@ def print_json(value: object) -> None:
 
 def print_rows(rows: Sequence[Sequence[str]]) -> None:
     """Print fields in columns on a terminal, and parted by tabs for other programs."""
-    cells = [[safe(field) for field in row] for row in rows]
+    cells = [list(map(safe, row)) for row in rows]
     if sys.stdout.isatty():
         from rich.cells import cell_len
 
@@ -45,8 +48,7 @@ def print_rows(rows: Sequence[Sequence[str]]) -> None:
         for row in cells:
             print("  ".join(c + " " * (width - cell_len(c)) for c, width in zip(row, widths, strict=True)).rstrip())
     else:
-        for row in cells:
-            print("\t".join(row))
+        sys.stdout.write("".join(["\t".join(row) + "\n" for row in cells]))
     sys.stdout.flush()
 
 
@@ -58,6 +60,22 @@ def print_ranking(
         print_json([dict(zip(keys, entry, strict=True)) for entry in ranking])
     else:
         print_rows([(word, f"{score:.4f}") for word, score in ranking])
+
+
+def waiting_lines() -> Iterator[list[str]]:
+    """Yield the lines that have come so far: a file is answered in large batches, and a person at once."""
+    rest, done = b"", 0
+    while (block := sys.stdin.buffer.read1(BLOCK_BYTES)) or rest:  # type: ignore[union-attr]
+        whole, ended, rest = (rest + (block or b"\n")).rpartition(b"\n")
+        try:
+            lines = (whole + ended).decode("utf-8-sig").split("\n")[:-1]
+        except UnicodeDecodeError as error:
+            line = done + error.object.count(b"\n", 0, error.start) + 1
+            raise InputError(f"Standard input, line {line:,}: not valid UTF-8. Save the lines as UTF-8.") from None
+        done += len(lines)
+        if len(rest) > MOST_LINE_CHARACTERS:
+            raise InputError(f"Standard input, line {done + 1:,} is over {MOST_LINE_CHARACTERS:,} long. Break it up.")
+        yield lines
 
 
 @contextmanager

@@ -3,9 +3,11 @@
 import os
 import re
 import sysconfig
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 import wordfield as wf
@@ -16,6 +18,7 @@ from wordfield.cli.console import print_json, print_rows, progress_display, tell
 _WORDS = ["directory", "socket", "unicode", "thread", "error", "month", "parser", "windows"]
 _ANALOGIES = [("read", "reading", "write"), ("encode", "encoder", "decode"), ("file", "files", "module")]
 _SHOWN = 6
+_MAPPED = 5000
 
 # Not every Python ships these, and their text is of other kinds.
 _SKIPPED_FOLDERS = {"site-packages", "dist-packages", "test", "tests", "idle_test", "encodings", "__pycache__"}
@@ -23,7 +26,7 @@ _PROSE = re.compile(r'"""(.*?)"""|((?:[ \t]#[ ].*?\n[ \t]*|^#[ ].*?\n)+)', re.DO
 
 
 def demo(as_json: options.Json = False) -> None:
-    """Train on the prose in Python's standard library, and show the result."""
+    """Train on the prose in Python's standard library, show the result, and map it."""
     seconds: dict[str, float] = {}
 
     @contextmanager
@@ -46,10 +49,13 @@ def demo(as_json: options.Json = False) -> None:
     with step("answer"):
         neighbours = {word: [near for near, _ in vectors.most_similar(word, topn=_SHOWN)] for word in _WORDS}
         analogies = [(a, b, c, vectors.analogy(a, b, c)[0][0]) for a, b, c in _ANALOGIES]
+    with step("map"):
+        page = _unused_path()
+        wf.explore(vectors, top=_MAPPED, title="The words of Python's library").save(page)
 
     if as_json:
         solved = [{"question": question, "answer": answer} for *question, answer in analogies]
-        print_json({"neighbours": neighbours, "analogies": solved, "seconds": seconds})
+        print_json({"neighbours": neighbours, "analogies": solved, "seconds": seconds, "page": str(page)})
         return
     print("\nNearest neighbours")
     print_rows([(f"  {word}", ", ".join(near)) for word, near in neighbours.items()])
@@ -58,6 +64,15 @@ def demo(as_json: options.Json = False) -> None:
     print("\nTime (the first run also compiles)")
     print_rows([(f"  {name}", f"{taken:.2f} s") for name, taken in seconds.items()])
     print("\nNow on your own text:\n  wordfield train my.txt -o my.wf\n  wordfield similar my.wf WORD")
+    print("\nOpen this map of the words in a browser:")
+    print_rows([[f"  {page}"]])
+
+
+def _unused_path() -> Path:
+    """Find a name that no file has, in the working folder if that can be written."""
+    folder = Path.cwd() if os.access(".", os.W_OK) else Path(tempfile.mkdtemp())
+    paths = (folder / f"wordfield-demo{f'-{number}' * (number > 1)}.html" for number in count(1))
+    return next(path for path in paths if not os.path.lexists(path))
 
 
 def _paragraphs(library: Path) -> Iterator[str]:

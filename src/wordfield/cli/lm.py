@@ -2,19 +2,17 @@
 
 import time
 from dataclasses import fields
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Context, Option
 
 import wordfield as wf
 from wordfield.base.errors import InputError
-from wordfield.base.reading import Decoding
-from wordfield.base.writing import check_output
 from wordfield.cli import options
 from wordfield.cli.console import print_json, print_ranking, print_rows, progress_display, tell
+from wordfield.cli.opening import Opening, opens_vectors
+from wordfield.cli.reading import CUTTING, GROUPING, Reading, input_files, reads_text
 from wordfield.language_model.settings import Activation, Settings
-from wordfield.text.sources import list_files
 
 if TYPE_CHECKING:
     from wordfield.language_model.model import LanguageModel
@@ -22,10 +20,12 @@ if TYPE_CHECKING:
 ModelPath = Annotated[str, Argument(metavar="MODEL", help="A file from `wordfield lm train`.")]
 
 
+@reads_text(CUTTING, GROUPING)
+@opens_vectors(beside_text=True)
 def train(
     command: Context,
     text: options.Text,
-    output: Annotated[Path, Option("-o", "--output", metavar="OUT.wf", help="The file to write.")],
+    output: options.ModelOutput,
     context: Annotated[int | None, Option(help="How many tokens the model looks back.")] = None,
     dim: Annotated[int | None, Option(help="Numbers in each token's vector.")] = None,
     hidden: Annotated[int | None, Option(help="Units in the hidden layer.")] = None,
@@ -40,16 +40,10 @@ def train(
     ] = None,
     init: Annotated[str | None, Option(metavar="VECTORS", help="Start the embedding table from these.")] = None,
     device: Annotated[str | None, Option(help="cpu, cuda, mps... By default, the GPU where there is one.")] = None,
-    seed: Annotated[int, Option(help="The same seed gives the same model on the same machine.")] = Settings.seed,
-    tokenizer: options.Tokenizer = None,
-    keep_case: options.KeepCase = False,
-    column: options.Column = None,
-    encoding: options.Encoding = Decoding.encoding,
-    encoding_errors: options.EncodingErrors = Decoding.errors,
-    limit: options.Limit = None,
-    member: options.Member = None,
-    vectors_encoding: options.VectorsEncoding = Decoding.encoding,
-    vectors_encoding_errors: options.EncodingErrors = Decoding.errors,
+    seed: options.ModelSeed = Settings.seed,
+    *,
+    reading: Reading,
+    opening: Opening,
     as_json: options.Json = False,
 ) -> None:
     """Learn to predict the next token.
@@ -58,13 +52,13 @@ def train(
     """
     started = time.perf_counter()
     settings = Settings(**{field.name: command.params[field.name] for field in fields(Settings)})
-    files, valid_files, output = list_files(text), None if valid is None else list_files([valid]), output.expanduser()
-    check_output(output, [*files, *(valid_files or []), *([Path(init).expanduser()] if init else [])])
+    output = output.expanduser()
+    files = input_files(text, reading, [output], [init])
+    valid_files = None if valid is None else input_files([valid], reading, [output])
     with progress_display() as progress:
         from wordfield.language_model import run
 
-        start = options.open_init(init, limit, member, vectors_encoding, vectors_encoding_errors)
-        reading = options.reading(tokenizer, keep_case, column, encoding, encoding_errors)
+        start = None if init is None else opening.vectors(init)
         model = run.train(files, settings, valid_files, start, device, reading, progress)
     model.save(output)
     tell(f"Saved {model.info()['parameters']:,} parameters to {output}, {time.perf_counter() - started:.1f} s in all.")
@@ -104,20 +98,18 @@ def generate(
         print_rows([[text] for text in written])
 
 
+@reads_text(GROUPING)
 def perplexity(
     path: ModelPath,
     text: options.Text,
-    column: options.Column = None,
-    encoding: options.Encoding = Decoding.encoding,
-    encoding_errors: options.EncodingErrors = Decoding.errors,
+    *,
+    reading: Reading,
     as_json: options.Json = False,
 ) -> None:
     """Measure how well the model predicts a text. Lower is better."""
-    files, model = list_files(text), _open(path)
+    files, model = input_files(text, reading), _open(path)
     with progress_display() as progress:
-        result = model.evaluate(
-            files, column=column, encoding=encoding, encoding_errors=encoding_errors, progress=progress
-        )
+        result = model.evaluate(files, progress=progress, **reading)
     if as_json:
         print_json(result)
     else:
@@ -127,6 +119,7 @@ def perplexity(
 
 def _open(path: str) -> "LanguageModel":
     model = wf.load(path)
-    if isinstance(model, wf.Vectors):
-        raise InputError(f"{path} holds word vectors, not a language model. Make one with `wordfield lm train`.")
+    if not isinstance(model, wf.LanguageModel):
+        held = "word vectors" if isinstance(model, wf.Vectors) else "a classifier"
+        raise InputError(f"{path} holds {held}, not a language model. Make one with `wordfield lm train`.")
     return model

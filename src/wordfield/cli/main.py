@@ -1,6 +1,7 @@
 """The `wordfield` command: its subcommands, and how it ends."""
 
 import atexit
+import errno
 import gc
 import io
 import os
@@ -8,24 +9,41 @@ import signal
 import sys
 import threading
 import warnings
+from collections.abc import Callable
 from typing import Annotated, Any, cast
 
 import typer
 
 import wordfield as wf
-from wordfield.cli import counting, demo, files, lm, queries, similar, train
+from wordfield.cli import (
+    classifier,
+    compare,
+    counting,
+    demo,
+    files,
+    lm,
+    neighbours,
+    peers,
+    plot,
+    queries,
+    similar,
+    tokenize,
+    train,
+)
 from wordfield.cli.console import tell
 
 _INTERRUPTED = 130
 _GRACE_SECONDS = 0.5
 
 # Plain help: importing rich would double the time of --help.
-app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app = typer.Typer(cls=peers.Root, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 for command in (
     demo.demo,
     train.train,
+    tokenize.tokenize,
     files.info,
     similar.similar,
+    neighbours.neighbours,
     queries.similarity,
     queries.analogy,
     queries.doesnt_match,
@@ -34,12 +52,21 @@ for command in (
     files.convert,
     counting.phrases,
     counting.cooccur,
+    plot.plot,
+    compare.compare,
 ):
-    app.command()(command)
-_lm = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Predict the next word, and write text or poems.")
-for lm_command in (lm.train, lm.predict, lm.generate, lm.perplexity):
-    _lm.command()(lm_command)
-app.add_typer(_lm, name="lm")
+    app.command(cls=peers.Command)(command)
+
+
+def _add_group(name: str, purpose: str, *commands: Callable[..., None]) -> None:
+    group = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help=purpose)
+    for command in commands:
+        group.command(cls=peers.Command)(command)
+    app.add_typer(group, name=name)
+
+
+_add_group("lm", "Predict the next word, and write text or poems.", lm.train, lm.predict, lm.generate, lm.perplexity)
+_add_group("classifier", "Give labels to sentences.", classifier.train, classifier.predict, classifier.evaluate)
 
 
 def _show_version(asked: bool) -> None:
@@ -83,6 +110,11 @@ def main() -> None:
     except MemoryError:
         tell("Error: there is not enough memory. Read fewer vectors with --limit, or train with a smaller --dim.")
         sys.exit(1)
+    except OSError as error:
+        if error.errno != errno.ENOSPC:  # Files explain their own failures, which leaves standard output.
+            raise
+        tell(f"Error: the output cannot be written: {error.strerror}.")
+        os._exit(1)  # Without trying again to write what is buffered.
     except SystemExit as ending:
         if ending.code == _INTERRUPTED:
             tell("Stopped.")

@@ -2,16 +2,16 @@
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 import wordfield as wf
-from wordfield.base.errors import InputError, SettingError, counted, warn
-from wordfield.base.reading import BLOCK_BYTES, Decoding
+from wordfield.base.errors import SettingError, counted, warn
 from wordfield.cli import options
-from wordfield.cli.console import print_ranking, print_rows, tell
+from wordfield.cli.console import print_ranking, print_rows, tell, waiting_lines
+from wordfield.cli.opening import Opening, opens_vectors
 from wordfield.cli.words import is_known, read_among, respell, split_line
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ _WEIGHTED = re.compile(r"(.+):([-+]?[0-9]*\.?[0-9]+)")
 _MOST_EXPLAINED = 5
 
 
+@opens_vectors()
 def similar(
     path: options.VectorsPath,
     words: Annotated[
@@ -30,18 +31,16 @@ def similar(
     vector: Annotated[str | None, Option(metavar="NUMBERS", help="A raw vector to add, such as 0.1,-0.4,2.")] = None,
     among: options.Among = None,
     top: options.Top = 10,
-    limit: options.Limit = None,
-    member: options.Member = None,
-    encoding: options.VectorsEncoding = Decoding.encoding,
-    encoding_errors: options.EncodingErrors = Decoding.errors,
+    *,
+    opening: Opening,
     as_json: options.Json = False,
 ) -> None:
     """List the nearest words, by cosine.
 
     With no WORD, answer one query a line from standard input, each with one line.
     """
-    vectors = options.open_vectors(path, limit, member, encoding, encoding_errors)
-    pool = read_among(vectors, among, Decoding(encoding, encoding_errors))
+    vectors = opening.vectors(path)
+    pool = read_among(vectors, among, opening.decoding)
     plus, negative = _terms(vectors, [words or [], minus or []])
     if vector is not None:
         plus.append(re.split(r"[\s,;]+", vector.strip("[]() \n")))
@@ -73,7 +72,7 @@ def _answer_lines(vectors: "Vectors", negative: list[Any], among: list[str] | No
     if is_typed:
         tell("Type a query on each line, and Ctrl-D to end.")
     failures = 0
-    for lines in _waiting_lines():
+    for lines in waiting_lines():
         queries = {}
         for i, terms in enumerate(_terms(vectors, [split_line(vectors, line) for line in lines])):
             is_explained = is_typed or failures < _MOST_EXPLAINED  # Finding close spellings takes a while.
@@ -93,17 +92,3 @@ def _answer_lines(vectors: "Vectors", negative: list[Any], among: list[str] | No
                 print_rows([[line.strip(), *(cell for word, score in ranking for cell in (word, f"{score:.4f}"))]])
     if failures and not is_typed:
         warn(f"{counted(failures, 'line')} had an unknown word or a zero vector, and got no neighbours.")
-
-
-def _waiting_lines() -> Iterator[list[str]]:
-    """Yield the lines that have come so far: a file is answered in large batches, and a person at once."""
-    rest, done = b"", 0
-    while (block := sys.stdin.buffer.read1(BLOCK_BYTES)) or rest:  # type: ignore[union-attr]
-        whole, ended, rest = (rest + (block or b"\n")).rpartition(b"\n")
-        try:
-            lines = (whole + ended).decode("utf-8-sig").split("\n")[:-1]
-        except UnicodeDecodeError as error:
-            line = done + error.object.count(b"\n", 0, error.start) + 1
-            raise InputError(f"Standard input, line {line:,}: not valid UTF-8. Save the queries as UTF-8.") from None
-        done += len(lines)
-        yield lines

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wordfield.base.errors import counted
-from wordfield.base.reading import Decoding, read_lines
-from wordfield.cli.console import tell
+from wordfield.base.reading import Decoding
+from wordfield.cli.console import progress_display, tell
 
 if TYPE_CHECKING:
     from wordfield.vectors.vectors import Vectors
@@ -45,5 +44,10 @@ def read_among(vectors: "Vectors", path: str | None, decoding: Decoding) -> list
     """Read the file of `--among`."""
     if path is None:
         return None
-    lines = read_lines(Path(path).expanduser(), decoding)
+    from wordfield.vectors.among import listed_words
+
+    with progress_display() as progress:
+        lines = listed_words(vectors, path, decoding, progress)
+    if vectors.tokenizer and vectors.tokenizer.name == "whitespace":  # The parts of an unknown id are no ids.
+        return lines
     return respell(vectors, [word for line in lines for word in split_line(vectors, line)])

@@ -1,0 +1,183 @@
+"""`wordfield classifier`."""
+
+import sys
+import time
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Context, Option
+
+import wordfield as wf
+from wordfield.base.errors import InputError, SettingError, counted
+from wordfield.classifiers.settings import THRESHOLD, Model, Settings
+from wordfield.cli import options
+from wordfield.cli.console import print_json, print_rows, progress_display, tell, waiting_lines
+from wordfield.cli.opening import Opening, opens_vectors
+from wordfield.cli.reading import CUTTING, Reading, input_files, reads_text
+
+if TYPE_CHECKING:
+    from wordfield.classifiers.model import Classifier, Prediction
+
+ModelPath = Annotated[str, Argument(metavar="MODEL", help="A file from `wordfield classifier train`.")]
+Table = Annotated[
+    str, Argument(metavar="TABLE", help="Texts and labels: CSV, TSV, JSON Lines, Parquet, xlsx or __label__ lines.")
+]
+LabelColumn = Annotated[
+    list[str] | None,
+    Option(metavar="NAME", help="The labels' column: its name, or its number from 1. Repeat it for several."),
+]
+Threshold = Annotated[float, Option(help="A multi-label model gives every label above this probability.")]
+
+_MOST_MATRIX_LABELS = 25
+_CONFUSIONS = 25  # Listed where the matrix would be too wide.
+
+
+@reads_text(CUTTING)
+@opens_vectors(beside_text=True)
+def train(
+    context: Context,
+    table: Table,
+    output: options.ModelOutput,
+    model: Annotated[
+        Model, Option(help="Word and character n-grams, the mean word vector, or an LSTM that reads word order.")
+    ] = Settings.model,
+    vectors: Annotated[
+        str | None, Option("--vectors", metavar="VECTORS", help="Word vectors, so that unseen words count too.")
+    ] = None,
+    label_column: LabelColumn = None,
+    label_separator: Annotated[
+        str | None, Option(metavar="MARK", help="What parts several labels in a cell; '' keeps cells whole.")
+    ] = None,
+    names: Annotated[str | None, Option(metavar="A,B,...", help="Names for the labels, in their sorted order.")] = None,
+    unfreeze: Annotated[bool, Option("--unfreeze", help="Let the LSTM change the word vectors.")] = False,
+    epochs: Annotated[int | None, Option(help="Passes over the rows.")] = None,
+    batch_size: Annotated[int | None, Option(help="For the LSTM: sentences in each step.")] = None,
+    learning_rate: Annotated[float | None, Option(help="For the LSTM: the highest step size.")] = None,
+    device: Annotated[str | None, Option(help="For the LSTM: cpu, cuda, mps... By default, any GPU.")] = None,
+    seed: options.ModelSeed = Settings.seed,
+    *,
+    reading: Reading,
+    opening: Opening,
+    as_json: options.Json = False,
+) -> None:
+    """Learn to label sentences, from a table of examples.
+
+    It prints a score on held-out rows, and saves a model that has learnt from all of them.
+    """
+    started, output = time.perf_counter(), output.expanduser()
+    passed = ["vectors", "label_separator", "names", "device", *(field.name for field in fields(Settings))]
+    keywords = {name: context.params[name] for name in passed} | reading | opening.keywords
+    files = input_files([table], reading, [output], [vectors])
+    with progress_display() as progress:
+        classifier = wf.train_classifier(files, label_column=label_column, progress=progress, **keywords)
+    classifier.save(output)
+    tell(f"Saved the classifier to {output}, {time.perf_counter() - started:.1f} s in all.")
+    if as_json:
+        print_json(classifier.info())
+
+
+@reads_text()
+def predict(
+    path: ModelPath,
+    sentences: Annotated[
+        list[str] | None, Argument(metavar="[SENTENCE]...", help="With none, each line of standard input.")
+    ] = None,
+    file: Annotated[str | None, Option(metavar="TEXT", help="Label each line or table row of this file.")] = None,
+    top: Annotated[int | None, Option("-n", "--topn", min=1, help="List so many likeliest labels.")] = None,
+    threshold: Threshold = THRESHOLD,
+    *,
+    reading: Reading,
+    as_json: options.Json = False,
+) -> None:
+    """Print each sentence with its label and the probability. With no known word, it is marked as a guess."""
+    model = _open(path)
+    if sentences and file:
+        raise SettingError("Give sentences or --file, not both.")
+    if sentences or file or reading:
+        source = sentences or input_files([file or "-"], reading)
+        with progress_display() as progress:
+            batches = iter([model.predict(source, top, threshold=threshold, progress=progress, **reading)])
+    else:
+        if sys.stdin.isatty():
+            tell("Type a sentence on each line, and Ctrl-D to end.")
+        batches = (model.predict(list(map(str.strip, lines)), top, threshold=threshold) for lines in waiting_lines())
+    if as_json:
+        print_json([prediction for batch in batches for prediction in batch])
+        return
+    for batch in batches:
+        print_rows([_cells(prediction, model.labelling.is_multi_label) for prediction in batch])
+
+
+def _cells(prediction: "Prediction", is_multi_label: bool) -> list[str]:
+    labels, chances = prediction["labels"], [f"{chance:.4f}" for chance in prediction["probabilities"]]
+    pairs = [(", ".join(labels), ", ".join(chances))] if is_multi_label else zip(labels, chances, strict=True)
+    return [prediction["text"], *(cell for pair in pairs for cell in pair), "guess" * prediction["guess"]]
+
+
+@reads_text()
+def evaluate(
+    path: ModelPath,
+    table: Table,
+    label_column: LabelColumn = None,
+    threshold: Threshold = THRESHOLD,
+    mistakes: Annotated[int, Option("-n", "--mistakes", min=0, help="How many to list. JSON has them all.")] = 20,
+    plot: Annotated[Path | None, Option(metavar="OUT.png", help="Draw the confusion matrix in this picture.")] = None,
+    *,
+    reading: Reading,
+    as_json: options.Json = False,
+) -> None:
+    """Score a classifier on labelled sentences, and show where it goes wrong."""
+    files, model = input_files([table], reading), _open(path)
+    if plot:
+        from wordfield.views import check_picture
+
+        check_picture(plot.expanduser(), is_chart=True, inputs=[*files, Path(path).expanduser()])
+    with progress_display() as progress:
+        report = model.evaluate(files, label_column=label_column, threshold=threshold, progress=progress, **reading)
+    if plot:
+        wf.plot(report, output=plot)
+        tell(f"Saved {plot}.")
+    if as_json:
+        print_json(report)
+    else:
+        _print_report(report, mistakes)
+
+
+def _print_report(report: dict[str, Any], most_mistakes: int) -> None:
+    rates = {"accuracy": "accuracy", "macro-F1": "macro_f1", "calibration error": "calibration_error"}
+    counts = [(key, f"{report[key]:,}") for key in ("rows", "guesses") if report[key]]
+    print_rows([*((name, f"{report[key]:.1%}") for name, key in rates.items()), *counts])
+    _print_table(
+        ["label", "precision", "recall", "F1", "rows"],
+        [
+            [one["label"], *(f"{one[key]:.1%}" for key in ("precision", "recall", "f1")), f"{one['rows']:,}"]
+            for one in report["classes"]
+        ],
+    )
+    labels, matrix = report["labels"], report["confusion"]
+    if len(labels) <= _MOST_MATRIX_LABELS:
+        _print_table(["true \\ predicted", *labels], [[labels[i], *map(str, row)] for i, row in enumerate(matrix)])
+    else:
+        pairs = [(-count, i, j) for i, row in enumerate(matrix) for j, count in enumerate(row) if count and i != j]
+        rows = [[labels[i], labels[j], str(-count)] for count, i, j in sorted(pairs)[:_CONFUSIONS]]
+        _print_table(["true", "predicted", "rows"], rows)
+    if shown := report["mistakes"][:most_mistakes]:
+        rows = [[one["label"], one["predicted"], f"{one['probability']:.2f}", one["text"]] for one in shown]
+        _print_table(["true", "predicted", "probability", "text"], rows)
+        if len(shown) < len(report["mistakes"]):
+            tell(
+                f"These are the {len(shown):,} surest of {counted(len(report['mistakes']), 'mistake')}. -n lists more."
+            )
+
+
+def _print_table(header: list[str], rows: list[list[str]]) -> None:
+    print()
+    print_rows([header, *rows])
+
+
+def _open(path: str) -> "Classifier":
+    model = wf.load(path)
+    if not isinstance(model, wf.Classifier):
+        raise InputError(f"{path} is not a classifier. Make one with `wordfield classifier train`.")
+    return model
