@@ -8,6 +8,7 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from importlib.metadata import version
+from pathlib import Path
 
 WORDFIELD = [sys.executable, "-m", "wordfield"]
 
@@ -34,6 +35,7 @@ class Run:
 def run(command, repeats=1, **variables):
     """Run a command, and return the run with the median time."""
     runs = []
+    variables = {"PYTHONDONTWRITEBYTECODE": ""} | variables  # As in an installed package, which has its bytecode.
     for _ in range(repeats):
         with tempfile.NamedTemporaryFile("r") as figures:
             measured = [sys.executable, "-c", _MEASURE, figures.name, *map(str, command)]
@@ -53,6 +55,14 @@ def python(script, *arguments):
 def describe_machine():
     versions = ", ".join(f"{name} {version(name)}" for name in ("wordfield", "gensim", "numba", "numpy"))
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, {versions}")
+
+
+def run_parts(parts, options):
+    """Run the parts that `options.only` names, each in a scratch folder of its own."""
+    describe_machine()
+    for name in options.only:
+        with tempfile.TemporaryDirectory() as scratch:
+            parts[name](options, Path(scratch))
 
 
 def heading(*names):

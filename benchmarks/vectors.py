@@ -3,11 +3,10 @@
 import argparse
 import json
 import os
-import tempfile
 from pathlib import Path
 
 import numpy as np
-from harness import WORDFIELD, describe_machine, heading, python, row, run
+from harness import WORDFIELD, heading, python, row, run, run_parts
 
 import wordfield as wf
 
@@ -118,7 +117,4 @@ if __name__ == "__main__":
     parser.add_argument("--repeats", type=int, default=3, help="runs of wordfield to take the median of")
     parser.add_argument("--only", choices=parts, nargs="+", default=parts)
     options = parser.parse_args()
-    describe_machine()
-    for name in options.only:
-        with tempfile.TemporaryDirectory() as scratch:
-            parts[name](options, Path(scratch))
+    run_parts(parts, options)
