@@ -1,0 +1,34 @@
+"""docs/moving.md holds the tables of base/peers.py. Run this file to print them."""
+
+from pathlib import Path
+
+from wordfield.base import peers
+
+
+def code(names):
+    return ", ".join(f"`{name}`" for name in names.split())
+
+
+def settings_table():
+    rows = [[*map(code, row.theirs), code(row.ours), row.note] for row in peers.SETTINGS]
+    return table(["gensim", "fastText", "word2vec", "GloVe", "wordfield", "Note"], rows)
+
+
+def commands_table():
+    rows = [[*map(code, row[1:]), f"`wordfield {row.ours}`"] for row in peers.COMMANDS]
+    return table(["fastText", "word2vec", "GloVe", "wordfield"], rows)
+
+
+def table(header, rows):
+    lines = [f"| {' | '.join(row)} |" for row in (header, *rows)]
+    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
+
+
+def test_the_guide_has_the_tables_that_messages_use():
+    page = (Path(__file__).parents[2] / "docs/moving.md").read_text("utf-8")
+    assert f"\n\n{settings_table()}\n\n" in page
+    assert f"\n\n{commands_table()}\n\n" in page
+
+
+if __name__ == "__main__":
+    print(commands_table(), settings_table(), sep="\n\n")
