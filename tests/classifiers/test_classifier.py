@@ -52,11 +52,13 @@ def test_the_end_of_a_very_long_sentence_counts(model, planted):
     assert labels_of(model, texts) == list(planted.seen)
 
 
-def test_small_batches_and_the_compiled_encoder_give_the_same(model, planted, monkeypatch):
+def test_small_batches_give_the_same(model, planted, monkeypatch):
     texts = ["", *(text for text, _ in planted.rows(20)), "two\nlines", "qqq"]
     expected = model.probabilities(texts)
-    monkeypatch.setattr("wordfield.classifiers.model._BATCH_TOKENS", 10)
-    monkeypatch.setattr("wordfield.classifiers.sentences._COMPILED_CHARACTERS", 0)
+    monkeypatch.setattr("wordfield.classifiers.model._BATCH_VALUES", 1000)
+    monkeypatch.setattr("wordfield.classifiers.ngrams._PIECE_TOKENS", 10)
+    monkeypatch.setattr("wordfield.classifiers.ngrams._PIECE_WORDS", 3)
+    monkeypatch.setattr("wordfield.classifiers.sentences._PIECE_TEXTS", 3)
     np.testing.assert_allclose(model.probabilities(texts), expected, atol=1e-5)
 
 

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.linear_model import Ridge
 from sklearn.svm import LinearSVC
 
@@ -8,6 +10,7 @@ from wordfield.classifiers import means, svm
 from wordfield.classifiers.ngrams import Features
 from wordfield.classifiers.scorer import Task
 from wordfield.classifiers.sentences import Tokens, Vocabulary
+from wordfield.text.corpus import Corpus
 from wordfield.text.tokenizers import Tokenizer
 
 
@@ -32,6 +35,28 @@ def test_the_kernel_finds_liblinear_s_solution(task):
     counts = task.truth.T @ (parts.sign() @ part_features.sign()).toarray()
     spread = np.log((counts + 1) / (counts + 1).sum(axis=1, keepdims=True)).std(axis=0)
     np.testing.assert_allclose(scales[:-1], (0.7 + 0.3 * spread / np.average(spread, weights=counts.sum(0)))[:-1], 1e-4)
+
+
+def test_scoring_in_pieces_multiplies_the_features_that_training_sees(task, planted, monkeypatch):
+    monkeypatch.setattr("wordfield.classifiers.ngrams._PIECE_TOKENS", 20)
+    monkeypatch.setattr("wordfield.classifiers.ngrams._PIECE_WORDS", 7)
+    scorer = svm.learn(task, 2, 0, silent).scorer
+    tokens = Tokens.cut(["", "new new 北京 words", *(text for text, _ in planted.rows(30))], Tokenizer())
+    sentences = Vocabulary([], np.ones(1), 1, Tokenizer(), None).describe(tokens)
+    features, rows = Features.of(sentences), {key: row for row, key in enumerate(scorer.keys.tolist())}
+    rows = np.array([rows.get(key, -1) for key in features.keys.tolist()])
+    parts, part_features = features.weighed(scorer.rarities[rows], np.flatnonzero(rows >= 0))
+    expected = (parts @ part_features).toarray() @ scorer.weights[rows[rows >= 0]]
+    np.testing.assert_allclose(scorer.scores(sentences), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["words", "han", "chars", "whitespace"])
+@given(st.lists(st.text("ab A\n\t北京，'❤\ufe0f\u0301\xa8\ud800", max_size=12), max_size=4))
+def test_prediction_cuts_text_as_training_does(name, texts):
+    tokenizer = Tokenizer(name, punctuation=True, dictionary=(("a b", None),), stop_words=("b",), stray_marks=True)
+    ours, theirs = Tokens.cut(texts, tokenizer), Tokens.of(Corpus(texts, tokenizer=tokenizer))
+    assert (ours.words, ours.ids.tolist()) == (theirs.words, theirs.ids.tolist())
+    assert ours.offsets.tolist() == theirs.offsets.tolist()
 
 
 def test_held_out_scores_come_from_the_other_rows_alone(task):

@@ -11,4 +11,3 @@ def test_hashes_agree_with_gensim(words, shortest, extra):
     for i, word in enumerate(words):
         expected = map(ft_hash_bytes, compute_ngrams_bytes(word, shortest, shortest + extra))
         assert sorted(hashes[owners == i]) == sorted(expected)
-    assert sorted(owners) == owners.tolist()

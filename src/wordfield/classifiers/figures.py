@@ -74,6 +74,8 @@ def calibration_error(probabilities: Floats, are_right: Mask) -> float:
 
 
 def _written(marks: Mask, labels: list[str]) -> list[str]:
+    if (marks.sum(axis=1) == 1).all():
+        return list(map(labels.__getitem__, marks.argmax(axis=1).tolist()))
     return [", ".join(compress(labels, row)) for row in marks.tolist()]
 
 

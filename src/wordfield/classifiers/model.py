@@ -18,9 +18,8 @@ from wordfield.classifiers.head import Head, choose
 from wordfield.classifiers.labels import mark_classes
 from wordfield.classifiers.lstm import LstmScorer
 from wordfield.classifiers.scorer import Scorer
-from wordfield.classifiers.sentences import Mask, Tokens, Vocabulary
+from wordfield.classifiers.sentences import Mask, Tokens, Vocabulary, runs
 from wordfield.classifiers.settings import THRESHOLD, Settings
-from wordfield.compute.threads import mapped, usable_cores
 from wordfield.formats.rows import check_answers
 from wordfield.text.tokenizers import Tokenizer
 from wordfield.vectors.search import Floats
@@ -33,7 +32,8 @@ if TYPE_CHECKING:
 KIND = "classifier"
 Prediction = dict[str, Any]
 
-_BATCH_TOKENS = 1 << 19
+# A batch holds at most so many numbers: for each token and each sentence, its scores, its vector and a few more.
+_BATCH_VALUES, _TOKEN_VALUES = 1 << 27, 16
 
 
 @dataclass(frozen=True)
@@ -111,11 +111,20 @@ class Classifier:
         probabilities, is_guess = self._judge(texts)
         counts = choose(probabilities, self.labelling.is_multi_label, threshold).sum(axis=1)
         counts = counts if topn is None else np.full(len(texts), topn)
-        order = np.argsort(-probabilities, axis=1, kind="stable")[:, : counts.max(initial=1)]
+        most = counts.max(initial=1)
+        order = (
+            np.argsort(-probabilities, 1, "stable")[:, :most] if most > 1 else probabilities.argmax(1, keepdims=True)
+        )
         ranked = np.array(self.labels, object)[order].tolist(), np.take_along_axis(probabilities, order, 1).tolist()
         predictions = [
-            {"text": text, "label": labels[0], "probability": chances[0], "guess": guess}
-            | {"labels": labels[:count], "probabilities": chances[:count]}
+            {
+                "text": text,
+                "label": labels[0],
+                "probability": chances[0],
+                "guess": guess,
+                "labels": labels if count >= most else labels[:count],
+                "probabilities": chances if count >= most else chances[:count],
+            }
             for text, labels, chances, guess, count in zip(
                 texts, *ranked, is_guess.tolist(), counts.tolist(), strict=True
             )
@@ -181,18 +190,13 @@ class Classifier:
         """Return the probabilities, and which sentences have no known word."""
         probabilities, is_guess = np.zeros((len(texts), len(self.labels)), np.float32), np.zeros(len(texts), bool)
         tokens = Tokens.cut(texts, self.tokenizer)
-
-        def judge(batch: slice) -> None:
+        work = tokens.offsets + np.arange(len(texts) + 1)
+        width = len(self.labels) + (0 if self.vocabulary.vectors is None else self.vocabulary.vectors.dim)
+        for batch in runs(work, max(_BATCH_VALUES // (width + _TOKEN_VALUES), 1)):
             sentences = self.vocabulary.describe(tokens[batch])
             scores = np.stack([scorer.scores(sentences) for scorer in self.scorers])
             probabilities[batch] = self.head.probabilities(scores, self.labelling.is_multi_label)
             is_guess[batch] = ~sentences.hold_any(np.any([scorer.knows(sentences) for scorer in self.scorers], axis=0))
-
-        work = tokens.offsets + np.arange(len(texts) + 1) * (1 + len(self.labels) // 8)
-        threads = 1 if self.plan.model == "lstm" else min(usable_cores(), 1 + 8 * int(work[-1]) // _BATCH_TOKENS)
-        batches = threads * (1 + work[-1] // (threads * _BATCH_TOKENS))
-        bounds = np.unique(np.searchsorted(work, np.linspace(0, work[-1], batches + 1))).tolist()
-        mapped(judge, map(slice, bounds, bounds[1:]), threads)
         check_answers(probabilities)
         return probabilities, is_guess
 

@@ -5,20 +5,23 @@ features are its n-grams. The product is never formed: it would hold every n-gra
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import block_diag, csr_array, eye_array, hstack
+from scipy.sparse import block_diag, csc_array, csr_array, eye_array, hstack
 
 from wordfield.base.errors import InputError
 from wordfield.base.limits import MOST_EXAMPLES
-from wordfield.classifiers.sentences import Mask, Sentences, count_columns
+from wordfield.classifiers.sentences import Mask, Sentences, Tokens, runs
+from wordfield.compute.threads import mapped, usable_cores
 from wordfield.formats.shapes import check_array
 from wordfield.text.ngrams import hash_ngrams
 from wordfield.vectors.search import Floats
 
 Keys = NDArray[np.int64]
+Counts = TypeVar("Counts", csr_array, csc_array)
 
 # A key is a kind, then a hash. With a row's number after it, it fills 63 bits, and one plain sort counts the keys.
 _ROW_BITS, _HASH_BITS = 24, 37
@@ -28,6 +31,14 @@ _EDGE = 1  # The hash of the word that stands before and after each sentence.
 _SHORTEST, _LONGEST, _CJK_WIDTH = 2, 5, 2
 _MOST_SPELT = 200  # Bytes of a token that give n-grams.
 _CONSTANT_VALUE = 0.3
+_PIECE_TOKENS, _PIECE_WORDS = 1 << 16, 1 << 13
+
+
+class Tally(NamedTuple):
+    """Distinct keys, sorted, and how often each row has each."""
+
+    keys: Keys
+    counts: csc_array
 
 
 @dataclass(frozen=True)
@@ -41,25 +52,12 @@ class Features:
 
     @classmethod
     def of(cls, sentences: Sentences) -> "Features":
-        """Find the features. A count c becomes 1 + log c."""
+        """Find the features."""
         tokens = sentences.tokens
-        if max(len(tokens), len(tokens.words)) > MOST_EXAMPLES:
-            raise InputError(f"A classifier takes at most {MOST_EXAMPLES:,} rows, and as many different words.")
-        spellings = [word.encode() for word in tokens.words]
-        hashes = np.fromiter(map(crc32, spellings), np.uint64, len(spellings))
-        padded = np.insert(hashes[tokens.ids], tokens.offsets, _EDGE)
-        # Each word and each closing edge ends a pair. A word also gives itself, and the pair around it.
-        ending = np.repeat(np.arange(len(tokens)), np.diff(tokens.offsets) + 1)
-        places = np.delete(np.arange(1, len(padded)), tokens.offsets[1:] + np.arange(len(tokens)))
-        words = _WORD | padded[places].astype(np.int64)
-        pairs = _pair_keys(padded[:-1], padded[1:], _MIXERS[1])
-        gapped = _pair_keys(padded[places - 1], padded[places + 1], _MIXERS[2])
-        owners = np.concatenate([ending[places - 1], ending[places - 1], ending])
-        term_keys, terms = _tally(np.concatenate([words, gapped, pairs]), owners, len(tokens))
-
-        found, owners = hash_ngrams([word[:_MOST_SPELT] for word in spellings], _SHORTEST, _LONGEST, _CJK_WIDTH)
-        ngram_keys, ngrams = _tally(_NGRAM | found.astype(np.int64), owners, len(spellings))
-        return cls(np.concatenate([term_keys, ngram_keys, [_CONSTANT]]), _damped(terms), _damped(tokens.counts), ngrams)
+        spellings, hashes = _spelt(tokens)
+        terms, ngrams = _count_terms(hashes[tokens.ids], tokens.offsets), _count_ngrams(spellings)
+        keys = np.concatenate([terms.keys, ngrams.keys, [_CONSTANT]])
+        return cls(keys, terms.counts.tocsr(), _damped(tokens.counts), ngrams.counts.tocsr())
 
     def frequencies(self) -> NDArray[np.float64]:
         """Count the sentences that hold each feature. An n-gram counts once for each of a sentence's words."""
@@ -96,13 +94,32 @@ class NgramScorer:
     weights: NDArray[np.float16]
 
     def scores(self, sentences: Sentences) -> Floats:
-        """Score each label."""
-        features = Features.of(sentences)
-        rows = np.searchsorted(self.keys, features.keys)  # The constant, which is always kept, has the last key.
-        is_kept = self.keys[rows] == features.keys
-        rarities = self.rarities[np.where(is_kept, rows, -1)]
-        sentence_parts, part_features = features.weighed(rarities, np.flatnonzero(is_kept))
-        return np.asarray(sentence_parts @ (part_features @ self.weights[rows[is_kept]].astype(np.float32)))
+        """Multiply the features, as `Features.weighed` has them, by the weights, in pieces that fit the cache."""
+        tokens = sentences.tokens
+        spellings, hashes = _spelt(tokens)
+
+        def of_terms(rows: slice) -> Floats:
+            offsets = tokens.offsets[rows.start : rows.stop + 1]
+            return self._sums(_count_terms(hashes[tokens.ids[offsets[0] : offsets[-1]]], offsets - offsets[0]))
+
+        def of_words(first: int) -> Floats:
+            return self._sums(_count_ngrams(spellings[first : first + _PIECE_WORDS]))
+
+        threads = min(usable_cores(), 1 + len(tokens.ids) // _PIECE_TOKENS)
+        terms = np.concatenate(mapped(of_terms, runs(tokens.offsets, _PIECE_TOKENS), threads))
+        spelt = np.concatenate(mapped(of_words, range(0, len(spellings) or 1, _PIECE_WORDS), threads))
+        words = _damped(tokens.counts)
+        scores = terms[:, :-1] / _lengths(terms[:, -1:])
+        scores += words @ spelt[:, :-1] / _lengths(words.power(2) @ spelt[:, -1:])
+        return np.asarray(scores + _CONSTANT_VALUE * self.rarities[-2] * self.weights[-1])
+
+    def _sums(self, tally: Tally) -> Floats:
+        """Return each row's scores, and in a last column its squared length."""
+        rows = np.searchsorted(self.keys, tally.keys)  # The constant, which is always kept, has the last key.
+        is_kept = self.keys[rows] == tally.keys
+        rarities, kept = self.rarities[np.where(is_kept, rows, -1)], np.flatnonzero(is_kept)
+        weights = np.multiply(self.weights.take(rows[kept], axis=0), rarities[kept, None])
+        return np.column_stack([tally.counts[:, kept] @ weights, tally.counts.power(2) @ rarities**2])
 
     def knows(self, sentences: Sentences) -> Mask:
         """Tell which words were in the training rows."""
@@ -117,23 +134,70 @@ class NgramScorer:
             raise ValueError("its features are out of order")
 
 
+def _spelt(tokens: Tokens) -> tuple[list[bytes], NDArray[np.uint64]]:
+    """Return each word's bytes, and its hash."""
+    if max(len(tokens), len(tokens.words)) > MOST_EXAMPLES:
+        raise InputError(f"A classifier takes at most {MOST_EXAMPLES:,} rows, and as many different words.")
+    spellings = list(map(str.encode, tokens.words))
+    return spellings, np.fromiter(map(crc32, spellings), np.uint64, len(spellings))
+
+
+def _count_terms(hashes: NDArray[np.uint64], offsets: NDArray[np.int64]) -> Tally:
+    """Count the words and pairs of sentences, given each token's hash."""
+    size, padded = len(offsets) - 1, np.insert(hashes, offsets, _EDGE)
+    # Each word and each closing edge ends a pair. A word also gives itself, and the pair around it.
+    lengths = np.diff(offsets)
+    owners, ending = np.repeat(np.arange(size), lengths), np.repeat(np.arange(size), lengths + 1)
+    before = np.arange(len(hashes)) + owners
+    pairs = _pair_keys(padded[:-1], padded[1:], _MIXERS[1])
+    gapped = _pair_keys(padded[before], padded[before + 2], _MIXERS[2])
+    keys = np.concatenate([_WORD | hashes.view(np.int64), gapped, pairs])
+    keys, counts = _tally(keys, np.concatenate([owners, owners, ending]), size)
+    return Tally(keys, _damped(counts))
+
+
+def _count_ngrams(spellings: list[bytes]) -> Tally:
+    found, owners = hash_ngrams([word[:_MOST_SPELT] for word in spellings], _SHORTEST, _LONGEST, _CJK_WIDTH)
+    return _tally(_NGRAM | found.astype(np.int64), owners, len(spellings))
+
+
 def _pair_keys(first: NDArray[np.uint64], second: NDArray[np.uint64], mixer: np.uint64) -> Keys:
-    return np.asarray((first * _MIXERS[0] + second) * mixer >> np.uint64(64 - _HASH_BITS) | _PAIR, np.int64)
+    return ((first * _MIXERS[0] + second) * mixer >> np.uint64(64 - _HASH_BITS) | _PAIR).view(np.int64)
 
 
-def _tally(keys: Keys, rows: NDArray[np.intp], size: int) -> tuple[Keys, csr_array]:
-    """Return the distinct keys, sorted, and how often each row has each."""
-    packed = np.sort(keys << _ROW_BITS | rows)
-    keys = packed >> _ROW_BITS
-    starts = np.flatnonzero(np.diff(keys, prepend=-1, append=-2))
-    return keys[starts[:-1]], count_columns(packed & (1 << _ROW_BITS) - 1, starts, size).T.tocsr()
+def _tally(keys: Keys, rows: NDArray[np.intp], size: int) -> Tally:
+    packed = keys << _ROW_BITS | rows
+    packed.sort()
+    cells = _changes(packed)
+    packed = packed[cells[:-1]]
+    columns = _changes(packed >> _ROW_BITS)
+    parts = (
+        np.diff(cells).astype(np.float32),
+        (packed & (1 << _ROW_BITS) - 1).astype(np.int32),
+        columns.astype(np.int32),
+    )
+    counts = csc_array(parts, shape=(size, len(columns) - 1))
+    counts.has_canonical_format = True
+    return Tally(packed[columns[:-1]] >> _ROW_BITS, counts)
 
 
-def _damped(counts: csr_array) -> csr_array:
-    return csr_array((1 + np.log(counts.data), counts.indices, counts.indptr), shape=counts.shape)
+def _changes(values: Keys) -> NDArray[np.intp]:
+    """Return where each run of equal values starts, and where the last ends."""
+    is_change = np.ones(len(values) + 1, bool)
+    np.not_equal(values[1:], values[:-1], out=is_change[1:-1])
+    return np.flatnonzero(is_change)
+
+
+def _damped(counts: Counts) -> Counts:
+    """Turn each count c into 1 + log c."""
+    return type(counts)((1 + np.log(counts.data), counts.indices, counts.indptr), shape=counts.shape)
+
+
+def _lengths(squares: Floats) -> Floats:
+    return np.sqrt(np.maximum(squares, 1))
 
 
 def _shrunk(matrix: csr_array, squares: Floats) -> csr_array:
-    """Divide each row by the root of its square."""
-    lengths = np.repeat(np.sqrt(np.maximum(squares, 1)), np.diff(matrix.indptr))
+    """Divide each row by its length."""
+    lengths = np.repeat(_lengths(squares), np.diff(matrix.indptr))
     return csr_array((matrix.data / lengths, matrix.indices, matrix.indptr), shape=matrix.shape)

@@ -1,10 +1,13 @@
 """Sentences as the scorers see them: word numbers, with what the model knows of each word."""
 
-import unicodedata
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count, repeat
 from typing import TYPE_CHECKING
+from unicodedata import category
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +24,7 @@ if TYPE_CHECKING:
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
-_COMPILED_CHARACTERS = 1 << 21  # Less text than this is cut sooner than the compiled encoder loads.
+_PIECE_TEXTS = 500
 
 
 @dataclass(frozen=True)
@@ -39,23 +42,27 @@ class Tokens:
 
     @classmethod
     def cut(cls, texts: Sequence[str], tokenizer: Tokenizer) -> "Tokens":
-        """Tokenise, and number the words in order of appearance."""
-        if sum(map(len, texts)) > _COMPILED_CHARACTERS:
-            from wordfield.text.corpus import Corpus
+        """Give what a `Corpus` would, sooner than its compiled code loads. Each distinct chunk is cut only once."""
 
-            return cls.of(Corpus(texts, tokenizer=tokenizer))
-        lines = "".join([text.replace("\n", " ") + "\n" for text in texts])
-        tokens = tokenizer.split_lines(tokenizer.mark_terms(lines.encode(errors="replace").decode()))
-        numbers = {word: number for number, word in enumerate(dict.fromkeys(["\n", *tokens]), -1)}
-        ids = np.fromiter(map(numbers.__getitem__, tokens), np.int32, len(tokens))
-        ends = np.flatnonzero(ids < 0) - np.arange(len(texts))
-        return cls(list(numbers)[1:], ids[ids >= 0], np.concatenate([[0], ends]))
+        def chunks(first: int) -> list[str]:
+            lines = "".join([text.replace("\n", " ") + "\n" for text in texts[first : first + _PIECE_TEXTS]])
+            lines = tokenizer.mark_terms(lines.encode(errors="replace").decode())
+            return lines.replace("\n", " \n ").split(" ") if tokenizer.stops_at_spaces else re.split("(\n)", lines)
+
+        distinct, picks, line_ends = _numbered(map(chunks, range(0, len(texts), _PIECE_TEXTS)))
+        words, ids, starts = _numbered([tokenizer.split_lines("\n".join([*distinct, ""]))])
+        lengths = np.diff(starts)[picks]
+        offsets = np.concatenate([[0], np.cumsum(lengths)])
+        places = np.repeat(starts[picks] - offsets[:-1], lengths) + np.arange(offsets[-1])
+        return cls(words, ids[places], offsets[line_ends])
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
     def __getitem__(self, rows: slice) -> "Tokens":
         """Return a run of the sentences, with only their own words."""
+        if rows.stop - rows.start == len(self):
+            return self
         offsets = self.offsets[rows.start : rows.stop + 1]
         ids, is_used = self.ids[offsets[0] : offsets[-1]], np.zeros(len(self.words), bool)
         is_used[ids] = True
@@ -65,7 +72,10 @@ class Tokens:
     @cached_property
     def counts(self) -> csr_array:
         """How often each sentence holds each word."""
-        return count_columns(self.ids, self.offsets, len(self.words))
+        parts = np.ones(len(self.ids), np.float32), self.ids.astype(np.int32), self.offsets.astype(np.int32)
+        matrix = csr_array(parts, shape=(len(self), len(self.words)))
+        matrix.sum_duplicates()
+        return matrix
 
 
 @dataclass(frozen=True)
@@ -82,7 +92,8 @@ class Sentences:
 
     def hold_any(self, is_known: Mask) -> Mask:
         """Tell which sentences hold a known word. Punctuation counts only in a sentence that has nothing else."""
-        is_word = np.array([unicodedata.category(word[0])[0] not in "PZM" for word in self.tokens.words], bool)
+        firsts = np.array(self.tokens.words, "U1").view(np.uint32)
+        is_word = ~np.isin(firsts, [code for code in set(firsts.tolist()) if category(chr(code))[0] in "PZM"])
         known_words, words, known = (self.tokens.counts @ np.stack([is_known & is_word, is_word, is_known], 1)).T
         return np.asarray(np.where(words > 0, known_words, known) > 0)
 
@@ -99,7 +110,7 @@ class Vocabulary:
 
     def describe(self, tokens: Tokens) -> Sentences:
         """Look up each word."""
-        rows = np.array([self._rows.get(word, -1) for word in tokens.words], np.intp)
+        rows = np.fromiter(map(self._rows.get, tokens.words, repeat(-1)), np.intp, len(tokens.words))
         rarities = rarity(np.where(rows >= 0, self.frequencies[rows], 1), self.size)
         if self.vectors is None:
             return Sentences(tokens, rows, rarities, np.zeros((len(rows), 0), np.float32))
@@ -112,7 +123,16 @@ class Vocabulary:
 
     @cached_property
     def _rows(self) -> dict[str, int]:
-        return {word: row for row, word in enumerate(self.words)}
+        return dict(zip(self.words, count()))
+
+
+def _numbered(pieces: Iterable[list[str]]) -> tuple[list[str], NDArray[np.int32], NDArray[np.int64]]:
+    """Return the distinct strings, the number of each string, and where lines start: after each that is a line feed."""
+    numbers = defaultdict(count().__next__, {"\n": -1})
+    parts = [np.fromiter(map(numbers.__getitem__, piece), np.int32, len(piece)) for piece in pieces]
+    ids = np.concatenate([np.array([-1], np.int32), *parts])
+    ends = np.flatnonzero(ids < 0)
+    return list(numbers)[1:], ids[ids >= 0], ends - np.arange(len(ends))
 
 
 def rarity(frequencies: NDArray[np.number], size: int) -> Floats:
@@ -120,9 +140,8 @@ def rarity(frequencies: NDArray[np.number], size: int) -> Floats:
     return np.asarray(np.log((size + 1) / (frequencies + 1)) + 1, np.float32)
 
 
-def count_columns(columns: NDArray[np.integer], offsets: NDArray[np.integer], width: int) -> csr_array:
-    """Count the columns that each run `columns[offsets[i] : offsets[i + 1]]` names."""
-    parts = np.ones(len(columns), np.float32), columns.astype(np.int32), offsets.astype(np.int32)
-    matrix = csr_array(parts, shape=(len(offsets) - 1, width))
-    matrix.sum_duplicates()
-    return matrix
+def runs(work: NDArray[np.int64], most: int) -> list[slice]:
+    """Cut rows into even runs of about `most` work or less, given the work before each row and after the last."""
+    inner = np.searchsorted(work, np.linspace(0, work[-1], work[-1] // most + 2)[1:-1]).tolist()
+    bounds = sorted({0, *inner, len(work) - 1})
+    return list(map(slice, bounds, bounds[1:]))

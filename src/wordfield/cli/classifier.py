@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -109,7 +110,14 @@ def predict(
         print_rows([_cells(prediction, model.labelling.is_multi_label) for prediction in batch])
 
 
-def _cells(prediction: "Prediction", is_multi_label: bool) -> list[str]:
+def _cells(prediction: "Prediction", is_multi_label: bool) -> Sequence[str]:
+    if len(prediction["labels"]) == 1:
+        return (
+            prediction["text"],
+            prediction["label"],
+            f"{prediction['probability']:.4f}",
+            "guess" * prediction["guess"],
+        )
     labels, chances = prediction["labels"], [f"{chance:.4f}" for chance in prediction["probabilities"]]
     pairs = [(", ".join(labels), ", ".join(chances))] if is_multi_label else zip(labels, chances, strict=True)
     return [prediction["text"], *(cell for pair in pairs for cell in pair), "guess" * prediction["guess"]]

@@ -40,7 +40,7 @@ def print_json(value: object) -> None:
 
 def print_rows(rows: Sequence[Sequence[str]]) -> None:
     """Print fields in columns on a terminal, and parted by tabs for other programs."""
-    cells = [list(map(safe, row)) for row in rows]
+    cells = [row if "".join(row).isprintable() else list(map(safe, row)) for row in rows]
     if sys.stdout.isatty():
         from rich.cells import cell_len
 

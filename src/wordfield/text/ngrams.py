@@ -1,6 +1,6 @@
 """Character n-grams and their hashes, exactly as fastText makes them (Bojanowski et al. 2017)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,30 +15,42 @@ def hash_ngrams(
 ) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
     """Return the hash of each run of characters in `<word>`, a lone `<` or `>` aside, and the word that it is from.
 
-    A character from U+3000 on counts as `cjk_width` of them. The hashes come word by word.
-    All runs grow together, a byte at a time.
+    A character from U+3000 on counts as `cjk_width` of them. Shorter runs come first: all grow together.
     """
-    words = [word[:MOST_SPELT_BYTES] for word in words]
-    data = np.frombuffer(b"".join([b"<%b>" % word for word in words]) + b"<", np.int8)
-    signed = data.astype(np.uint32)  # fastText lets a byte's sign spread, and its models depend on that.
-    opens_character = (signed & 0xC0) != 0x80
-    widths = opens_character * np.where(data.view(np.uint8) >= 0xE3, cjk_width, 1)
+    words = [word[:MOST_SPELT_BYTES] for word in words] if max(map(len, words), default=0) > MOST_SPELT_BYTES else words
+    data = np.frombuffer(b"<" * bool(words) + b"><".join(words) + b">" * bool(words), np.int8)
+    starts = np.flatnonzero(data >= -64)  # Of characters. UTF-8 goes on with the bytes 0x80 to 0xBF.
     lengths = np.fromiter(map(len, words), np.intp, len(words)) + 2
-    ends = np.cumsum(lengths)
-    places = np.flatnonzero(opens_character[:-1])
-    owners = np.repeat(np.arange(len(words)), lengths)[places]
-    is_mark = (places == (ends - lengths)[owners]) | (places == ends[owners] - 1)
-    hashes, sizes = np.full(len(places), _FNV_START), np.zeros(len(places), np.intp)
+    firsts = np.searchsorted(starts, np.cumsum(lengths) - lengths)
+    owners = np.repeat(np.arange(len(words)), np.diff(firsts, append=len(starts)))
+    follows = np.ones(len(starts), bool)
+    follows[firsts] = False
+    widths = np.where(data[starts].view(np.uint8) >= 0xE3, np.int16(cjk_width), np.int16(1))
+    layers = list(_byte_layers(data, starts))
+
+    # Item i of each array is of the run that ends with character i.
+    hashes, sizes, fits = np.full(len(starts), _FNV_START), widths, widths <= longest
     found_hashes, found_owners = [hashes[:0]], [owners[:0]]
-    while len(places) and longest:
-        hashes = (hashes ^ signed[places]) * _FNV_PRIME
-        sizes, places = sizes + widths[places], places + 1
-        is_whole = opens_character[places]
-        wanted = is_whole & (shortest <= sizes) & (sizes <= longest) & ~(is_mark & (sizes == 1))
+    allowed = follows & np.roll(follows, -1)  # Not the lone marks.
+    while fits.any():
+        for characters, values in layers:
+            hashes[characters] = (hashes[characters] ^ values) * _FNV_PRIME
+        wanted = np.flatnonzero(fits & allowed & (sizes >= shortest))
         found_hashes.append(hashes[wanted])
         found_owners.append(owners[wanted])
-        going = (sizes + is_whole <= longest) & (places < ends[owners])
-        places, owners, is_mark, hashes, sizes = (part[going] for part in (places, owners, is_mark, hashes, sizes))
-    owners = np.concatenate(found_owners)
-    order = np.argsort(owners, kind="stable")
-    return np.concatenate(found_hashes)[order], owners[order]
+        hashes, sizes = np.roll(hashes, 1), np.roll(sizes, 1) + widths
+        fits = allowed = np.roll(fits, 1) & follows & (sizes <= longest)
+    return np.concatenate(found_hashes), np.concatenate(found_owners)
+
+
+def _byte_layers(
+    data: NDArray[np.int8], starts: NDArray[np.intp]
+) -> Iterator[tuple[slice | NDArray[np.intp], NDArray[np.uint32]]]:
+    """Yield the characters that have a first byte, a second and so on, with that byte of each."""
+    yield slice(None), data[starts].astype(np.uint32)  # fastText lets a byte's sign spread, and its models need that.
+    sizes, place = np.diff(starts, append=len(data)), 1
+    longer = np.flatnonzero(sizes > place)
+    while len(longer):
+        yield longer, data[starts[longer] + place].astype(np.uint32)
+        place += 1
+        longer = longer[sizes[longer] > place]

@@ -45,6 +45,17 @@ def _pattern(source: str) -> regex.Pattern[str]:
     return regex.compile(source, regex.V1)
 
 
+def _find_all(source: str, text: str) -> list[str]:
+    return _pattern(source).findall(text, concurrent=False)  # Or it lets go of the GIL at every match.
+
+
+def _nfkc(text: str) -> str:
+    """Composing is the slow half of NFKC. Taken apart and line by line, it is skipped where nothing would join."""
+    if unicodedata.is_normalized("NFKC", text):
+        return text
+    return "\n".join([unicodedata.normalize("NFC", line) for line in unicodedata.normalize("NFKD", text).split("\n")])
+
+
 @dataclass(frozen=True)
 class Tokenizer:
     """A way to cut text. It is saved with a model and applied to queries."""
@@ -87,17 +98,17 @@ class Tokenizer:
         """Return the tokens of many lines in one list, each line feed among them as a token."""
         text, term = self._normalized(text), f"{_TERM}|" if self._marked_terms else ""
         if self.name == "whitespace":
-            tokens = _pattern(rf"[^{_GAP}\n]+|\n").findall(text)
+            tokens = _find_all(rf"[^{_GAP}\n]+|\n", text)
         elif self.name == "chars":
             text = "\n".join(line.strip(" ") for line in _pattern(_GAP).sub(" ", text).split("\n"))
-            tokens = _pattern(rf"(?s){term}.").findall(text) if term else list(text)
+            tokens = _find_all(rf"(?s){term}.", text) if term else list(text)
         elif self.name == "han":
-            tokens = _pattern(rf"{term}\n|{_HAN}|{_MARKER}|{_RUN}|{_SYMBOL}").findall(text)
+            tokens = _find_all(rf"{term}\n|{_HAN}|{_MARKER}|{_RUN}|{_SYMBOL}", text)
         else:
             chinese = _pattern(rf"{_TERM}(*SKIP)(*FAIL)|{_HAN}+" if term else rf"{_HAN}+")
-            text = chinese.sub(lambda run: " ".join(self._cut_chinese(run[0])), text)
+            text = chinese.sub(lambda run: " ".join(self._cut_chinese(run[0])), text, concurrent=False)
             symbols = f"|{_SYMBOL}" * self.punctuation + r"|\p{M}" * self.stray_marks
-            tokens = _pattern(rf"{term}\n|{_WORD}|{_HAN}+|{_MARKER}{symbols}").findall(text)
+            tokens = _find_all(rf"{term}\n|{_WORD}|{_HAN}+|{_MARKER}{symbols}", text)
         return self.without_stop_words([token.strip(_TERM_MARK) for token in tokens] if term else tokens)
 
     def without_stop_words(self, tokens: list[str]) -> list[str]:
@@ -146,7 +157,7 @@ class Tokenizer:
     def _normalized(self, text: str) -> str:
         if self.name != "words":
             return text if self.name == "whitespace" else unicodedata.normalize("NFC", text)
-        text = unicodedata.normalize("NFKC", text).replace("\u2019", "'").replace("\xad", "")
+        text = _nfkc(text).replace("\u2019", "'").replace("\xad", "")
         return text if self.keep_case else text.lower()
 
     def _plain(self, text: str) -> str:
