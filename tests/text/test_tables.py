@@ -137,3 +137,49 @@ def test_a_workbook_reads_as_its_csv_does(tmp_path, lines_of):
 def test_titles_above_one_column_with_an_unusual_header(tmp_path, lines_of, titles):
     (tmp_path / "a.csv").write_text(titles + "utterance\n" + "".join(f"row number {i}\n" for i in range(20)))
     assert lines_of(tmp_path / "a.csv") == [["row", "number", str(i)] for i in range(20)]
+
+
+NOTE = {"id": "1", "text": "a heart attack", "codes": [{"code": "I21", "desc": "acute myocardial infarction of old"}]}
+
+
+@pytest.mark.parametrize(
+    ("name", "record", "reading", "expected"),
+    [
+        ("a.json", NOTE, {}, [["a", "heart", "attack"]]),
+        ("a.json", NOTE, {"column": "text"}, [["a", "heart", "attack"]]),
+        ("a.json", NOTE, {"column": "code"}, [["i21"]]),
+        ("a.json", {"message": "all went well", "data": RECORDS}, {}, TOKENS),
+        ("a.json", {"text": TEXTS}, {"column": "text"}, TOKENS),
+        (
+            "a.json",
+            {"tokens": ["a", "b c"], "tags": ["O", "B"]},
+            {"column": 1, "tokenizer": "whitespace"},
+            [["a", "b c"]],
+        ),
+        ("a.jsonl", {"items": ["A1", "B2"]}, {"column": "items"}, [["A1", "B2"]]),
+    ],
+)
+def test_one_record_is_told_from_a_whole_table(tmp_path, lines_of, name, record, reading, expected):
+    (tmp_path / name).write_text(json.dumps(record))
+    assert lines_of(tmp_path / name, **reading) == expected
+
+
+def test_a_named_key_may_first_occur_late(lines_of):
+    records = [{"n": 1}] * 1200 + [{"Items": ["A1", "B2"]}] + [{"n": 1}] * 600
+    assert lines_of(records, column="items") == [[]] * 1200 + [["A1", "B2"]] + [[]] * 600
+    with pytest.raises(wf.WordfieldError, match="no column 'item'"):
+        wf.Corpus(records, column="item")
+
+
+def test_stray_quotes_join_no_rows_of_a_tsv(tmp_path, lines_of):
+    (tmp_path / "a.tsv").write_text('"so good\t1\nvery bad\t0\nhigh art"\t0\n"two\nlines"\t1\n')
+    assert lines_of(tmp_path / "a.tsv") == [["so", "good"], ["very", "bad"], ["high", "art"], ["two", "lines"]]
+
+
+def test_a_lazy_frame(lines_of):
+    assert lines_of(pl.LazyFrame(RECORDS)) == TOKENS
+
+
+def test_whole_floats_in_a_list_are_the_ids_that_a_column_gives(lines_of):
+    frame = pl.DataFrame({"visit": [1], "items": [[101.0, None, 2.5]]})
+    assert lines_of(frame, column="items") == lines_of(frame, column="items", group_by="visit") == [["101", "2.5"]]

@@ -20,10 +20,36 @@ TEXT_NAMES = {
     *("text", "texts", "sentence", "review", "content", "body", "comment", "message", "tweet", "document"),
     *("abstract", "paragraphs", "tokens", "文本", "正文", "内容", "评论", "句子"),
 }
+LABEL_NAMES = {
+    *("label", "labels", "class", "category", "categories", "target", "sentiment", "polarity", "intent", "topic"),
+    *("tag", "tags", "emotion", "emoji", "y", "标签", "类别", "分类", "情感"),
+}
 # How exports write a missing value. The doubtful ones are also real names.
 MISSING, DOUBTFUL = ("NULL", "null", "\\N", "NaN", "NaT", "<NA>", "#N/A"), ("NA", "N/A", "n/a", "nan", "None")
 _CLEAR_LEAD = 4  # How many times wordier than the rest a column must be to be taken unasked.
 _ID = re.compile(r"(?=.*\d)[!-~]{1,64}|[^\W\d]+ \d+")  # Such as SKU-001 and item 12.
+
+
+@dataclass(frozen=True)
+class Hints:
+    """Columns that a table is expected to have. Their names show where its header or its records are."""
+
+    given: Sequence[Column | None] = ()  # By the user.
+    preferred: Sequence[str] = ()  # A table need not have these, so they count only all together.
+
+    @property
+    def names(self) -> set[str]:
+        """All the names, as they are compared."""
+        return _names([*self.given, *self.preferred])
+
+    def count_in(self, cells: Iterable[str]) -> int:
+        """Count the names that a row holds."""
+        found = self.names.intersection(map(folded, cells))
+        return len(found if len(self.preferred) > 1 and _names(self.preferred) <= found else found & _names(self.given))
+
+
+def _names(columns: Iterable[Column | None]) -> set[str]:
+    return {folded(column) for column in columns if isinstance(column, str) and not column.isdecimal()} - {""}
 
 
 @dataclass(frozen=True)
@@ -40,6 +66,11 @@ class Table:
     def batches(self, indices: Sequence[int]) -> Iterable[Columns]:
         """Make the one pass a batch of rows at a time, each column as a list or a polars series."""
         return self.fast_batches(indices) if self.fast_batches else as_batches(self.rows(indices))
+
+    @property
+    def has_names(self) -> bool:
+        """Whether the columns have names of their own."""
+        return self.columns != unnamed(len(self.columns))
 
     def find(self, column: Column) -> int:
         """Return the index of a column given by name, in any letter case, or by its number from 1."""
@@ -86,6 +117,11 @@ class Table:
     def _menu(self) -> str:
         shown = ", ".join(f"{i} {name!r}" for i, name in enumerate(self.columns[:30], 1))
         return shown if len(self.columns) <= 30 else f"{shown}, then {listing(self.columns[30:], 3)}"
+
+
+def unnamed(width: int) -> list[str]:
+    """Return what to call columns that have no header."""
+    return [f"column {i + 1}" for i in range(width)]
 
 
 def as_batches(rows: Iterable[Sequence[object]]) -> Iterator[Columns]:

@@ -13,7 +13,7 @@ from wordfield.base.checks import check_integer, spelled
 from wordfield.base.errors import InputError, SettingError, counted, listing, warn
 from wordfield.base.progress import Note, Progress, Reading, silent
 from wordfield.base.reading import Decoding
-from wordfield.text.columns import Column
+from wordfield.text.columns import Column, Hints
 from wordfield.text.encoder import Batch, Encoder
 from wordfield.text.folders import Patterns
 from wordfield.text.lexicon import Ids, Offsets, with_room
@@ -85,7 +85,8 @@ class Corpus:
         elif chosen.name == "whitespace":
             from wordfield.text.events import encode_events
 
-            if column is None or str(column).isdecimal():  # A name shows where the header is.
+            reader.hints = Hints([group_by, order_by])
+            if column is None or str(column).isdecimal():  # Files are tried on a column that is sure to be there.
                 reader.column = group_by
             batches = encode_events(reader.tables(source), encoder, column, group_by, order_by, progress)
         else:

@@ -12,29 +12,18 @@ from operator import itemgetter
 
 from wordfield.base.errors import InputError, counted
 from wordfield.base.progress import Note, Progress
-from wordfield.text.columns import (
-    BATCH_ROWS,
-    SAMPLE_ROWS,
-    TEXT_NAMES,
-    Column,
-    Columns,
-    Table,
-    as_batches,
-    count_words,
-    folded,
-)
+from wordfield.text.columns import BATCH_ROWS, SAMPLE_ROWS, Columns, Hints, Table, as_batches, unnamed
+from wordfield.text.headers import filled, find_header, is_header, is_numbering, lacks_first_name
 from wordfield.text.labelled import is_labelled, read_labelled
 
 Record = tuple[int, list[str]]  # The line that it starts on, and its fields.
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"  # For one column: a character that text does not hold.
-_MOST_TITLE_ROWS = 10
 _BATCH_LINES = 512
-_NUMBER = re.compile(r"[-+]?[\d.,]*\d%?")
 
 
-def read_delimited(name: str, lines: Iterator[str], usual: str, column: Column | None, progress: Progress) -> Table:
+def read_delimited(name: str, lines: Iterator[str], usual: str, hints: Hints, progress: Progress) -> Table:
     """Read a table whose suffix suggests the separator `usual`. Naming a column helps to find the header."""
     csv.field_size_limit(2**31 - 1)
     opening = next(lines, "\n")
@@ -42,9 +31,12 @@ def read_delimited(name: str, lines: Iterator[str], usual: str, column: Column |
     (lines,) = tee(chain(["\n" if declared else opening], lines), 1)  # Copies of a tee read ahead without consuming.
     if is_labelled(islice(copy(lines), SAMPLE_ROWS)):
         return read_labelled(name, lines)
-    separator = declared[1] if declared else _separator(lines, usual, column)
+    if separator := _r_separator(lines):
+        (lines,) = tee(chain([f'""{separator}{next(lines)}'], lines), 1)
+    else:
+        separator = declared[1] if declared else _separator(lines, usual, hints)
     first = list(islice(_records(copy(lines), separator), SAMPLE_ROWS))
-    columns, body = _layout(name, first, column, progress)
+    columns, body = _layout(name, first, hints, progress)
     start = body[0][0] if body else 1
     rest = islice(lines, start - 1, None) if body else iter(())
 
@@ -81,28 +73,26 @@ def _split_plain(text: str, separator: str, width: int, indices: Sequence[int]) 
     return [frame.to_series(index).str.strip_chars(" ") for index in indices]
 
 
-def grid_table(
-    name: str, records: Iterator[Record], separator: str, column: Column | None, progress: Progress
-) -> Table:
+def grid_table(name: str, records: Iterator[Record], separator: str, hints: Hints, progress: Progress) -> Table:
     """Make a table of rows of strings, which may start with titles and a header."""
-    columns, body = _layout(name, list(islice(records, SAMPLE_ROWS)), column, progress)
+    columns, body = _layout(name, list(islice(records, SAMPLE_ROWS)), hints, progress)
     rows = partial(_picked, name, chain(body, records), len(columns), separator)
     return Table(name, columns, [fields for _, fields in body], rows)
 
 
-def _layout(
-    name: str, first: list[Record], column: Column | None, progress: Progress
-) -> tuple[list[str], list[Record]]:
+def _layout(name: str, first: list[Record], hints: Hints, progress: Progress) -> tuple[list[str], list[Record]]:
     """Return the names of the columns, and those of the first records that stand below them."""
-    start, has_header = _find_header([fields for _, fields in first], column)
-    if titles := sum(map(_filled, (fields for _, fields in first[:start]))):
+    start, has_header = find_header([fields for _, fields in first], hints)
+    if titles := sum(map(filled, (fields for _, fields in first[:start]))):
         progress(Note(f"{name}: passed over {counted(titles, 'title cell')} above the header."))
     body = first[start + has_header :]
     if has_header:
-        columns = [field.strip() for field in first[start][1]]
+        header = first[start][1]
+        # As names, 0 and 1 would be mistaken for the numbers of columns, which count from 1.
+        columns = unnamed(len(header)) if is_numbering(header) else [field.strip() for field in header]
     else:
         widths = Counter(len(fields) for _, fields in body)
-        columns = [f"column {i + 1}" for i in range(widths.most_common(1)[0][0] if body else 1)]
+        columns = unnamed(widths.most_common(1)[0][0] if body else 1)
     return columns, body
 
 
@@ -113,7 +103,7 @@ def _picked(
         grid = list(map(itemgetter(1), batch))
         if set(map(len, grid)) != {width}:
             for line, fields in batch:
-                if _filled(fields[width:]):
+                if filled(fields[width:]):
                     raise InputError(
                         f"{name}, line {line:,}: {len(fields)} fields where the table has {width}. "
                         f"Put quotes around text that holds {separator!r}."
@@ -150,6 +140,9 @@ def _record_batches(lines: Iterable[str], separator: str, number: int) -> Iterat
             given_back.extend(batch)
         try:
             fields = next(parse(feed()))
+            # Text hardly ever holds tabs, so lines that are whole rows by themselves were joined by stray quotes.
+            if separator == "\t" and len(taken) > 1 and {line.count("\t") + 1 for line in taken} == {len(fields)} - {1}:
+                raise csv.Error
             if len(fields) > 1 or taken[0].strip() or separator == _NO_SEPARATOR:  # There, it is an empty cell.
                 yield [(number, fields or [""])]
             number += len(taken)
@@ -167,18 +160,25 @@ def _loose_fields(line: str, separator: str) -> list[str]:
     return [quoted.replace('""', '"') or bare for quoted, bare in fields]
 
 
-def _filled(fields: Iterable[str]) -> int:
-    return sum(bool(field.strip()) for field in fields)
+def _r_separator(lines: Iterator[str]) -> str | None:
+    """Return the separator of a table from R, whose header is one field short."""
+    opening = next(copy(lines))
+    quoted = re.match(r'"[^"]*"([ ,;|])"', opening)  # Without quotes, surplus commas may be part of the text.
+    if not (separator := "\t" if "\t" in opening else quoted and quoted[1]):
+        return None
+    rows = [fields for _, fields in islice(_records(copy(lines), separator), SAMPLE_ROWS)]
+    return separator if rows and lacks_first_name(rows[0], rows[1:]) else None
 
 
-def _separator(lines: Iterator[str], usual: str, column: Column | None) -> str:
+def _separator(lines: Iterator[str], usual: str, hints: Hints) -> str:
     """Choose the separator that gives the most rows one width, or none if the lines are one column."""
-    if _is_header([next((line for line in copy(lines) if line.strip()), "").strip(' "\n')], [], column):
+    opening = [next((line for line in copy(lines) if line.strip()), "").strip(' "\n')]
+    if is_header(opening, None) or (len(hints.names) == 1 and hints.count_in(opening)):
         return _NO_SEPARATOR
 
     def fit(separator: str) -> tuple[bool, float, int]:
         rows = [fields for _, fields in islice(_records(copy(lines), separator), SAMPLE_ROWS)]
-        start, has_header = _find_header(rows, column)
+        start, has_header = find_header(rows, hints)
         if has_header and len(rows[start]) > 1:
             rows, width = rows[start:], len(rows[start])
         else:
@@ -192,65 +192,3 @@ def _separator(lines: Iterator[str], usual: str, column: Column | None) -> str:
     best = max(fits, key=fits.__getitem__)
     has_header, share, _ = fits[best]
     return best if has_header or share >= 0.8 else _NO_SEPARATOR
-
-
-def _find_header(rows: list[list[str]], column: Column | None) -> tuple[int, bool]:
-    """Return the row where the table starts, and whether that row is a header."""
-    widths = Counter(filter(None, map(_filled, rows)))
-    usual = max(widths, key=lambda width: (widths[width], width), default=0)
-    filled = [i for i, row in enumerate(rows) if _filled(row)]
-    for i in filled[:_MOST_TITLE_ROWS]:
-        # A title fills fewer cells than the rows do, but pandas leaves the first header cell empty too.
-        is_whole = _filled(rows[i]) + (not rows[i][0].strip()) >= usual
-        # In one column, titles look like rows, and a header below them needs a known name or a gap above it.
-        below = rows[i + 1 :] if usual > 1 or i == filled[0] or _is_below_titles(rows, i) else None
-        if (is_whole or _names_column(rows[i], column)) and _is_header(rows[i], below, column):
-            return i + _is_second_header(rows[i], rows[i + 1 :], column), True
-        if is_whole and usual > 1:
-            break
-    return 0, False
-
-
-def _is_below_titles(rows: list[list[str]], i: int) -> bool:
-    """Whether a row is the first after some comments, or after the only gap in a long table."""
-    gaps = [j for j, row in enumerate(rows[:-1]) if not _filled(row)]
-    is_comment = [row[0].startswith("#") for row in rows]
-    return (gaps == [i - 1] and len(rows) > i + _MOST_TITLE_ROWS) or (all(is_comment[:i]) and not any(is_comment[i:]))
-
-
-def _is_second_header(header: list[str], below: list[list[str]], column: Column | None) -> bool:
-    """Whether the header only groups the columns, which the next row names."""
-    if len(header) < 2 or len(below) < 2 or _names_column(header, column) or TEXT_NAMES & set(map(folded, header)):
-        return False
-    is_named = _names_column(below[0], column) or bool(TEXT_NAMES & set(map(folded, below[0])))
-    return is_named and all(count_words(cell) <= 1 for cell in below[0]) and _is_header(below[0], below[1:], column)
-
-
-def _names_column(row: list[str], column: Column | None) -> bool:
-    names = set(map(folded, row))
-    return isinstance(column, str) and not column.isdecimal() and folded(column) in names
-
-
-def _is_header(row: list[str], below: list[list[str]] | None, column: Column | None) -> bool:
-    """Whether a row names the columns: its cells are short, and unlike the cells below them."""
-    if _names_column(row, column):
-        return True
-    if any(_NUMBER.fullmatch(cell.strip()) or count_words(cell) > 6 for cell in row):
-        return False
-    if named := [index for index, cell in enumerate(row) if folded(cell) in TEXT_NAMES]:
-        # Unless it is a label, such as `comment`, that other rows have too.
-        own = slice(named[0], named[0] + 1)
-        return sum(other[own] == row[own] and other != row for other in below or ()) < 2
-    if below is None:
-        return False
-    unlike = _filled(row) > 1 and not below  # An export with no rows.
-    for index, cell in enumerate(row):
-        values = [other[index].strip() for other in below if index < len(other) and other[index].strip()]
-        if cell.strip() in values:
-            return False
-        if cell.strip() and values:
-            are_numbers = all(map(_NUMBER.fullmatch, values))
-            are_labels = 3 * len(set(values)) <= len(values)
-            are_longer = count_words(cell) <= 1 < min(map(count_words, values[:20]))
-            unlike |= are_numbers or are_labels or are_longer
-    return unlike

@@ -10,7 +10,7 @@ from wordfield.base.errors import InputError, MissingFileError
 from wordfield.base.limits import MOST_JSON_CHARACTERS, MOST_LINE_CHARACTERS
 from wordfield.base.progress import Progress, silent
 from wordfield.base.reading import Archive, Decoding, Stream, closed, open_stream, text_blocks, text_lines
-from wordfield.text.columns import Column, Table
+from wordfield.text.columns import Hints, Table
 from wordfield.text.delimited import read_delimited
 from wordfield.text.documents import check_is_text
 from wordfield.text.folders import is_included, is_pipe, none_included
@@ -23,7 +23,8 @@ Part = Table | Iterator[Piece]  # What one file holds.
 Trial = Callable[[Part], Iterable[object]]  # Reads a part as the real pass will.
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
-_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
+_JSON_SUFFIXES = (".json", *_JSON_LINES_SUFFIXES)
 _TABLE_SUFFIXES = {*_SEPARATORS, *_JSON_SUFFIXES, ".parquet", ".xlsx"}
 
 
@@ -44,7 +45,7 @@ class Files:
     paths: list[Path]
     patterns: list[str]  # Which members of an archive to take.
     are_tables: bool  # Whatever their suffixes.
-    column: Column | None
+    hints: Hints
     decoding: Decoding
     progress: Progress
     unreadable: dict[str, str] = field(default_factory=dict)  # Files to pass over, each with the cause.
@@ -75,7 +76,7 @@ class Files:
                         yield from self._visit(f"{name}/{member}", archive.open(member), trial, is_member=True)
                     return
                 if archive:
-                    part: Part = read_workbook(stream.name, archive.whole(), self.column, self.progress)
+                    part: Part = read_workbook(stream.name, archive.whole(), self.hints, self.progress)
                 else:
                     part = self._read(stream)
                 if trial:
@@ -99,9 +100,10 @@ class Files:
             return read_parquet(stream)
         is_table = self.are_tables and stream.suffix not in _SEPARATORS
         if stream.suffix in _JSON_SUFFIXES or (is_table and stream.head().lstrip().startswith((b"{", b"["))):
-            return read_json(stream.name, text_lines(stream, self.decoding, MOST_JSON_CHARACTERS))
+            lines = text_lines(stream, self.decoding, MOST_JSON_CHARACTERS)
+            return read_json(stream.name, lines, self.hints, stream.suffix in _JSON_LINES_SUFFIXES)
         if stream.suffix in _SEPARATORS or is_table:
             usual = _SEPARATORS.get(stream.suffix, ",")
             lines = text_lines(stream, self.decoding, MOST_LINE_CHARACTERS)
-            return read_delimited(stream.name, lines, usual, self.column, self.progress)
+            return read_delimited(stream.name, lines, usual, self.hints, self.progress)
         return closed(text_blocks(stream, self.decoding))

@@ -2,6 +2,8 @@
 
 import io
 import json
+import pickle
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
@@ -9,10 +11,15 @@ from typing import Any
 
 from wordfield.base.errors import InputError
 from wordfield.base.reading import Stream
-from wordfield.text.columns import BATCH_ROWS, SAMPLE_ROWS, Columns, Table
+from wordfield.text.columns import BATCH_ROWS, SAMPLE_ROWS, TEXT_NAMES, Columns, Hints, Table, count_words, folded
+
+Record = dict[str, object]
+
+_NO_HINTS = Hints()
+_OWN_TEXT_NAMES = TEXT_NAMES - {"message", "comment"}  # Those two also stand in the wrapping around an export.
 
 
-def read_json(name: str, lines: Iterator[str]) -> Table:
+def read_json(name: str, lines: Iterator[str], hints: Hints, is_lines: bool) -> Table:
     """Read one JSON value, or one a line: files named .json come in both forms."""
     numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
     head = list(islice(numbered, 2))
@@ -20,8 +27,9 @@ def read_json(name: str, lines: Iterator[str]) -> Table:
         rest = "".join(lines)
         gap = "\n" * (head[1][0] - head[0][0] - 1)
         head = [(head[0][0], head[0][1] + gap + head[1][1] + rest)]
+        is_lines = False
     values = (_parse(name, number, text) for number, text in chain(head, numbered))
-    return records_table(name, _rows_of(next(values)) if len(head) == 1 else values)
+    return records_table(name, _rows_of(next(values), hints, is_lines) if len(head) == 1 else values, hints)
 
 
 def _is_value(line: str) -> bool:
@@ -42,10 +50,33 @@ def _parse(name: str, line: int, text: str) -> object:
         raise InputError(f"{name}, line {line:,}: the JSON is nested too deeply to be a table.") from None
 
 
-def _rows_of(document: object) -> list[Any]:
-    """Find the rows in a whole file's value."""
+def _rows_of(document: object, hints: Hints, is_line: bool) -> list[Any]:
+    """Find the rows in a whole file's value, which may be just one record."""
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
+    rows = _inner_rows(document, is_line)
+    inner = [_flattened(row) for row in rows[:SAMPLE_ROWS] if isinstance(row, dict)]
+    named = hints.count_in(set(chain.from_iterable(inner)))
+    is_wrapped = any(value is rows for value in document.values())
+    if not is_wrapped and named == len(hints.names):
+        return rows
+    own = _flattened(document)
+    if lead := hints.count_in(own) - named:
+        return [document] if lead > 0 else rows
+    return [document] if is_wrapped and _has_own_text(own, inner) else rows
+
+
+def _has_own_text(record: Record, inner: list[Record]) -> bool:
+    """Whether the records inside this one are only notes on it, such as its codes."""
+    words = {folded(name): count_words(cell) for name, cell in record.items()}
+    if any(words.get(name) for name in _OWN_TEXT_NAMES):
+        return True
+    inner_words = sum(max(map(count_words, row.values()), default=0) for row in inner)
+    return len(inner) < SAMPLE_ROWS and max(words.values()) > max(inner_words, len(inner), 3)
+
+
+def _inner_rows(document: dict[str, Any], is_line: bool) -> list[Any]:
+    """Return the rows of an object, if it is laid out as a whole table may be."""
     values = list(document.values())
     if {"columns", "data"} <= document.keys() and all(isinstance(row, list) for row in document["data"] or ()):
         return [dict(zip(document["columns"], row, strict=False)) for row in document["data"]]  # pandas' "split"
@@ -56,24 +87,33 @@ def _rows_of(document: object) -> list[Any]:
         if not all(key.isdecimal() for key in values[0]):  # {"id": record}
             return values
         return [{name: cells.get(key) for name, cells in document.items()} for key in values[0]]  # pandas' default
+    tokens = document.get("tokens")  # Those of one text, as a tagger saves them beside their tags.
+    if is_line or (isinstance(tokens, list) and all(isinstance(token, str) for token in tokens)):
+        return [document]
     if values and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]  # {"name": [cells]}
     return [document]
 
 
-def records_table(name: str, records: Iterable[object]) -> Table:
+def records_table(name: str, records: Iterable[object], hints: Hints = _NO_HINTS) -> Table:
     """Make a table of objects, whose nested fields get dotted names, or of bare texts."""
     rows = (_flattened(record) if isinstance(record, dict) else {"text": record} for record in records)
     first = list(islice(rows, SAMPLE_ROWS))
     columns = list(dict.fromkeys(chain.from_iterable(first))) or ["text"]
-    sample = [[row.get(column) for column in columns] for row in first]
-    return Table(
-        name, columns, sample, lambda indices: ([row.get(columns[i]) for i in indices] for row in chain(first, rows))
-    )
+    judged, passed = first.copy(), []
+    # A key that was asked for may come late. Rows on the way to it are packed, since it may also never come.
+    while (late := hints.names - set(map(folded, columns))) and (batch := list(islice(rows, SAMPLE_ROWS))):
+        passed.append(zlib.compress(pickle.dumps(batch), 1))
+        if found := [key for key in dict.fromkeys(chain.from_iterable(batch)) if folded(key) in late]:
+            columns += found
+            judged += batch
+    every = chain(first, chain.from_iterable(map(pickle.loads, map(zlib.decompress, passed))), rows)
+    sample = [[row.get(column) for column in columns] for row in judged]
+    return Table(name, columns, sample, lambda indices: ([row.get(columns[i]) for i in indices] for row in every))
 
 
-def _flattened(record: dict[Any, object], prefix: str = "") -> dict[str, object]:
-    flat: dict[str, object] = {}
+def _flattened(record: dict[Any, object], prefix: str = "") -> Record:
+    flat: Record = {}
     for key, value in record.items():
         if isinstance(value, dict):
             flat |= _flattened(value, f"{prefix}{key}.")
@@ -106,6 +146,11 @@ def read_parquet(stream: Stream) -> Table:
 
     first = collect(frame.head(SAMPLE_ROWS))
     return Table(stream.name, first.columns, first.rows(), rows, batches)
+
+
+def collected(source: Any) -> Any:
+    """Run a polars LazyFrame, and leave anything else as it is."""
+    return source.collect() if hasattr(source, "sink_parquet") else source
 
 
 def frame_table(frame: Any) -> Table:

@@ -16,10 +16,10 @@ from wordfield.base.reading import (
     Decoding,
 )
 from wordfield.text.cells import as_document
-from wordfield.text.columns import Column, Table
+from wordfield.text.columns import Column, Hints, Table
 from wordfield.text.files import Files, Part, Piece, has_table_suffix, has_zip_suffix
 from wordfield.text.folders import Patterns, as_patterns, indented, list_files
-from wordfield.text.records import frame_table, records_table
+from wordfield.text.records import collected, frame_table, records_table
 
 Source = str | os.PathLike[str] | Iterable[Any]
 
@@ -35,6 +35,7 @@ class Reader:
     progress: Progress = silent
     include: Patterns = None
     skip_unreadable: bool = False
+    hints: Hints = field(default_factory=Hints)  # The columns that the caller wants, besides `column`.
     unreadable: dict[str, str] = field(default_factory=dict)  # The cause for each file that was left out.
     saw_ids: bool = False
     _survey: Callable[[], dict[str, str]] = dict  # Tries all the files of the source in hand.
@@ -95,6 +96,7 @@ class Reader:
     def _parts(self, source: Source, are_tables: bool) -> Iterable[Part]:
         if isinstance(source, str | os.PathLike):
             return self._files([source], are_tables)
+        source = collected(source)
         if hasattr(source, "columns") and hasattr(source, "head"):
             return [frame_table(source)]
         if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable):
@@ -106,10 +108,13 @@ class Reader:
         if head and isinstance(head[0], os.PathLike):
             return self._files(chain(head, items), are_tables)
         if head and isinstance(head[0], dict):
-            return [records_table("the records", chain(head, items))]
+            return [records_table("the records", chain(head, items), self._all_hints())]
         if head and all(isinstance(item, str) and "." in item and os.path.isfile(item) for item in head):
             raise InputError(f"Strings in a list are text, but {head[0]!r} names a file. Wrap each in pathlib.Path.")
         return [self._documents(chain(head, items), lists_are_tokens=True)]
+
+    def _all_hints(self) -> Hints:
+        return replace(self.hints, given=[self.column, *self.hints.given])
 
     def _files(self, given: Iterable[str | os.PathLike[str]], are_tables: bool) -> Iterator[Part]:
         patterns = as_patterns(self.include)
@@ -117,7 +122,7 @@ class Reader:
         has_archives = any(map(has_zip_suffix, paths))
         # With no other table in sight, naming a column says that these files are tables.
         are_tables |= self.column is not None and not (has_archives or any(map(has_table_suffix, paths)))
-        files = Files(paths, patterns, are_tables, self.column, self.decoding, self.progress)
+        files = Files(paths, patterns, are_tables, self._all_hints(), self.decoding, self.progress)
 
         def survey() -> dict[str, str]:
             surveyor = replace(self, progress=silent, _columns_taken=set())

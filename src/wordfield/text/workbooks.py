@@ -2,11 +2,11 @@
 
 from wordfield.base.errors import InputError, listing
 from wordfield.base.progress import Note, Progress
-from wordfield.text.columns import Column, Table
+from wordfield.text.columns import Hints, Table
 from wordfield.text.delimited import grid_table
 
 
-def read_workbook(name: str, content: bytes, column: Column | None, progress: Progress) -> Table:
+def read_workbook(name: str, content: bytes, hints: Hints, progress: Progress) -> Table:
     """Read the largest visible sheet, every cell as text."""
     import fastexcel
 
@@ -21,4 +21,4 @@ def read_workbook(name: str, content: bytes, column: Column | None, progress: Pr
         raise InputError(f"{name} is not a whole Excel workbook ({reason}). Save it again.") from None
     if others := [sheet.name for sheet in filled if sheet is not chosen]:
         progress(Note(f"{name}: reading the largest sheet, {chosen.name!r}, and not {listing(others)}."))
-    return grid_table(name, enumerate(map(list, rows), 1), "", column, progress)
+    return grid_table(name, enumerate(map(list, rows), 1), "", hints, progress)
