@@ -168,7 +168,7 @@ def test_names_may_be_a_dict_and_may_look_like_other_labels():
 
 
 def test_a_label_that_holds_a_comma_stays_whole(read):
-    labels = ["yes", "no", "yes, but slow", "Food, Drink", "NA", "None"]
+    labels = ["yes", "no", "yes, but slow", "Food, Drink", "N/A", "None"]
     assert read([("x y", label) for label in labels]) == [("x y", label) for label in labels]
 
 
@@ -207,3 +207,72 @@ def test_tables_that_teach_nothing_are_explained(tmp_path, content, message):
     (tmp_path / "a.csv").write_text(content)
     with pytest.raises(wf.WordfieldError, match=message):
         wf.train_classifier(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("labels", "blank"),
+    [("good bad", "NA"), ("TRUE FALSE", "NA"), ("YES NO", "NA"), ("EU US", "NULL"), ("True False", "None")],
+)
+def test_what_exports_write_for_no_label(read, labels, blank):
+    assert read([("x y", label) for label in [*labels.split(), blank]]) == [("x y", label) for label in labels.split()]
+    assert f"Taking '{blank}' in 'label' as no label" in read.notes[1].text
+    assert Note("Left out 1 row with no label.") in read.notes
+
+
+@pytest.mark.parametrize("labels", ["EU APAC NA", "mild severe None none", "yes no N/A"])
+def test_labels_that_only_look_missing(read, labels):
+    rows = [("x y", label) for label in labels.split()]
+    assert read(rows) == rows
+
+
+@pytest.mark.parametrize(("yes", "no"), [("TRUE", "FALSE"), ("1.00", "0.00"), ("1,0", "0,0"), ("WAHR", "FALSCH")])
+def test_flags_as_people_write_them(read, yes, no):
+    content = f"text;a;b\nx x;{yes};{no}\ny y;{no};NA\nw w;NA;NA\nz z;{yes};{yes}\n"
+    assert read(content, label_column=["a", "b"]) == [("x x", "a"), ("y y",), ("z z", "a", "b")]
+
+
+@pytest.mark.parametrize("cells", ["-1,0 1,1 0,-1 -1,-1", "1,-1 0,0 1,1", "igaz,hamis hamis,igaz igaz,hamis"])
+def test_columns_on_another_scale_are_refused(read, cells):
+    with pytest.raises(wf.WordfieldError, match="mean nothing without their column"):
+        read("text,a,b\n" + "".join(f"x x,{pair}\n" for pair in cells.split()), label_column=["a", "b"])
+
+
+def test_columns_that_each_hold_a_label_are_pooled(read):
+    rows = read("text,a,b\nx x,1,2\ny y,2,\nz z,3,1\n", label_column=["a", "b"])
+    assert rows == [("x x", "1", "2"), ("y y", "2"), ("z z", "3", "1")]
+
+
+@pytest.mark.parametrize(
+    ("cells", "last"),
+    [
+        (["价格", "服务", "价格;服务", "服务；价格"], ("服务", "价格")),
+        (["a", "b", "a\r\nb"], ("a", "b")),
+        (["0", "1", "2", "1,2", "2,0"], ("2", "0")),
+        (["1", "2", "5", "1,5", "2,5"], ("2,5",)),
+        (["1", "2", "3", "1,3", "1,7", "2,3", "2,0"], ("2",)),
+        (["Yes", "No", "Yes, definitely", "No, definitely"], ("No, definitely",)),
+        (["a", "b", "a, b", "a, c"], ("a", "c")),
+    ],
+)
+def test_a_list_of_labels_is_told_from_one_label(read, cells, last):
+    assert read([("x y", cell) for cell in cells])[-1][1:] == last
+
+
+def test_lazy_frames_and_tensors(read):
+    assert read(FRAME.lazy()) == ROWS
+    torch = pytest.importorskip("torch")
+    assert read(["x x", "z z"], labels=torch.tensor([1, 0])) == [("x x", "1"), ("z z", "0")]
+    assert read(["x x", "z z"], labels=torch.tensor([[0.0, 1], [1, 1]])) == [("x x", "1"), ("z z", "0", "1")]
+
+
+def test_the_columns_that_were_taken_are_preferred_later(tmp_path):
+    def read(content, label_column=None, preferred=()):
+        (tmp_path / "a.csv").write_text(content)
+        examples = read_examples(tmp_path / "a.csv", None, label_column, Reader(), preferred)
+        return examples.columns, examples.labels
+
+    content = "text,label,corrected\nx x,0,1\n"
+    taken, _ = read(content, "corrected")
+    assert read(content, None, taken) == (("text", "corrected"), [("1",)])
+    assert read(content, "label", taken) == read("text,label\nx x,0\n", None, taken) == (("text", "label"), [("0",)])
+    assert read("x x,0\ny y,1\n", None, taken) == ((), [("0",), ("1",)])

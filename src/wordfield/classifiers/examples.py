@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Iterable, Sequence, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
 from wordfield.base.errors import InputError, SettingError, counted, listing
 from wordfield.base.progress import Note, Progress
+from wordfield.classifiers.label_cells import Cell, from_indicators, joined, split_labels, trim_label, without_missing
 from wordfield.classifiers.label_columns import Row, labelled_rows
-from wordfield.classifiers.labels import Cell, flagged, from_indicators, spell_label, split_labels, without_missing
 from wordfield.text.cells import as_document
-from wordfield.text.columns import Column
+from wordfield.text.columns import Column, Hints
+from wordfield.text.records import collected
 from wordfield.text.sources import Reader, Source
 
 LabelColumns = Column | Sequence[Column] | None
@@ -23,36 +24,50 @@ class Examples:
 
     texts: list[str]
     labels: list[tuple[str, ...]]
+    columns: tuple[str, ...] = ()  # The names of the text's column and then the labels', if there was a header.
 
 
-def read_examples(source: Source, labels: Iterable[Any] | None, label_column: LabelColumns, reader: Reader) -> Examples:
-    """Read tables, (text, label) pairs, or texts with their `labels`. Count the rows that lack either."""
+def read_examples(
+    source: Source,
+    labels: Iterable[Any] | None,
+    label_column: LabelColumns,
+    reader: Reader,
+    preferred_columns: Sequence[str] = (),
+) -> Examples:
+    """Read tables, (text, label) pairs, or texts with their `labels`. Count the rows that lack either.
+
+    `preferred_columns` are the `columns` of earlier examples, taken where the user names none and a table has them.
+    """
+    source, labels = collected(source), collected(labels)
     label_columns = [label_column] if isinstance(label_column, str | int) else list(label_column or ())
     texts: list[str] = []
     cells: list[Cell] = []
+    columns: tuple[str, ...] = ()
     if labels is not None and hasattr(labels, "columns") and not hasattr(source, "columns"):
         frame: Any = labels  # A column for each label.
         label_columns = list(map(str, frame.columns))
         source, labels = {"text": source} | {str(name): frame[name] for name in frame.columns}, None
+    reader = replace(reader, hints=Hints(label_columns, preferred_columns))
     for table in reader.tables(_as_records(source, labels)):
-        indices, rows = labelled_rows(table, reader.column, label_columns)
+        indices, rows = labelled_rows(table, reader.column, label_columns, preferred_columns)
         names = [table.columns[index] for index in indices]
+        columns = columns or (tuple(names) if table.has_names else ())
         reader.progress(Note(f"{table.name}: the text is in {names[0]!r}, and the labels in {listing(names[1:])}."))
         rows = [row for row in rows if row[0] != names[0] or list(row) != names]  # Joined files repeat their header.
         texts += [_text(row[0]) for row in rows]
-        cells += _label_cells(rows, names)
-    return _complete(texts, cells, reader.progress)
+        cells += _label_cells(rows, names, reader.progress)
+    return replace(_complete(texts, cells, reader.progress), columns=columns)
 
 
 def split_cells(examples: Examples, separator: str | None, progress: Progress) -> tuple[Examples, str]:
     """Part cells that hold several labels, and return what parts them: found here if it is None, and "" for nothing."""
     parts, separator = split_labels(set(chain.from_iterable(examples.labels)), separator)
     if not parts:
-        return Examples(examples.texts, from_indicators(examples.labels)), separator
+        return replace(examples, labels=from_indicators(examples.labels)), separator
     if separator:
         progress(Note(f"Labels are parted by {separator!r}. To keep each cell whole, pass --label-separator ''."))
     labels = [tuple(part for label in row for part in parts.get(label, [label])) for row in examples.labels]
-    return Examples(examples.texts, from_indicators(labels)), separator
+    return replace(examples, labels=from_indicators(labels)), separator
 
 
 def _as_records(source: Source, labels: Iterable[Any] | None) -> Source:
@@ -79,21 +94,17 @@ def _text(cell: object) -> str:
     return (document if isinstance(document, str) else " ".join(document)).strip()
 
 
-def _label_cells(rows: list[Row], names: list[str]) -> list[Cell]:
-    """Return each row's labels. Of several columns, one of yeses and noes gives its own name."""
-    columns = [without_missing([_labels(row[i]) for row in rows]) for i in range(1, len(names))]
-    if len(columns) == 1:
-        return columns[0]
-    columns = [flagged(column, name) for column, name in zip(columns, names[1:], strict=True)]
-    joined = zip(*columns, strict=True)
-    return [tuple(chain.from_iterable(filter(None, row))) if set(row) != {None} else None for row in joined]
+def _label_cells(rows: list[Row], names: list[str], progress: Progress) -> list[Cell]:
+    """Return each row's labels."""
+    columns = [without_missing([_labels(row[i]) for row in rows], names[i], progress) for i in range(1, len(names))]
+    return columns[0] if len(columns) == 1 else joined(columns, names[1:])
 
 
 def _labels(cell: object) -> Cell:
     document = as_document(cell)
     if isinstance(document, str):
-        return (label,) if (label := spell_label(document)) else None
-    return tuple(filter(None, map(spell_label, document)))
+        return (label,) if (label := trim_label(document)) else None
+    return tuple(filter(None, map(trim_label, document)))
 
 
 def _complete(texts: list[str], labels: list[Cell], progress: Progress) -> Examples:

@@ -5,17 +5,14 @@ from dataclasses import replace
 
 from wordfield.base.checks import spelled
 from wordfield.base.errors import InputError, listing
-from wordfield.text.columns import TEXT_NAMES, Column, Table, folded
+from wordfield.text.columns import LABEL_NAMES, TEXT_NAMES, Column, Table, folded
 
 Row = Sequence[object]
 
-_LABEL_NAMES = {
-    *("label", "labels", "class", "category", "categories", "target", "sentiment", "polarity", "intent", "topic"),
-    *("tag", "tags", "emotion", "emoji", "y", "标签", "类别", "分类", "情感"),
-}
 
-
-def labelled_rows(table: Table, column: Column | None, label_columns: Sequence[Column]) -> tuple[list[int], list[Row]]:
+def labelled_rows(
+    table: Table, column: Column | None, label_columns: Sequence[Column], preferred: Sequence[str]
+) -> tuple[list[int], list[Row]]:
     """Return the indices of the text's column and then the labels', and the rows cut to those."""
     if len(table.columns) == 1:
         raise InputError(
@@ -23,7 +20,10 @@ def labelled_rows(table: Table, column: Column | None, label_columns: Sequence[C
             "semicolon or tab; or lines that start as `__label__good`."
         )
     text = None if column is None else table.find(column)
-    labels = [table.find(one) for one in label_columns] or _named_label(table, text)
+    labels = [table.find(one) for one in label_columns] or _places(table, preferred[1:], [text])
+    if text is None:
+        text = next(iter(_places(table, preferred[:1], labels)), None)
+    labels = labels or _named_label(table, text)
     if text in labels:
         raise InputError(f"{spelled('column')} and {spelled('label_column')} name the same column of {table.name}.")
     if labels:
@@ -35,9 +35,15 @@ def labelled_rows(table: Table, column: Column | None, label_columns: Sequence[C
     return indices, [(row[indices[0]], row[indices[1]]) for row in rows]
 
 
+def _places(table: Table, wanted: Sequence[str], taken: Sequence[int | None]) -> list[int]:
+    """Return the indices of some columns, if the table has each of them once and none is taken."""
+    found = [[i for i, name in enumerate(table.columns) if folded(name) == folded(one)] for one in wanted]
+    return [some[0] for some in found] if all(len(some) == 1 and some[0] not in taken for some in found) else []
+
+
 def _named_label(table: Table, text: int | None) -> list[int]:
     names = {i: folded(name) for i, name in enumerate(table.columns) if i != text}
-    for known in ({"label", "labels"}, _LABEL_NAMES):
+    for known in ({"label", "labels"}, LABEL_NAMES):
         if len(found := [i for i, name in names.items() if name in known]) == 1:
             return found
     return []

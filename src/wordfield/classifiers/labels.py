@@ -3,8 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -14,81 +13,12 @@ from wordfield.base.checks import spelled
 from wordfield.base.errors import InputError, SettingError, counted, listing
 from wordfield.base.limits import MOST_LABELS
 from wordfield.base.progress import Note, Progress
+from wordfield.classifiers.label_cells import spell_label
 from wordfield.classifiers.sentences import Mask
-from wordfield.text.columns import DOUBTFUL, MISSING
 
-Cell = tuple[str, ...] | None  # A row's labels: empty where it says that none applies, and None where it is blank.
 Names = str | Sequence[str] | Mapping[Any, str] | None
 
-_SEPARATORS = "|;,，、"
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
-_QUOTED = r"""'([^']*)'|"([^"]*)"|(\d++)(?:\.0?)?"""
-_ITEMS = rf"\s*(?:(?:{_QUOTED})(?:[\s,]+|(?=[\])}}])))*"
-_WRITTEN_LIST = re.compile(rf"\[{_ITEMS}\]|\({_ITEMS}\)|\{{{_ITEMS}\}}|set\(\)")  # As pandas writes one into a CSV.
-_BARE_LIST = re.compile(r"\[[^\[\]]*\]")  # As Spark does.
-_YES, _NO = {"1", "true", "t", "yes", "y", "x", "✓", "√", "是"}, {"0", "false", "f", "no", "n", "否"}
-_FLAG_SHARE = 0.9  # A column with so many yeses and noes is meant to hold nothing else.
-
-
-@lru_cache(4096)
-def spell_label(cell: str) -> str:
-    """Drop what spreadsheets and other tools add: spaces, fastText's prefix, and a whole number's `.0`."""
-    return re.sub(r"^(-?\d+)[.,]0$", r"\1", cell.strip().removeprefix("__label__"))
-
-
-def without_missing(column: list[Cell]) -> list[Cell]:
-    """Blank what an export wrote for a missing label. Among words, `NA` or `None` may well be a class."""
-    values = set(chain.from_iterable(filter(None, column)))
-    others = values - {*MISSING, *DOUBTFUL}
-    blanks = values - others if others and all(map(_NUMBER.fullmatch, others)) else values & {"#N/A", "\\N", "<NA>"}
-    return [None if cell and cell[0] in blanks and len(cell) == 1 else cell for cell in column] if blanks else column
-
-
-def flagged(column: list[Cell], name: str) -> list[Cell]:
-    """Turn a column of yeses and noes into its name and no label. Leave any other as it is."""
-    counts = Counter(chain.from_iterable(filter(None, column)))
-    yes, no = ({value for value in counts if _key(value).lower() in answers} for answers in (_YES, _NO))
-    if others := [value for value in counts if value not in yes | no]:
-        if sum(map(counts.__getitem__, yes | no)) < _FLAG_SHARE * counts.total():
-            return column
-        raise InputError(
-            f"The column {name!r} holds yeses and noes, but also {listing(others, 5)}. Mend or empty those."
-        )
-    blank: Cell = None if no else ()  # Where only the yeses are ticked, a blank is a no.
-    return [(name,) * (cell[0] in yes) if cell else blank for cell in column]
-
-
-def from_indicators(rows: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
-    """Turn rows such as (0, 1, 1), as scikit-learn takes them, into the places of their ones. Leave any others."""
-    if len(rows[0]) < 2 or len(set(map(len, rows))) > 1:
-        return rows
-    if {value.lower() for value in set(chain.from_iterable(rows))} - {"0", "1", "false", "true"}:
-        return rows
-    return [tuple(str(place) for place, value in enumerate(row) if value.lower() in _YES) for row in rows]
-
-
-def split_labels(cells: Collection[str], separator: str | None) -> tuple[dict[str, list[str]], str]:
-    """Return the labels in each cell that holds a list, and the separator.
-
-    A mark is taken for one if its parts are fewer than the cells that they form, and two also stand alone or it is `|`.
-    """
-
-    def split(mark: str) -> dict[str, list[str]]:
-        return {cell: list(filter(None, map(spell_label, cell.split(mark)))) for cell in cells if mark in cell}
-
-    def parts_labels(mark: str) -> bool:
-        lists = split(mark)
-        parts = {part.casefold() for part in chain.from_iterable(lists.values())}
-        alone = {cell.casefold() for cell in cells if cell not in lists}
-        is_decimal = all(re.fullmatch(r"\d+,\d", cell) for cell in lists)
-        return len(parts | alone) < len(cells) and (len(parts & alone) > 1 or mark == "|") and not is_decimal
-
-    if all(map(_WRITTEN_LIST.fullmatch, cells)):
-        return {cell: [*filter(None, map("".join, re.findall(_QUOTED, cell)))] for cell in cells}, ""
-    if all(map(_BARE_LIST.fullmatch, cells)):
-        return {cell: [*filter(None, map(spell_label, cell[1:-1].split(",")))] for cell in cells}, ""
-    separator = next(filter(parts_labels, _SEPARATORS), "") if separator is None else separator
-    return split(separator) if separator else {}, separator
 
 
 def find_classes(labels: list[tuple[str, ...]], progress: Progress) -> list[str]:
