@@ -102,3 +102,37 @@ def test_tokenize_yields_lines_before_the_end_of_the_text():
             yield "One more line " * 30_000
 
     assert next(wf.tokenize(endless())) == ["one", "more", "line"] * 30_000
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '<p>Patient <b>has</b> pain</p><div class="x">since May</div>',
+        "Notes\n<div>\n  <p>Patient has\npain</p>\n</div>",
+        '<posts>\n<row body="one" />\n<row body="two" />',
+        '<note xmlns="urn:x">pain',
+        "<%@ Page %>\npain",
+        '<!DOCTYPE news SYSTEM "news.dtd">',
+        '{"cells": [{"cell_type": "code"}]}',
+        "From: a@b\nMIME-Version: 1.0\nContent-Transfer-Encoding: base64\n\ncGFpbg==",
+    ],
+)
+def test_markup_is_known_by_its_content(tmp_path, content):
+    (tmp_path / "a.txt").write_text(content)
+    with pytest.raises(wf.WordfieldError, match="not plain text"):
+        wf.Corpus(tmp_path / "a.txt")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "<br /><br />A fine film, <i>really</i>.",
+        "<s> <unk> film </s>\n<s> good </s>",
+        '<doc id="1" title="Film">\nA film is shown.\n</doc>',
+        "<e1>Ann</e1> made the film with <e2>Bo</e2>",
+        "From: a@b\nMIME-Version: 1.0\nContent-Type: text/plain\n\nA film",
+    ],
+)
+def test_stray_tags_are_text(tmp_path, lines_of, content):
+    (tmp_path / "a.txt").write_text(content)
+    assert any("film" in line for line in lines_of(tmp_path / "a.txt"))
