@@ -12,6 +12,7 @@ from wordfield.base.progress import Note, Progress
 from wordfield.text.cells import as_id
 from wordfield.text.columns import DOUBTFUL, MISSING, Column, Table
 from wordfield.text.encoder import Batch, Encoder
+from wordfield.text.items import Items, without_point
 from wordfield.text.lexicon import Ids, Offsets, gather_runs
 from wordfield.text.moments import Moments, by_group
 from wordfield.text.tokenizers import Tokenizer
@@ -30,37 +31,38 @@ def encode_events(
     """Yield a line for each group, in order of first appearance. A group may go on in another file."""
     visits, moments = Encoder(Tokenizer("whitespace")), Moments()
     groups: list[Ids] = [np.zeros(0, np.int32)]
-    items: list[Ids] = [np.zeros(0, np.int32)]
-    lengths: list[Offsets] = [np.zeros(1, np.int64)]
-    unplaced = itemless = 0
+    items = Items()
+    unplaced = 0
     for table in tables:
+        if table.columns == ["column 1"] and not any(map(any, table.sample)):  # Spark leaves empty parts.
+            continue
         indices = _find_columns(table, column, group_by, order_by, progress)
+        items.start_file(table.name)
         for columns in table.batches(indices):
             cells, *keys = map(_written, columns)
             if any(key.dtype != pl.String for key in keys):
                 raise InputError(f"{table.name}: the columns to group and order by must hold single values, not lists.")
+            cells, *keys = _without_headers([cells, *keys], [table.columns[index] for index in indices])
             is_lost = keys[0].is_in(_NO_KEY) | keys[-1].is_in(_NO_KEY)
-            if cells.dtype == pl.String and (is_blank := cells.is_in(MISSING)).any():
-                itemless += int((is_blank & ~is_lost).sum())
-                cells = cells.set(is_blank, "")
             if is_lost.any():
-                unplaced += sum(map(bool, cells.filter(is_lost).to_list()))
+                unplaced += sum(bool(cell) and cell not in MISSING for cell in cells.filter(is_lost).to_list())
                 cells, *keys = (some.filter(~is_lost) for some in (cells, *keys))
-            ids, ends = encoder.encode_cells(cells)
-            items.append(ids)
-            lengths.append(np.diff(ends, prepend=0))
-            groups.append(visits.encode_cells(keys[0])[0])
+            items.add(cells)
+            groups.append(visits.encode_cells(without_point(keys[0]))[0])
             if order_by is not None:
                 moments.add(keys[1], f"{table.name}: the column {table.columns[indices[2]]!r}")
     if unplaced:
         names = " or ".join(repr(name) for name in (group_by, order_by) if name is not None)
         warn(f"Left out {counted(unplaced, 'event')} with an empty cell in {names}.")
-    if itemless:
-        warn(f"Left out {counted(itemless, 'event')} whose item is written as missing, such as NULL or NaN.")
+    ids: list[Ids] = [np.zeros(0, np.int32)]
+    lengths: list[Offsets] = [np.zeros(1, np.int64)]
+    for some, ends in map(encoder.encode_cells, items.settled(progress)):
+        ids.append(some)
+        lengths.append(np.diff(ends, prepend=0))
     group = np.concatenate(groups)
     order = by_group(group, np.arange(len(group))) if order_by is None else moments.order(group)
     starts = np.cumsum(np.concatenate(lengths))
-    yield gather_runs(np.concatenate(items), starts, order.astype(np.int32), np.cumsum(np.bincount(group)))
+    yield gather_runs(np.concatenate(ids), starts, order.astype(np.int32), np.cumsum(np.bincount(group)))
 
 
 def _find_columns(
@@ -79,6 +81,16 @@ def _find_columns(
     if column is None:
         progress(Note(f"{table.name}: the items are in {table.columns[others[0]]!r}."))
     return [*others, *keys]
+
+
+def _without_headers(columns: list[pl.Series], names: list[str]) -> list[pl.Series]:
+    """Drop the rows that repeat the header, as where files were joined, perhaps each with its byte order mark."""
+    cells, visits, *_ = columns
+    is_header = visits.is_in([names[1], "\ufeff" + names[1]])
+    if cells.dtype != pl.String or not is_header.any():
+        return columns
+    is_header &= cells.is_in([names[0], "\ufeff" + names[0]])
+    return [column.filter(~is_header) for column in columns]
 
 
 def _written(cells: Any) -> pl.Series:
