@@ -1,6 +1,8 @@
+import pandas as pd
 import polars as pl
 import pytest
 
+import wordfield as wf
 from wordfield.text.word_lists import read_dictionary, read_stop_words
 
 TERMS = (("c++", 3), ("heart attack", 5), ("阿托伐他汀", 7))
@@ -36,3 +38,59 @@ def test_a_header_is_no_stop_word_and_a_first_word_is_no_header(tmp_path):
     for name, content in (("a.csv", "the\nword\n"), ("a.txt", "word\nthe\n"), ("b.csv", "the,word\n")):
         (tmp_path / name).write_text(content)
         assert read_stop_words(tmp_path / name, False) == ("the", "word")
+
+
+WORDS = ["c++", "heart attack", "阿托伐他汀"]
+SAVED = {
+    "pandas.csv": pd.Series(WORDS).to_csv(),
+    "r.csv": '"","x"\n' + "".join(f'"{i}","{word}"\n' for i, word in enumerate(WORDS, 1)),
+    "named.csv": pd.DataFrame({"ID": ["T1", "T2", "T3"], "Name": WORDS}).to_csv(index=False),
+    "series.json": pd.Series(WORDS).to_json(),
+    "printed.txt": str(WORDS),
+    "copied.txt": "words = [\n" + "".join(f'    "{word}",\n' for word in WORDS) + "]",
+    "commas.txt": ", ".join(WORDS),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_lists_as_programs_save_them(tmp_path, name):
+    (tmp_path / name).write_text(SAVED[name], "utf-8")
+    assert read_dictionary(tmp_path / name) == read_dictionary(WORDS)
+    assert list(read_stop_words(tmp_path / name, False)) == WORDS
+
+
+def test_a_data_frame_and_a_json_object(tmp_path):
+    (tmp_path / "a.json").write_text('{"c++": 3, "heart attack": 5, "阿托伐他汀": 7}', "utf-8")
+    for source in (FRAME, pd.DataFrame(FRAME.to_dict(as_series=False)), tmp_path / "a.json"):
+        assert read_dictionary(source) == TERMS
+        assert list(read_stop_words(source, False)) == WORDS
+
+
+def test_terms_beside_categories_or_codes(tmp_path):
+    (tmp_path / "a.csv").write_text("".join(f"brand name,{word}\n" for word in WORDS), "utf-8")
+    assert read_dictionary(tmp_path / "a.csv") == read_dictionary(WORDS)
+    (tmp_path / "a.csv").write_text("I21.9,heart attack\nJ45,bronchial asthma\n")
+    with pytest.raises(wf.WordfieldError, match="not clear which column"):
+        read_dictionary(tmp_path / "a.csv")
+
+
+def test_a_comma_inside_a_term(tmp_path):
+    for lines in (["1,3-diene", "N,N-dimethyl"], ["diabetes, type 2", "c++"]):
+        (tmp_path / "a.txt").write_text("\n".join(lines))
+        assert read_dictionary(tmp_path / "a.txt") == read_dictionary(lines)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("# For the pain study, by Ann\n#pain, fever stay\nthe  # article\nof", "of the"),
+        (" | A list of stop\n | words\n\nthe    | article, definite\n | us | object\nof |", "of the"),
+        ("#\n|\n###\n#tag\n的", "# ### #tag | 的"),
+        ("the | of | a\nan | in | on", "a an in of on the |"),
+        ("the 100\nof 50", "of the"),
+        ("    100 the\n     50 of", "of the"),
+    ],
+)
+def test_comments_and_counts_are_no_stop_words(tmp_path, content, words):
+    (tmp_path / "a.txt").write_text(content, "utf-8")
+    assert list(read_stop_words(tmp_path / "a.txt", False)) == words.split()

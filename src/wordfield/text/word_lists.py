@@ -1,32 +1,53 @@
 """The user's dictionary and stop words, from a file or from Python."""
 
+import ast
+import csv
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from wordfield.base.checks import check_integer, spelled
-from wordfield.base.errors import InputError, SettingError
+from wordfield.base.errors import InputError, SettingError, warn
 from wordfield.base.reading import Archive, Decoding, open_stream, read_text
-from wordfield.text.cells import as_id
-from wordfield.text.columns import Table, folded
+from wordfield.text.columns import Table, are_ids
 from wordfield.text.documents import check_is_text
 from wordfield.text.files import has_table_suffix
 from wordfield.text.sources import Reader
 from wordfield.text.tokenizers import Term, has_han
+from wordfield.text.word_tables import (
+    COUNTS,
+    IDS,
+    ITEMS,
+    JUDGED_ROWS,
+    NAMES,
+    WORDS,
+    Listed,
+    find_header,
+    listed_columns,
+    named,
+    unclear,
+)
 
 WordList = str | os.PathLike[str] | Iterable[Any]
 
 _MOST_FREQUENCY = 10**9
 _PHRASE_WORDS = 3  # Where lines average more words than this, they are no phrases.
 _QUOTED = re.compile(r'"(.+?)"(?:[\s,;]+"?(\d+)"?)?(?:[\s,;]+"?\w+"?)?')
-_HEADER = re.compile(r"(stop[ _-]?)?words?|terms?|tokens?|phrases?|keywords?|词|词语|词条|术语|停用词|关键词")
-_COUNT_NAMES = {"frequency", "freq", "count", "词频", "频率"}
-_MOST_TITLE_ROWS = 10
 # jieba's line: a term, then a frequency and a part of speech, either of which may be left out.
 _JIEBA_LINE = re.compile(r"(.+?)(?:(?:[\s;]+|,\s*)([0-9]+))?(?:[\s,;]+([A-Za-z_]+))?")
 _TAGS = re.compile(r"[a-z]|eng|n(?:rfg|r[1-2jft]?|[gstwxz])|[adgmrtvz]g|a[dn]|df|mq|r[rz]|u[dgjlvz]|v[dinq]")
+# Between terms: no comma inside `1,3-diene` or `N,N-dimethyl`, and none before a frequency or a part of speech.
+_BETWEEN_TERMS = re.compile(
+    rf"(?!(?<=\d),\d|(?<=\b[A-Z]),[A-Z]\b)[,;，；、]\s*+(?!(?:\d+|{_TAGS.pattern})(?:$|[\s,;]))"
+)
+_STRING = r"""(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
+# Quoted words as a program holds them: in brackets, or with commas between them.
+_PRINTED = re.compile(rf"[\w =]*[\[{{(]+\s*(?:{_STRING}[\s,]*)+[\]}})]+|{_STRING},\s*(?:{_STRING}[\s,]*)+")
+# A mark alone is a stop word, and so is a hashtag. Snowball's lists have `word | comment`.
+_COMMENT = re.compile(r"(?:[#|]|//)++(?:\s.*\w|\w+\W+\w).*|(\S+(?: \w+)*)\s+[#|](?:\s(?=.*\w)[^#|]*)?")
+_COUNTED = (re.compile(r"(.*?\S)[\s,;:]+\d[\d.]*"), re.compile(r"\d+[\s,;.]+(.+)"))
 
 
 class _Utf8(Decoding):
@@ -38,11 +59,12 @@ class _Utf8(Decoding):
 
 def read_dictionary(source: WordList) -> tuple[Term, ...]:
     """Return each term with its frequency, if it has one. Strings given in Python are terms as they stand."""
-    if isinstance(source, str | os.PathLike) and (listed := _from_table(source)):
+    if listed := _from_table(source, of_ids=False, is_grid_a_table=True):
         terms = dict(listed)
+    elif isinstance(source, str | os.PathLike) and (words := _printed(lines := _lines(source)) or _parted(lines)):
+        terms = dict.fromkeys(words)
     elif isinstance(source, str | os.PathLike):
-        lines = _lines(source)
-        has_frequencies = all(re.search(r"\s\d+$", line) for line in lines) or any(
+        has_frequencies = all(re.search(r"[\s,;]\d+$", line) for line in lines) or any(
             _term(line, False)[1] is not None for line in lines
         )
         terms = dict(_term(line, has_frequencies) for line in lines)
@@ -52,6 +74,16 @@ def read_dictionary(source: WordList) -> tuple[Term, ...]:
             check_integer("dictionary", frequency, 0)
             terms[term] = frequency
     return tuple((term, count and min(int(count), _MOST_FREQUENCY)) for term, count in terms.items() if term.strip())
+
+
+def _parted(lines: list[str]) -> list[str]:
+    """Return the terms of a list that parts them by commas. In any other, a comma is rare and belongs to its term."""
+    if len(_BETWEEN_TERMS.findall("\n".join(lines))) < len(lines):
+        return []
+    parts = [[line] if _QUOTED.fullmatch(line) else _BETWEEN_TERMS.split(line) for line in lines]
+    if any("\t" in line for line in lines) or any(_term(some[-1], False)[1] is not None for some in parts):
+        return []
+    return [part.strip(' "') for some in parts for part in some]
 
 
 def _term(line: str, has_frequencies: bool) -> Term:
@@ -73,63 +105,94 @@ def _term(line: str, has_frequencies: bool) -> Term:
 
 def read_stop_words(source: WordList, are_ids: bool) -> tuple[str, ...]:
     """Return a file's words: one a line, or many on a line, parted by commas or spaces."""
+    if listed := _from_table(source, are_ids, is_grid_a_table=False):
+        return tuple(sorted(dict(listed)))
     if not isinstance(source, str | os.PathLike):
         return tuple(sorted(set(_strings(source, "stop_words"))))
-    if listed := _from_table(source):
-        return tuple(sorted(dict(listed)))
-    words = _lines(source)
-    if not are_ids:  # An id may hold commas and spaces.
-        is_running = len(words) == 1 or sum(len(line.split()) for line in words) > _PHRASE_WORDS * len(words)
-        is_spaced = is_running and not re.search("[,;，、] ?\\w", "\n".join(words))
-        parts = [re.split(r"\s+" if is_spaced else r"\s*[,;，、\t]\s*", line) for line in words]
-        words = [word for line, some in zip(words, parts, strict=True) for word in (some if any(some) else [line])]
+    lines = _lines(source)
+    lines = _without_comments(lines, are_ids) or lines
+    words = _printed(lines) or (lines if are_ids else _stop_words(lines))  # An id may hold commas and spaces.
     return tuple(sorted({re.sub(r'^"(.+)"$', r"\1", word) for word in words if word}))
 
 
-def _from_table(source: str | os.PathLike[str]) -> list[Term]:
-    """Read a workbook, Parquet, JSON, or a CSV file with a header such as `word`. Any other file is a list of lines."""
-    path = Path(source).expanduser()
-    if not has_table_suffix(path):
+def _without_comments(lines: list[str], are_ids: bool) -> list[str]:
+    if are_ids:
+        return [line for line in lines if not line.startswith("# ")]
+    return list(filter(None, (found[1] if (found := _COMMENT.fullmatch(line)) else line for line in lines)))
+
+
+def _stop_words(lines: list[str]) -> list[str]:
+    for counted in _COUNTED if len(lines) > 1 else ():
+        if len(found := list(filter(None, map(counted.fullmatch, lines)))) == len(lines):
+            lines = [one[1] for one in found]
+    is_running = len(lines) == 1 or sum(len(line.split()) for line in lines) > _PHRASE_WORDS * len(lines)
+    is_spaced = is_running and not re.search("[,;，、] ?\\w", "\n".join(lines))
+    parts = [re.split(r"\s+" if is_spaced else r"\s*[,;，、\t]\s*", line) for line in lines]
+    return [word for line, some in zip(lines, parts, strict=True) for word in (some if any(some) else [line])]
+
+
+def _printed(lines: list[str]) -> list[str]:
+    """Return the words of a list that was printed by a program, or copied from one."""
+    text = " ".join(lines)
+    try:
+        return list(map(ast.literal_eval, re.findall(_STRING, text))) if _PRINTED.fullmatch(text) else []
+    except (SyntaxError, ValueError):
         return []
-    with open_stream(path) as stream:
-        if stream.suffix in (".csv", ".tsv", ".tab") and not Archive.holds(stream):
-            lines = stream.head().decode("utf-8-sig", "replace").splitlines()[:_MOST_TITLE_ROWS]
-            start = _find_header([re.split("[,;\t]", line.replace('"', "")) for line in lines])
-            if start is None or not any(lines[start + 1 :]):
-                return []
-    terms = [term for table in Reader(decoding=_Utf8()).tables(path) for term in _table_terms(table)]
+
+
+def _from_table(source: WordList, of_ids: bool, is_grid_a_table: bool) -> list[Term]:
+    """Read a data frame, a workbook, Parquet, JSON, or CSV with a header. Return nothing for any other list."""
+    if isinstance(source, str | os.PathLike):
+        source = Path(source).expanduser()
+        if not _is_table(source, of_ids, is_grid_a_table):
+            return []
+    elif not hasattr(source, "columns"):
+        return []
+    terms = [term for table in Reader(decoding=_Utf8()).tables(source) for term in _table_terms(table, of_ids)]
     if not terms:
-        raise InputError(f"{path} holds no words. Put one in each row.")
+        raise InputError(f"{source if isinstance(source, Path) else 'The table'} holds no words. Put one in each row.")
     return terms
 
 
-def _table_terms(table: Table) -> Iterator[Term]:
-    # A header is judged anew: in a list of words, the first one may look like a column's name.
-    rows = [[_cell(cell) for cell in row] for row in table.rows(range(len(table.columns)))]
-    rows = [table.columns] * (table.columns[0] not in ("column 1", "text")) + rows
-    start = _find_header(rows[:_MOST_TITLE_ROWS])
-    names = [] if start is None else list(map(folded, rows[start]))
-    words = next((i for i, name in enumerate(names) if _HEADER.fullmatch(name)), 0)
-    counts = next((i for i, name in enumerate(names) if name in _COUNT_NAMES), None)
-    for row in rows[0 if start is None else start + 1 :]:
-        count = None if counts is None else re.fullmatch(r"(\d{1,18})(?:[.,]0)?", row[counts])
-        if row[words]:
-            yield row[words], int(count[1]) if count else None
+def _is_table(path: Path, of_ids: bool, is_grid_a_table: bool) -> bool:
+    if not has_table_suffix(path):
+        return False
+    with open_stream(path) as stream:
+        if stream.suffix not in (".csv", ".tsv", ".tab") or Archive.holds(stream):
+            return True
+        lines = stream.head().decode("utf-8-sig", "replace").splitlines()[:JUDGED_ROWS]
+    rows = [next(csv.reader([re.sub("[;\t]", ",", line[:1000])], skipinitialspace=True)) for line in lines]
+    if (start := find_header(rows, of_ids)) is not None:
+        return any(lines[start + 1 :])
+    widths = [sum(map(bool, row)) for row in rows if any(row)]
+    return is_grid_a_table and len(widths) > 1 and 2 * sum(width > 1 for width in widths) > len(widths)
 
 
-def _cell(cell: object) -> str:
-    return " ".join(str(as_id(cell)).split())
+def _table_terms(table: Table, of_ids: bool) -> list[Term]:
+    if not (columns := listed_columns(table, of_ids)):
+        return []
+    words = _column_of_words(table, columns, of_ids)
+    # With no header, a frequency follows its term, as in jieba's files.
+    following = [one for one in columns[columns.index(words) + 1 :][:1] if one.name.startswith("column ")]
+    counts = next((one.cells for one in named(columns, COUNTS) + following), [""] * len(words.cells))
+    numbers = (re.fullmatch(r"(\d{1,18})(?:[.,]0)?", count.strip()) for count in counts)
+    pairs = zip((" ".join(cell.split()) for cell in words.cells), numbers, strict=True)
+    return [(word, int(number[1]) if number else None) for word, number in pairs if word]
 
 
-def _find_header(rows: list[list[str]]) -> int | None:
-    """Return the row that names a column of words. Only titles stand above it, and a title is no single word."""
-    for i, row in enumerate(rows):
-        filled = [cell for cell in map(folded, row) if cell]
-        if any(map(_HEADER.fullmatch, filled)) and len(filled) < _MOST_TITLE_ROWS:
-            return i
-        if len(filled) == 1 and filled[0].isalpha():
-            break
-    return None
+def _column_of_words(table: Table, columns: list[Listed], of_ids: bool) -> Listed:
+    """Go by the header, or else take the first column that holds neither numbers nor categories."""
+    if len(columns) == 1 and not named(columns, COUNTS):
+        return columns[0]
+    wordy = [one for one in columns if not one.holds_numbers]
+    labelled = named(columns, ITEMS, WORDS, IDS) if of_ids else named(wordy, WORDS, NAMES)
+    varied = [one for one in wordy if 2 * len(set(one.cells)) > len(one.cells)]
+    fitting = labelled or varied or wordy
+    if not fitting or (len(fitting) > 1 and not labelled and are_ids(fitting[0].cells)):
+        raise unclear(table, fitting or columns, "word")
+    if len(fitting) > 1:
+        warn(f"{table.name}: took the words in {fitting[0].name!r}. To take others, give only them the header 'word'.")
+    return fitting[0]
 
 
 def _lines(path: str | os.PathLike[str]) -> list[str]:

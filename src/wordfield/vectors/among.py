@@ -1,37 +1,59 @@
 """A file of the words or items to choose from."""
 
 import os
+import re
 from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wordfield.base.progress import Note, Progress
 from wordfield.base.reading import Decoding, read_lines
-from wordfield.text.cells import as_id
+from wordfield.text.columns import Table
 from wordfield.text.files import has_table_suffix
 from wordfield.text.sources import Reader
+from wordfield.text.word_tables import COUNTS, IDS, ITEMS, WORDS, Listed, listed_columns, named, unclear
 
 if TYPE_CHECKING:
     from wordfield.vectors.vectors import Vectors
 
+_DRESSED = re.compile(r'"(.+)"|(\d+)\.0')  # As R writes a string, and pandas a whole number beside a missing one.
+
 
 def listed_words(vectors: "Vectors", file: str | os.PathLike[str], decoding: Decoding, progress: Progress) -> list[str]:
-    """Return a text file's lines, or the column of a table in which most of the model's words stand."""
+    """Return a text file's lines, or the column of a table that holds the model's words."""
     path, rows = Path(file).expanduser(), vectors.lookup.rows
     if not has_table_suffix(path):
         return _trimmed(read_lines(path, decoding), rows)
     words: list[str] = []
     for table in Reader(decoding=decoding, progress=progress).tables(path):
-        cells = list(zip(*table.rows(range(len(table.columns))), strict=True))
-        columns = [dict.fromkeys(_trimmed(map(as_id, column), rows)) for column in cells]
-        best = max(range(len(columns)), key=lambda i: sum(word in vectors for word in columns[i]))
+        listed = listed_columns(table, of_ids=True)
+        columns = [Listed(name, list(dict.fromkeys(_trimmed(cells, rows)))) for name, cells in listed]
         if len(columns) > 1:
-            progress(Note(f"{table.name}: choosing among those in {table.columns[best]!r}."))
-        name = table.columns[best]  # With no header, an odd first id may have been taken for one.
-        words += [*[name] * (name in rows), *columns[best]]
+            columns = [_column_of_ids(table, columns, vectors)]
+            progress(Note(f"{table.name}: choosing among those in {columns[0].name!r}."))
+        words += [word for column in columns for word in column.cells if word in rows or word not in table.columns]
     return words
 
 
-def _trimmed(cells: Iterable[object], known: Container[str]) -> list[str]:
-    """Drop empty cells, and the spaces around any word that is unknown with them."""
-    return [cell if cell in known else cell.strip() for cell in cells if isinstance(cell, str) and cell.strip()]
+def _column_of_ids(table: Table, columns: list[Listed], vectors: "Vectors") -> Listed:
+    """Go by the header as well as the cells: where ids are numbers, any quantity or price may pass for one."""
+    labelled = named(columns, ITEMS, WORDS, IDS)
+    columns = [
+        one for one in columns if one in labelled or not (one.holds_numbers and (labelled or named([one], COUNTS)))
+    ] or columns
+    known = [sum(word in vectors for word in column.cells) for column in columns]
+    fitting = [column for column, count in zip(columns, known, strict=True) if 2 * count >= max(known)]
+    first, *others = named(fitting, ITEMS, WORDS, IDS) or fitting
+    if max(known) and any(other.cells != first.cells for other in others):
+        raise unclear(table, [first, *others], "item")
+    return first
+
+
+def _trimmed(cells: Iterable[str], known: Container[str]) -> list[str]:
+    """Drop empty cells, and what stands around any word that is unknown with it."""
+    return [cell if cell in known else _bare(cell.strip(), known) for cell in cells if cell.strip()]
+
+
+def _bare(word: str, known: Container[str]) -> str:
+    parts = _DRESSED.fullmatch(word)
+    return inner if parts and word not in known and (inner := parts[1] or parts[2]) in known else word
