@@ -27,8 +27,9 @@ def test_the_table_is_that_of_plain_numpy(pair, tmp_path, monkeypatch, name, ste
 
 def test_cells_stay_text(tmp_path):
     formulas = ["=1+1", "+1", "-2+3", "@SUM(A1)", "\t=1", " =1", "'=1"]
-    plain = ['a "b", c\nd', "鞋", "SKU-001", "123", "'tis"]
-    altered = ["00123", "1E5", "MARCH1", "3-4", "1234567890123456"]
+    plain = ['a "b", c\nd', "鞋", "shoe", "123", "'tis"]
+    altered = ["00123", "1E5", "MARCH1", "3-4", "1234567890123456", "12-MAR", "1-Jan", "50%", "$5", "(12)", "5 PM"]
+    altered += ["1. Okt", "1月2日", "TRUE", "#N/A", "SKU-001"]
     words = formulas + plain + altered
     vectors = wf.Vectors(words, np.random.default_rng(0).normal(size=(len(words), 4)))
 
@@ -54,3 +55,30 @@ def test_stock_by_number_or_file_and_rows_that_have_no_neighbour(tmp_path):
     assert wf.Vectors(["a"], [[1]]).save_neighbours(tmp_path / "none.csv") == 0
     with pytest.raises(wf.WordfieldError, match=r"\.csv or a \.parquet"):
         vectors.save_neighbours(tmp_path / "out.xlsx")
+
+
+def in_stock(folder, content):
+    vectors = wf.Vectors(list(map(str, range(40))), np.random.default_rng(0).normal(size=(40, 4)))
+    (folder / "stock.csv").write_text(content)
+    vectors.save_neighbours(folder / "out.parquet", among=folder / "stock.csv")
+    return set(pl.read_parquet(folder / "out.parquet")["neighbour"])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ",Artikel\n0,31\n1,32\n2,32\n",
+        "Artikel\n31\n32\n",
+        ",qty\n31,1\n32,2\n",
+        "on shelf,item\n3,31\n5,32\n7,32\n",
+        "id,product_id\n1,31.0\n2,\n3,32.0\n",
+        "31,red\n32,blue\n",
+    ],
+)
+def test_row_numbers_and_quantities_are_not_the_stock(tmp_path, content):
+    assert in_stock(tmp_path, content) == {"31", "32"}
+
+
+def test_two_columns_that_fit_are_refused(tmp_path):
+    with pytest.raises(wf.WordfieldError, match="not clear which column"):
+        in_stock(tmp_path, "3,31\n5,32\n")

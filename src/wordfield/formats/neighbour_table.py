@@ -17,11 +17,11 @@ from wordfield.formats import parquet
 _PART_ROWS = 1 << 18
 # A spreadsheet runs these. Apostrophes before one get another too, so that the rule can be undone.
 _FORMULA = r"^('*(?:\s*[=+\-@＝＋－＠]|[\t\r\n]))"
-# What a spreadsheet would turn into a number or a date: 00123, 1E5, 1.10, 3-4, MAR1, sixteen digits.
-_ALTERED = (
-    r"(?i)^(?:0\d+|\d{12,}|[\d.]+e[+-]?\d+|\d+[-/.:,][-/.:,\d]*\d|true|false"
-    r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}[- ]?\d{1,4})$"
-)
+# What a spreadsheet may take for a value. Months and currencies differ by country, so any short id with a digit counts.
+_AT_RISK = r"""(?i)^(?:(?:[^'"\n][^"\n]{0,40})?\d[^"\n]{0,40}|true|false|#[a-z/]+[!?]?)$"""
+_SHOWN_AS_WRITTEN = r"^(?:0|[1-9]\d{0,10})$"
+# Those worth a note, since any spreadsheet alters them: 00123, 1E5, 1.10, 50%, 12-MAR, 5 PM.
+_ALTERED = r"(?i)^(?:\P{L}|\de|[ap]m|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}|true|false)+$"
 
 
 class Block(NamedTuple):
@@ -48,7 +48,7 @@ def write(
     if excel and not is_csv:
         raise SettingError(f"{spelled('excel')} applies only to a .csv file.")
     words = [pl.Series(some, dtype=pl.String) for some in (items, neighbours)]
-    if is_csv and not excel and len(altered := words[0].filter(words[0].str.contains(_ALTERED))):
+    if is_csv and not excel and len(altered := _altered(words[0])):
         advice = f"To keep them as they are there, set {spelled('excel')}."
         progress(Note(f"A spreadsheet may show such ids as {altered[0]!r} as numbers or dates. {advice}"))
     with replacing(path) as draft:
@@ -58,9 +58,18 @@ def write(
         return _write_csv(draft, frames, has_mark=excel or words[0].str.contains(r"[^\x00-\x7f]").any())
 
 
+def _is_at_risk(words: pl.Series) -> pl.Series:
+    return words.str.contains(_AT_RISK) & ~words.str.contains(_SHOWN_AS_WRITTEN)
+
+
+def _altered(words: pl.Series) -> pl.Series:
+    likely = words.filter(words.str.contains(_ALTERED))
+    return likely.filter(_is_at_risk(likely))
+
+
 def _cells(words: pl.Series, excel: bool) -> pl.Series:
     safe = words.str.replace(_FORMULA, "'$1")
-    return safe.str.replace(_ALTERED, '="$0"') if excel else safe
+    return ('="' + safe + '"').zip_with(_is_at_risk(safe), safe) if excel else safe
 
 
 def _frames(blocks: Iterable[Block], items: pl.Series, neighbours: pl.Series) -> Iterator[pl.DataFrame]:
