@@ -69,6 +69,8 @@ def test_a_data_frame_and_a_json_object(tmp_path):
 def test_terms_beside_categories_or_codes(tmp_path):
     (tmp_path / "a.csv").write_text("".join(f"brand name,{word}\n" for word in WORDS), "utf-8")
     assert read_dictionary(tmp_path / "a.csv") == read_dictionary(WORDS)
+    (tmp_path / "a.csv").write_text("covid-19,5,n\nIL-6,3,nz\n")
+    assert read_dictionary(tmp_path / "a.csv") == (("covid-19", 5), ("IL-6", 3))
     (tmp_path / "a.csv").write_text("I21.9,heart attack\nJ45,bronchial asthma\n")
     with pytest.raises(wf.WordfieldError, match="not clear which column"):
         read_dictionary(tmp_path / "a.csv")

@@ -186,7 +186,9 @@ def _column_of_words(table: Table, columns: list[Listed], of_ids: bool) -> Liste
         return columns[0]
     wordy = [one for one in columns if not one.holds_numbers]
     labelled = named(columns, ITEMS, WORDS, IDS) if of_ids else named(wordy, WORDS, NAMES)
-    varied = [one for one in wordy if 2 * len(set(one.cells)) > len(one.cells)]
+    varied = [
+        one for one in wordy if 2 * len(set(one.cells)) > len(one.cells) and not all(map(_TAGS.fullmatch, one.cells))
+    ]
     fitting = labelled or varied or wordy
     if not fitting or (len(fitting) > 1 and not labelled and are_ids(fitting[0].cells)):
         raise unclear(table, fitting or columns, "word")
