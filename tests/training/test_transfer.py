@@ -58,3 +58,24 @@ def test_vectors_that_do_not_fit_are_refused(old):
         wf.train([["t0w0", "t0w1"]], init=old)
     with pytest.raises(wf.WordfieldError, match=f"dimension {old.dim}"):
         wf.train(["t0w0 t0w1"], init=old, dim=3)
+
+
+def zipf_text(lines, seed):
+    """Thirty topics of forty words, among ten far commoner words that belong to none."""
+    random = np.random.default_rng(seed)
+
+    def draw(count):
+        chances = 1 / np.arange(1, count + 1)
+        return random.choice(count, (lines, 6), p=chances / chances.sum())
+
+    rows = zip(random.integers(30, size=lines), draw(10), draw(40), strict=True)
+    return [[word for c, w in zip(*row, strict=True) for word in (f"c{c}", f"t{topic}w{w}")] for topic, *row in rows]
+
+
+def test_comparing_after_adapting_finds_what_changed():
+    first, swap = wf.train(zipf_text(12_000, 0), dim=30, threads=1), {"t0w2": "t1w2", "t1w2": "t0w2"}
+    text = [[swap.get(word, word) for word in line] for line in zipf_text(3000, 1)]
+    adapted = wf.train(text, init=first, threads=1)
+    for sides in ((first, adapted), (adapted, first)):
+        assert {change.word for change in wf.compare(*sides, topn=2).changed} == set(swap)
+    assert np.corrcoef(first["c0"], adapted["c0"])[0, 1] > 0.8

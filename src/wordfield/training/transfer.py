@@ -8,6 +8,7 @@ import numpy as np
 from wordfield.base.errors import counted
 from wordfield.base.progress import Note, Progress
 from wordfield.text.tokenizers import Tokenizer
+from wordfield.training.sampling import keep_chances
 from wordfield.training.settings import Plan
 from wordfield.training.trained import Trained
 from wordfield.training.vocabulary import Vocabulary
@@ -16,7 +17,7 @@ from wordfield.vectors.search import Floats, unit
 from wordfield.vectors.vectors import Vectors
 
 _LENGTH = 3.0  # About that of a trained vector. Files have any scale, and the learning rate suits this one.
-# A word seen this often in the new text goes half of the way that training took it.
+# A word trained on this often goes half of the way that training took it.
 _HALF_TRUST = {"skipgram": 200, "cbow": 600, "glove": 800}
 _FEWEST_FOR_DRIFT = 5
 
@@ -44,14 +45,19 @@ class Transfer:
     def finish(self, trained: Trained, plan: Plan) -> dict[str, Any]:
         """Return the arguments of `Vectors`: the text's words, then the old words that it lacks."""
         old, is_old, counts = self._old, self._is_old, self._vocabulary.counts
-        change = trained.inputs - self.start
+        is_anchored = np.asarray(self.start.any(axis=1))
+        # Training lengthens most vectors, which is no change of meaning.
+        growth = _usual(np.linalg.norm(trained.inputs, axis=1)[is_anchored]) / _LENGTH
+        change = trained.inputs / np.float32(growth) - self.start
         # What all trained words gained says only that they were trained, and would set them apart from the rest.
         drift = change[is_old].mean(axis=0) * (is_old.sum() >= _FEWEST_FOR_DRIFT)
-        is_anchored = self.start.any(axis=1)
-        trust = np.where(is_anchored, counts / (counts + _HALF_TRUST[plan.method]), 1).astype(np.float32)
+        # How far a word went that way tells its frequency, and the commonest go backwards. Each loses its own part.
+        change -= np.where(is_anchored[:, None], np.outer(change @ unit(drift), unit(drift)), drift)
+        seen = counts * keep_chances(counts, plan.sample)  # For GloVe, it stands in for the cap on weights.
+        trust = np.where(is_anchored, seen / (seen + _HALF_TRUST[plan.method]), 1).astype(np.float32)
         lengths = np.linalg.norm(old.matrix[self._rows], axis=1)
-        usual = np.median(lengths[is_anchored]) if is_anchored.any() else _LENGTH
-        adapted = unit(self.start + trust[:, None] * (change - drift)) * np.where(is_anchored, lengths, usual)[:, None]
+        usual = _usual(lengths[is_anchored])
+        adapted = unit(self.start + trust[:, None] * change) * np.where(is_anchored, lengths, usual)[:, None]
 
         words = self._vocabulary.words + self._kept_words()
         matrix = np.empty((len(words), old.dim), np.float32)
@@ -60,7 +66,8 @@ class Transfer:
         old_counts = np.zeros(len(old), np.int64) if old.counts is None else old.counts
         counts = np.concatenate([counts + is_old * old_counts[self._rows], old_counts[self._kept]])
         scale = np.float32(_LENGTH / usual)
-        predictor = replace(trained.predictor, outputs=trained.predictor.outputs * scale, shift=drift / scale)
+        outputs = trained.predictor.outputs * np.float32(scale * growth)
+        predictor = replace(trained.predictor, outputs=outputs, shift=drift / scale)
         subwords = old.subwords
         if plan.subwords and not subwords:
             from wordfield.training.bags import Ngrams
@@ -78,3 +85,7 @@ class Transfer:
                     words[i] = lower
                     taken.add(lower)
         return words
+
+
+def _usual(lengths: Floats) -> float:
+    return float(np.median(lengths)) if len(lengths) else _LENGTH

@@ -20,6 +20,10 @@ _STEADY_SHARE = 0.8  # Of those, the share that moved least fixes it again.
 _SMALLEST_BAND = 400
 _LEAST_SPREAD = 0.01
 _BATCH_ROWS = 1 << 14
+# Where one set was adapted from the other, distances are smaller, and fall steeply from the commonest word on.
+_STILL = 0.02
+_SMALLEST_ADAPTED_BAND = 40
+_LEAST_ADAPTED_SPREAD = 0.001
 
 
 class Change(NamedTuple):
@@ -53,7 +57,11 @@ def compare(a: Vectors, b: Vectors, topn: int, neighbours: int, min_count: int |
     aligned = Vectors(a.words, a.matrix @ rotation, a.counts, tokenizer=a.tokenizer, phrases=a.phrases)
     batches = [slice(first, first + _BATCH_ROWS) for first in range(0, len(rows_a), _BATCH_ROWS)]
     distances = np.concatenate([_distances(aligned.matrix[rows_a[some]], b.matrix[rows_b[some]]) for some in batches])
-    scores = _scores(distances)
+    added = _counts(b, rows_b) - _counts(a, rows_a)
+    if (added.min() >= 0 or added.max() <= 0) and _rarest_stayed(a, b, rows_a, rows_b):  # As `init` leaves them.
+        scores = _adapted_scores(distances, np.abs(added))
+    else:
+        scores = _scores(distances)
 
     order = np.argsort(-scores, kind="stable")
     if min_count is not None:
@@ -110,17 +118,45 @@ def _distances(a: Floats, b: Floats) -> Floats:
     return np.asarray(np.clip(1 - np.vecdot(unit(a), unit(b)), 0, 2), np.float32)
 
 
+def _rarest_stayed(a: Vectors, b: Vectors, rows_a: NDArray[np.intp], rows_b: NDArray[np.intp]) -> bool:
+    """Whether the rarest words are at the same places on both sides, with no rotation."""
+    rarest = slice(-min(len(rows_a) // 2, _ANCHORS), None)
+    return a.dim == b.dim and bool(np.median(_distances(a.matrix[rows_a[rarest]], b.matrix[rows_b[rarest]])) < _STILL)
+
+
+def _counts(vectors: Vectors, rows: NDArray[np.intp]) -> NDArray[np.int64]:
+    return np.zeros(len(rows), np.int64) if vectors.counts is None else vectors.counts[rows]
+
+
 def _scores(distances: Floats) -> NDArray[np.float64]:
     """Scale each distance so that, among words of like frequency, the median is 0 and the 90th percentile 1."""
-    count = len(distances)
-    edges = [0]
-    while (edge := max(edges[-1] + _SMALLEST_BAND, edges[-1] * 5 // 4)) <= count - _SMALLEST_BAND:
+    # Barely trained words all point one way and so seem steady. No band is trusted more than a commoner one.
+    middles, levels = _bands(distances, _SMALLEST_BAND)
+    return _scaled(distances, middles, np.maximum.accumulate(levels, axis=1), _LEAST_SPREAD)
+
+
+def _adapted_scores(distances: Floats, added_counts: NDArray[np.int64]) -> NDArray[np.float64]:
+    """Do the same by frequency in the new text, since adapting moves a word farther the more often it is there."""
+    order = np.argsort(-added_counts, kind="stable")
+    scores = np.empty(len(order))
+    scores[order] = _scaled(distances[order], *_bands(distances[order], _SMALLEST_ADAPTED_BAND), _LEAST_ADAPTED_SPREAD)
+    return scores
+
+
+def _bands(distances: Floats, smallest: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Return the middles of widening bands, and two rows: their medians, and from those to their 90th percentiles."""
+    count, edges = len(distances), [0]
+    while (edge := max(edges[-1] + smallest, edges[-1] * 5 // 4)) <= count - smallest:
         edges.append(edge)
     medians, highs = np.array([np.quantile(band, [0.5, 0.9]) for band in np.split(distances, edges[1:])]).T
-    middles = (np.array(edges) + np.array([*edges[1:], count])) / 2
-    # Barely trained words all point one way and so seem steady. No band is trusted more than a commoner one.
-    usual, spread = (np.interp(range(count), middles, np.maximum.accumulate(of)) for of in (medians, highs - medians))
-    return np.asarray((distances - usual) / np.maximum(spread, _LEAST_SPREAD))
+    return (np.array(edges) + np.array([*edges[1:], count])) / 2, np.array([medians, highs - medians])
+
+
+def _scaled(
+    distances: Floats, middles: NDArray[np.float64], levels: NDArray[np.float64], least_spread: float
+) -> NDArray[np.float64]:
+    usual, spread = (np.interp(range(len(distances)), middles, level) for level in levels)
+    return np.asarray((distances - usual) / np.maximum(spread, least_spread))
 
 
 def _neighbours(vectors: Vectors, words: list[str], count: int) -> list[list[str]]:
