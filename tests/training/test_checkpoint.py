@@ -1,3 +1,4 @@
+import errno
 import os
 import signal
 import subprocess
@@ -93,3 +94,19 @@ def test_the_command_goes_on_after_it_is_stopped(wordfield, topics_file, tmp_pat
     assert "Resuming in epoch" in wordfield(*flags, "--resume").stderr
     assert len(wf.load(tmp_path / "m.wf").losses) == 200
     assert sorted(os.listdir(tmp_path)) == ["m.wf", "topics.txt"]
+
+
+def test_a_checkpoint_with_no_room_warns_once_and_keeps_the_earlier_one(topics, stopped, monkeypatch, tmp_path):
+    def fill_the_disk(file, **_):
+        file.write(b"part")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    def look(_):
+        assert path.read_bytes() == earlier and not list(tmp_path.glob(".wordfield-*"))
+
+    earlier = (path := stopped()).read_bytes()
+    monkeypatch.setattr(np, "savez", fill_the_disk)
+    monkeypatch.setattr(checkpoint.Checkpoint, "is_due", lambda _: True)
+    with pytest.warns(wf.WordfieldWarning, match="No space") as warned:
+        vectors = wf.train(topics.lines, checkpoint=path, resume=True, callback=look, **SETTINGS)
+    assert len(warned) == 1 and len(vectors.losses) == 6

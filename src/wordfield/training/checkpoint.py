@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from wordfield import __version__
 from wordfield.base.checks import as_flag, spelled
-from wordfield.base.errors import InputError, OutputError
+from wordfield.base.errors import InputError, OutputError, warn
 from wordfield.base.progress import Note, Progress, silent
 from wordfield.base.writing import check_output, claiming, replacing
 from wordfield.training.settings import Means
@@ -47,6 +47,7 @@ class Checkpoint:
         self._earlier: dict[str, Any] = {}
         self._identity: Callable[[], dict[str, Any]] = dict
         self._started, self._due, self._is_interrupted = 0.0, np.inf, False
+        self._has_warned = False
         if path and path.exists():
             with self._opened() as (header, _):
                 self._earlier = header if resume else {}
@@ -118,18 +119,29 @@ class Checkpoint:
         return self._is_interrupted or time.monotonic() >= self._due
 
     def save(self, state: State, account: dict[str, Any]) -> None:
-        """Replace the checkpoint, whole or not at all."""
-        assert self._path
+        """Replace the checkpoint, whole or not at all. A failure only warns, since the output may still fit."""
         facts, began = self._identity(), time.monotonic()
         seconds = began - self._started + self._earlier.get("seconds", 0)
         header = json.dumps(facts | {"version": __version__, "seconds": seconds, "account": account}, default=int)
-        with replacing(self._path) as draft, draft.open("wb") as file:
-            np.savez(file, allow_pickle=False, header=np.frombuffer(header.encode(), np.uint8), **state)
+        is_saved = self._write(state, header)
         now = time.monotonic()
         self._due = now + max(FIRST_SECONDS, min(seconds / 4, _LONGEST_SECONDS), (now - began) / _SAVING_SHARE)
         if self._is_interrupted:
-            self._progress(Note(f"Saved {self._path}. To go on, repeat the run with {spelled('resume')}."))
+            if is_saved:
+                self._progress(Note(f"Saved {self._path}. To go on, repeat the run with {spelled('resume')}."))
             raise KeyboardInterrupt
+
+    def _write(self, state: State, header: str) -> bool:
+        assert self._path
+        try:
+            with replacing(self._path) as draft, draft.open("wb") as file:
+                np.savez(file, allow_pickle=False, header=np.frombuffer(header.encode(), np.uint8), **state)
+        except OutputError as error:
+            if not self._has_warned:
+                warn(f"The checkpoint {error} Training goes on, but if stopped it cannot resume from here.")
+            self._has_warned = True
+            return False
+        return True
 
     @contextmanager
     def _opened(self) -> Iterator[tuple[dict[str, Any], Any]]:
