@@ -1,4 +1,5 @@
 import pandas as pd
+import polars as pl
 import pytest
 
 import wordfield as wf
@@ -57,3 +58,45 @@ def test_a_bad_row_is_named(load):
 
 def test_a_decimal_comma_is_no_separator(load):
     assert load("a;1;2,5\nb;3;4,5\n").matrix.tolist() == [[1, 2.5], [3, 4.5]]
+
+
+IDS, VALUES = ["1001", "1002", "1003"], [[0.5, -1.5], [1.5, 2.5], [2.25, 0.5]]
+NUMBERED = pd.DataFrame(VALUES, IDS)
+
+
+@pytest.mark.parametrize("separator", [",", "\t"])
+@pytest.mark.parametrize("names", [[0, 1], ["d0", "d1"], ["x", "y"]])
+@pytest.mark.parametrize("label", ["word", "sku", "movie_id", "词", "Unnamed: 0", False])
+def test_any_name_may_head_the_words(load, label, names, separator):
+    vectors = load(NUMBERED.set_axis(names, axis=1).to_csv(index_label=label, sep=separator))
+    assert (vectors.words, vectors.matrix.tolist()) == (IDS, VALUES)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        NUMBERED.reset_index(names="item").to_csv(),
+        NUMBERED.reset_index(names="sku").to_csv(),
+        NUMBERED.set_axis(["x", "y"], axis=1).reset_index(names="movieId").to_csv(),
+        NUMBERED.add_prefix("d").assign(item=IDS).to_csv(index=False),
+        NUMBERED.add_prefix("d").assign(rank=[1, 2, 3], kind=list("abc")).to_csv(index_label="word"),
+    ],
+)
+def test_row_numbers_and_ids_are_no_dimensions(load, content):
+    vectors = load(content)
+    assert (vectors.words, vectors.matrix.tolist()) == (IDS, VALUES)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_csv_and_parquet_take_the_same_columns(tmp_path, suffix):
+    frame = pl.DataFrame({"word": ["a", "b"], "count": [9, 7], "d0": [0.5, 1], "score": [0.1, 0.2], "d1": [2.0, 3]})
+    getattr(frame, f"write_{suffix}")(path := tmp_path / f"v.{suffix}")
+    with pytest.warns(wf.WordfieldWarning, match="left out: 'score'"):
+        vectors = wf.load(path)
+    assert (vectors.matrix.tolist(), vectors.counts.tolist()) == ([[0.5, 2], [1, 3]], [9, 7])
+
+
+@pytest.mark.parametrize("content", ["kind,name,x,y\na,b,0.1,0.2\n", "0,1,2\n0.1,0.2,0.3\n"])
+def test_words_that_are_in_doubt_are_asked_for(load, content):
+    with pytest.raises(wf.WordfieldError, match="one column of words"):
+        load(content)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from wordfield.base.errors import InputError, listing
 from wordfield.base.reading import Stream
+from wordfield.formats.column_names import dimensions, is_count
 from wordfield.formats.rows import Floats, Rows, Stored
 from wordfield.formats.tensors import damaged
 
@@ -47,7 +48,8 @@ def _read(stream: Stream, limit: int | None) -> Stored:
     texts = [name for name, kind in kinds.items() if kind in (pl.String, pl.Categorical)]
     lists = [name for name, kind in kinds.items() if isinstance(kind, pl.List | pl.Array)]
     texts = [name for name in texts if name.lower() == "word"] or texts
-    numbers = lists or [name for name, kind in kinds.items() if kind.is_float()]
+    floats = [name for name, kind in kinds.items() if kind.is_float()]
+    numbers = lists or [floats[i] for i in dimensions(stream.name, floats)]
     if len(texts) != 1 or len(lists) > 1 or not numbers:
         raise InputError(
             f"{stream.name} must have one column of words, and one of vectors or one for each dimension. "
@@ -64,6 +66,6 @@ def _read(stream: Stream, limit: int | None) -> Stored:
             raise InputError(f"{stream.name}, row {len(rows) + words.index(None) + 1:,}: there is no word.")
         values = part[lists[0]].cast(pl.Array(pl.Float32, dim)) if lists else part[numbers].cast(pl.Float32)
         rows.add(words, values.to_numpy())
-    has_counts = "count" in kinds and kinds["count"].is_integer()
-    counts = frame.select(pl.col("count").fill_null(0)).head(len(rows)).collect().to_series() if has_counts else None
+    counted = [name for name, kind in kinds.items() if is_count(name) and kind.is_integer()]
+    counts = frame.select(pl.col(counted[0]).fill_null(0)).head(len(rows)).collect().to_series() if counted else None
     return rows.finish(None if counts is None else counts.to_numpy().astype(np.int64))
