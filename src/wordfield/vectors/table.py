@@ -11,7 +11,9 @@ import numpy as np
 from wordfield.base.checks import check_integer
 from wordfield.base.progress import Note, Progress
 from wordfield.base.reading import Decoding
+from wordfield.base.writing import check_output
 from wordfield.formats import neighbour_table
+from wordfield.formats.names import source_files
 from wordfield.formats.neighbour_table import Block
 from wordfield.text.cells import as_id
 from wordfield.vectors.among import listed_words
@@ -31,6 +33,7 @@ def save_neighbours(vectors: "Vectors", path: Path, topn: int, among: Among, exc
     """Write the table, and count its rows."""
     check_integer("topn", topn, 1)
     if isinstance(among, str | os.PathLike):
+        check_output(path, source_files(among))
         among = listed_words(vectors, among, Decoding(), progress)
     pool = candidates(vectors, None if among is None else [str(word) for word in map(as_id, among) if word])
     blocks = _blocks(vectors, pool, min(topn, len(pool)), progress)
