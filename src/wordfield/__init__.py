@@ -60,7 +60,7 @@ _MODULES = {
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
-        raise AttributeError(f"module 'wordfield' has no attribute {name!r}")
+        raise import_module("wordfield.base.peers").no_attribute("module 'wordfield'", name)
     # Imports make many objects and little garbage, and searching them for it takes a fifth of their time.
     was_collecting = gc.isenabled()
     gc.disable()

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from wordfield.base.checks import from_keywords
 from wordfield.base.peers import explains_keywords
 from wordfield.base.progress import Progress, silent
-from wordfield.base.reading import Decoding
-from wordfield.loading import Model, open_model, vectors_of
+from wordfield.loading import Model, as_model, vectors_of
 from wordfield.text.corpus import CUTTING_KEYWORDS, READING_KEYWORDS, Corpus
 from wordfield.text.sources import Reader, Source
 from wordfield.training.settings import Means, Settings
@@ -56,7 +55,7 @@ def train(
     reading, loading = _take(keywords, READING_KEYWORDS), _take(keywords, _LOADING_KEYWORDS)
     means = Means(**_take(keywords, tuple(field.name for field in fields(Means))))
     settings = from_keywords(Settings, keywords)
-    with preparing(corpus, settings, means, _vectors(init, **loading), reading, progress) as prepared:
+    with preparing(corpus, settings, means, _vectors(init, loading), reading, progress) as prepared:
         return prepared.run(progress, callback)
 
 
@@ -87,7 +86,7 @@ def train_language_model(
 
     reading, loading = _take(keywords, READING_KEYWORDS), _take(keywords, _LOADING_KEYWORDS)
     chosen = from_keywords(settings.Settings, keywords)
-    return run.train(corpus, chosen, valid, _vectors(init, **loading), device, reading, progress, callback)
+    return run.train(corpus, chosen, valid, _vectors(init, loading), device, reading, progress, callback)
 
 
 @explains_keywords()
@@ -124,21 +123,12 @@ def train_classifier(
     chosen, cutting = from_keywords(settings.Settings, keywords), _take(reading, CUTTING_KEYWORDS)
     chosen.check_use(vectors is not None)
     rows = examples.read_examples(table, labels, label_column, Reader.from_keywords(progress, **reading))
-    return run.train(rows, chosen, _vectors(vectors, **loading), names, label_separator, device, cutting, progress)
+    return run.train(rows, chosen, _vectors(vectors, loading), names, label_separator, device, cutting, progress)
 
 
 def _take(keywords: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
     return {name: keywords.pop(name) for name in names if name in keywords}
 
 
-def _vectors(
-    init: Init,
-    limit: int | None = None,
-    member: str | None = None,
-    vectors_encoding: str = Decoding.encoding,
-    vectors_encoding_errors: str = Decoding.errors,
-) -> Vectors | None:
-    if not isinstance(init, str | os.PathLike):
-        return None if init is None else vectors_of(init)
-    decoding = Decoding(vectors_encoding, vectors_encoding_errors, "vectors_encoding")
-    return vectors_of(open_model(os.fspath(init), limit, member, decoding))
+def _vectors(init: Init, loading: dict[str, Any]) -> Vectors | None:
+    return None if init is None else vectors_of(as_model(init, loading, "vectors_encoding"))

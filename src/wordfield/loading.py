@@ -1,14 +1,14 @@
 """`load`: the model in any file, folder or hub repository."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from wordfield.base.checks import check_integer, spelled
-from wordfield.base.errors import InputError, MissingFileError, listing
-from wordfield.base.peers import explains_keywords
+from wordfield.base.errors import InputError, MissingFileError, SettingError, listing
+from wordfield.base.peers import explains_keywords, refuse_keywords
 from wordfield.base.reading import Archive, Decoding, Stream, open_stream
 from wordfield.formats import fasttext, hub, native, plain, projector, spreadsheet, token_table, word2vec
 from wordfield.formats.rows import check_finite, without_repeats
@@ -44,6 +44,18 @@ def load(
         encoding_errors: What to do with bytes that do not decode, as in `bytes.decode`.
     """
     return open_model(os.fspath(path), limit, member, Decoding(encoding, encoding_errors))
+
+
+def as_model(source: "Model | str | os.PathLike[str]", loading: Mapping[str, Any], option: str = "encoding") -> Model:
+    """Take a call's model, or open its path with the keywords of `load`, among which `option` is the encoding."""
+    defaults = {"limit": None, "member": None, option: Decoding.encoding, f"{option}_errors": Decoding.errors}
+    refuse_keywords(loading, defaults)
+    if isinstance(source, str | os.PathLike):
+        limit, member, encoding, errors = (loading.get(name, default) for name, default in defaults.items())
+        return open_model(os.fspath(source), limit, member, Decoding(encoding, errors, option))
+    if changed := [name for name, value in loading.items() if value != defaults[name]]:
+        raise SettingError(f"There is no setting {listing(changed)} for a model that is already loaded.")
+    return source if hasattr(source, "losses") else vectors_of(source)
 
 
 def vectors_of(model: object) -> Vectors:

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 from wordfield.base.checks import spelled
 from wordfield.base.errors import InputError, SettingError
 from wordfield.base.extras import require
+from wordfield.base.peers import explains_keywords
 from wordfield.base.progress import Progress, silent
 from wordfield.base.writing import check_output
-from wordfield.loading import Model, load, vectors_of
+from wordfield.formats.names import source_files
+from wordfield.loading import Model, as_model, vectors_of
 from wordfield.plotting import settings as choices
 from wordfield.plotting.maps import WordMap, make_map
 from wordfield.plotting.page import Page, make_page
@@ -24,9 +26,10 @@ if TYPE_CHECKING:
 
 File = str | os.PathLike[str]
 Words = str | Iterable[str]
-Pairs = Pair | Iterable[Pair]
+Pairs = Pair | Iterable[Pair] | Mapping[str, str]
 
 
+@explains_keywords()
 def plot(
     source: "Model | File | Mapping[str, Any]",
     words: Words = (),
@@ -51,7 +54,7 @@ def plot(
         top: Show this many of the commonest words.
         neighbours: How many to add for each word.
         method: `tsne`, or `pca`, which is the default for very few words.
-        pair: Offsets to draw as arrows, such as `["man:woman", ("king", "queen")]`.
+        pair: Offsets to draw as arrows, such as `["man:woman", ("king", "queen")]` or `{"man": "woman"}`.
         seed: The same seed gives the same map.
         loss: Draw the model's loss in each epoch instead of a map.
         title: A heading.
@@ -63,7 +66,7 @@ def plot(
     is_chart = loss or isinstance(source, Mapping)
     if is_chart and (words or pairs or top or neighbours or method):
         raise SettingError(f"Words, pairs and the settings of a map do not go with {spelled('loss')} or an evaluation.")
-    check_picture(path, is_chart, [Path(source).expanduser()] if isinstance(source, str | os.PathLike) else [])
+    check_picture(path, is_chart, source_files(source) if isinstance(source, str | os.PathLike) else [])
     if path and choices.is_page(path):
         page = explore(source, words, pair=pairs, title=title, progress=progress, **vars(settings), **loading)  # type: ignore[arg-type]
         page.save(path)
@@ -74,20 +77,20 @@ def plot(
     if isinstance(source, Mapping):
         if not {"labels", "confusion"} <= source.keys():
             raise InputError("Only the result of a classifier's `evaluate`, with labels and confusion, can be drawn.")
-        figure = charts.draw_confusion(source["labels"], source["confusion"])
+        figure = charts.draw_confusion(source, title)
     elif loss:
-        model = _model(source, loading)
-        figure = charts.draw_losses(model.losses, getattr(model, "perplexities", ()))
+        model = as_model(source, loading)
+        figure = charts.draw_losses(model.losses, getattr(model, "perplexities", ()), title)
     else:
-        word_map = _map(_vectors(source, loading), words, pairs, settings, choices.PICTURE_WORDS, progress)
-        figure = map_figure.draw_map(word_map, has_title=bool(title))
-    if title:
-        figure.set_title(title)
+        vectors = vectors_of(as_model(source, loading))
+        word_map = _map(vectors, words, pairs, settings, choices.PICTURE_WORDS, progress)
+        figure = map_figure.draw_map(word_map, title)
     if path:
         picture.save(figure, path)
     return figure
 
 
+@explains_keywords()
 def explore(
     source: "Model | File",
     words: Words = (),
@@ -102,11 +105,12 @@ def explore(
     **loading: Any,
 ) -> Page:
     """Make the explorer page, which shows in a notebook and has `save`. The arguments are those of `plot`."""
-    settings, vectors = Settings(top, neighbours, method, seed), _vectors(source, loading)
+    settings, vectors = Settings(top, neighbours, method, seed), vectors_of(as_model(source, loading))
     word_map = _map(vectors, _listed(words), _listed_pairs(pair), settings, choices.PAGE_WORDS, progress)
     return make_page(vectors, word_map, title or "Word map", progress)
 
 
+@explains_keywords()
 def compare(
     a: "Model | File",
     b: "Model | File",
@@ -126,7 +130,8 @@ def compare(
         min_count: List only words seen this often on both sides.
         **loading: The keywords of `load`.
     """
-    return comparison.compare(_vectors(a, loading), _vectors(b, loading), topn, neighbours, min_count)
+    one, other = (vectors_of(as_model(side, loading)) for side in (a, b))
+    return comparison.compare(one, other, topn, neighbours, min_count)
 
 
 def check_picture(path: Path | None, is_chart: bool, inputs: Iterable[Path]) -> None:
@@ -144,24 +149,14 @@ def _map(
     return make_map(vectors, select(vectors, words, pairs, settings, top), settings, progress)
 
 
-def _model(source: "Model | File", loading: dict[str, Any]) -> Model:
-    if isinstance(source, str | os.PathLike):
-        return load(source, **loading)
-    if loading:
-        raise SettingError(f"There is no setting {next(iter(loading))!r} for a model that is already loaded.")
-    return source if hasattr(source, "losses") else vectors_of(source)
-
-
-def _vectors(source: "Model | File", loading: dict[str, Any]) -> Vectors:
-    return vectors_of(_model(source, loading))
-
-
 def _listed(words: Words) -> list[str]:
     return [words] if isinstance(words, str) else list(words)
 
 
 def _listed_pairs(pairs: Pairs) -> list[Pair]:
-    """Take one pair, in either form, as a list of one."""
+    """Take one pair, in either form, as a list of one, and a mapping as its items."""
+    if hasattr(pairs, "items"):  # A pandas series too.
+        return list(pairs.items())
     items: list[Any] = [pairs] if isinstance(pairs, str) else list(pairs)
     is_one = len(items) == 2 and all(isinstance(item, str) and ":" not in item for item in items)
     return [items] if is_one else items

@@ -34,6 +34,7 @@ def refusal(line):
         ("train -input a.txt -o b.wf", "first argument"),
         ("lm train a.txt -o b.wf -ws 5", "Use --context."),
         ("classifier train a.csv -o b.wf -pretrainedVectors v.vec", "Use --vectors."),
+        ("classifier train a.csv -o b.wf -thread 2 -dim 10 -minCount 1", "-minCount  Leave it out."),
         ("similar v.wf king -negative man", "Use --minus."),
         ("similar v.bin king -binary 1", "content tells its format"),
         ("convert v.wf out -binary 1", "Use --to."),
@@ -90,6 +91,9 @@ def test_the_tables_name_only_what_we_have():
         (lambda: wf.cooccur(["a b"], window_size=2), ["window="]),
         (lambda: wf.phrases(["a b"], scoring="npmi"), ["NPMI"]),
         (lambda: wf.Vectors(["a"], [[1]]).most_similar("a", k=1, restrict_vocab=1), ["topn=", "among="]),
+        (lambda: wf.Vectors(["a"], [[1]]).analogy("a", "a", "a", k=3, restrict_vocab=None), ["topn=", "among="]),
+        (lambda: wf.compare("a.wf", "b.wf", k=3), ["topn="]),
+        (lambda: wf.plot("a.bin", unicode_errors="ignore"), ["encoding_errors="]),
         (lambda: wf.Vectors(["a"], [[1]]).save("v.bin", binary=True), ["to="]),
     ],
 )
@@ -97,6 +101,18 @@ def test_a_peers_keyword_gets_our_spelling(call, ours):
     with pytest.raises(wf.WordfieldError) as error:
         call()
     assert all(name in line for name, line in zip(ours, str(error.value).splitlines()[1:], strict=True))
+
+
+def test_any_other_keyword_is_named():
+    with pytest.raises(wf.WordfieldError, match="no setting 'colour'"):
+        wf.Vectors(["a"], [[1]]).most_similar("a", colour=1)
+
+
+def test_a_peers_python_name_gets_ours():
+    with pytest.raises(AttributeError, match=r"Use wf\.train"):
+        _ = wf.Word2Vec
+    with pytest.raises(AttributeError, match=r"Use vectors\.row"):
+        _ = wf.Vectors(["a"], [[1]]).key_to_index
 
 
 def test_bash_completes_commands_flags_and_choices(tmp_path):

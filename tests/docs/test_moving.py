@@ -1,7 +1,9 @@
 """docs/moving.md holds the tables of base/peers.py. Run this file to print them."""
 
+import re
 from pathlib import Path
 
+import wordfield as wf
 from wordfield.base import peers
 
 
@@ -28,6 +30,14 @@ def test_the_guide_has_the_tables_that_messages_use():
     page = (Path(__file__).parents[2] / "docs/moving.md").read_text("utf-8")
     assert f"\n\n{settings_table()}\n\n" in page
     assert f"\n\n{commands_table()}\n\n" in page
+
+
+def test_each_python_name_in_the_guide_is_ours_or_is_answered():
+    page = (Path(__file__).parents[2] / "docs/moving.md").read_text("utf-8").partition("## gensim's names")[2]
+    cells = re.findall(r"^\| (`.*?) \|", page, re.MULTILINE)
+    names = {name for cell in cells for name in re.findall(r"(?:^|, )`(\w+)(?=[`(\[])", cell)}
+    assert len(names) > 40
+    assert names - {*" ".join(peers.NAMES).split(), *dir(wf.Vectors), *dir(wf.Classifier), "len"} == set()
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@ import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 
 import matplotlib
+import matplotlib.style
 import numpy as np
 import pytest
 from matplotlib import font_manager
@@ -10,6 +11,7 @@ from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 
 import wordfield as wf
+from wordfield.classifiers.figures import report
 from wordfield.vectors.search import unit
 
 pytestmark = pytest.mark.filterwarnings("error:Glyph .* missing")
@@ -145,7 +147,8 @@ def test_the_confusion_matrix_has_true_labels_down_the_side(tmp_path):
         ({"pair": "g0w0"}, "two words"),
         ({"pair": "g0w0:g1w0", "method": "tsne"}, "does not keep offsets"),
         ({"method": "umap"}, "must be one of"),
-        ({"top": 10**6}, "100,000"),
+        ({"top": 0}, "1 or more"),
+        ({"source": wf.Vectors(map(str, range(100_001)), np.ones((100_001, 1))), "top": 10**6}, "100,000"),
         ({"output": "map.gif"}, ".png, .svg, .pdf or .html"),
         ({"loss": True}, "no losses"),
         ({"loss": True, "output": "loss.html"}, ".png, .svg or .pdf"),
@@ -160,3 +163,51 @@ def test_the_confusion_matrix_has_true_labels_down_the_side(tmp_path):
 def test_mistakes_are_explained(groups, keywords, message):
     with pytest.raises(wf.WordfieldError, match=message):
         wf.plot(**{"source": groups} | keywords)
+
+
+def test_top_may_exceed_the_vocabulary():
+    assert len(places(wf.plot(vectors_of(["a", "b", "c"]), "a", top=10**6))) == 3
+
+
+def test_a_mapping_means_its_pairs(groups):
+    figure = wf.plot(groups, pair={"g0w0": "g0w1", "g1w0": "g1w1"})
+    assert len(figure.axes[0].patches) == 2 and set(places(figure)) == {"g0w0", "g0w1", "g1w0", "g1w1"}
+
+
+def test_with_several_labels_a_sentence_the_figures_are_the_evaluations():
+    truth, chances = np.array([[1, 1], [1, 1], [1, 0], [0, 1]], bool), np.array([[1, 1], [1, 0], [1, 0], [0, 0]], float)
+    axes = wf.plot(report(list("wxyz"), truth, chances, ["a", "b"], True, 0.5)).axes[0]
+    assert axes.get_title() == "Accuracy 50.0% of 4"
+    assert axes.images[0].get_array().tolist() == [[1, 0], [0, 1 / 3]]
+
+
+PICTURES = [
+    {"source": wf.Vectors(["a", "b"], np.eye(2))},
+    {"source": wf.Vectors(["a"], [[1]], losses=[3.0, 2.0]), "loss": True},
+    {"source": {"labels": ["a", "b"], "confusion": [[1, 2], [3, 4]]}},
+]
+
+
+@pytest.mark.parametrize("keywords", PICTURES)
+def test_a_long_title_is_whole_and_above_the_drawing(keywords):
+    title = "A heading that goes on " * 12 + "W" * 80
+    figure = wf.plot(**keywords, title=title)
+    figure.draw_without_rendering()
+    box = figure.texts[0].get_window_extent()
+    assert "".join(figure.get_suptitle().split()) == "".join(title.split())
+    assert all(figure.bbox.contains(*corner) for corner in box.corners())
+    assert box.y0 > figure.axes[0].get_tightbbox().y1
+
+
+@pytest.mark.parametrize("keywords", PICTURES)
+def test_a_dark_style_changes_nothing(keywords, tmp_path):
+    wf.plot(**keywords, title="A", output=tmp_path / "usual.png")
+    with matplotlib.style.context("dark_background"):
+        wf.plot(**keywords, title="A", output=tmp_path / "dark.png")
+    assert (tmp_path / "usual.png").read_bytes() == (tmp_path / "dark.png").read_bytes()
+
+
+def test_a_font_may_lack_a_weight(bundled_fonts_only, caplog, tmp_path):
+    with matplotlib.rc_context({"font.weight": 523}):
+        wf.plot(vectors_of(["a", "b"]), output=tmp_path / "a.png")
+    assert not caplog.records

@@ -1,16 +1,16 @@
-"""What gensim, fastText, word2vec and GloVe call our settings and commands.
+"""What gensim, fastText, word2vec and GloVe call our settings, commands and Python names.
 
-Messages are made from these tables, and so are the tables in docs/moving.md.
+Messages are made from these tables, and so are the tables of settings and commands in docs/moving.md.
 """
 
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import fields
 from functools import wraps
-from inspect import signature
+from inspect import Parameter, signature
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
-from wordfield.base.errors import SettingError
+from wordfield.base.errors import SettingError, listing
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -110,12 +110,53 @@ COMMANDS = [
 ]
 
 
+# What to use for each of gensim's and fastText's Python names, which are parted by spaces.
+NAMES = {
+    "wv": "the vectors themselves: they stand for both the model and its wv",
+    "Word2Vec": "wf.train(sentences)",
+    "FastText train_unsupervised": "wf.train(sentences, subwords=True)",
+    "KeyedVectors": "wf.load(path), or wf.Vectors(words, matrix)",
+    "LineSentence Text8Corpus": 'wf.Corpus(path, tokenizer="whitespace"), or just the path',
+    "build_vocab train": "wf.train(sentences), with init=vectors to go on training",
+    "get_latest_training_loss": "vectors.losses",
+    "predict_output_word": "vectors.predict_context(word)",
+    "Phrases": "wf.phrases(sentences), or wf.train(sentences, phrases=True)",
+    "load load_word2vec_format load_facebook_vectors load_facebook_model load_model": "wf.load(path)",
+    "save_word2vec_format": 'vectors.save("name.bin") or vectors.save("name.vec")',
+    "save_model": "the model's save(path)",
+    "get_vector get_word_vector": "vectors[word]",
+    "index_to_key index2word": "vectors.words",
+    "key_to_index vocab": "vectors.row(word), or `word in vectors`",
+    "vectors": "vectors.matrix",
+    "vector_size": "vectors.dim",
+    "get_normed_vectors": "vectors.matrix * vectors.inverse_norms[:, None]",
+    "get_vecattr": "vectors.counts[vectors.row(word)]",
+    "syn1neg": "vectors.output_vectors",
+    "similar_by_word similar_by_vector get_nearest_neighbors": "vectors.most_similar(word)",
+    "most_similar_cosmul": 'vectors.analogy(a, b, c, rule="mul")',
+    "get_analogies": "vectors.analogy(a, b, c), for a is to b as c is to ?",
+    "distance": "1 - vectors.similarity(a, b)",
+    "get_mean_vector get_sentence_vector": "vectors.embed([sentence])[0]",
+    "n_similarity": "the cosine of two rows of vectors.embed(sentences)",
+    "evaluate_word_analogies evaluate_word_pairs": "vectors.evaluate(path)",
+    "wmdistance": "vectors.to_gensim().wmdistance",
+    "train_supervised": "wf.train_classifier(path)",
+    "test": "classifier.evaluate(path)",
+}
+
+
+def no_attribute(owner: str, name: str) -> AttributeError:
+    """Say that an attribute is missing, and what to use if it is a peer's."""
+    advice = "".join(f". Use {ours}." for theirs, ours in NAMES.items() if name in theirs.split())
+    return AttributeError(f"{owner} has no attribute {name!r}{advice}")
+
+
 def _bare(name: str) -> str:
     """Make `-minCount`, `--min-count` and `min_count` the same."""
     return re.sub("[-_]", "", name).lower()
 
 
-def _advice(typed: str, ours: Mapping[str, str]) -> str | None:
+def _advice(typed: str, ours: Mapping[str, str], is_all: bool) -> str | None:
     """Say what to type instead. `ours` gives the spelling of each setting that is taken, by its bare name."""
     name = _bare(typed)
     rows = [row for row in SETTINGS if name in map(_bare, " ".join(row.theirs).split())]
@@ -126,16 +167,26 @@ def _advice(typed: str, ours: Mapping[str, str]) -> str | None:
             return f"Leave it out. {row.note}"
         if _bare(row.ours) in ours:
             return f"Use {ours[_bare(row.ours)]}. {row.note}".strip()
-    return None
+    return "Leave it out. There is no such setting here." if rows and is_all else None
 
 
-def refuse_spellings(given: Collection[str], taken: Collection[str], ending: str = "") -> None:
-    """Give our spelling for each of these flags or keywords that is a peer's. Other unknown ones are let pass."""
+def refuse_spellings(given: Collection[str], taken: Collection[str], ending: str = "", is_all: bool = False) -> None:
+    """Give our spelling for each of these flags or keywords that is a peer's. Other unknown ones are let pass.
+
+    If `taken` is all that there is, a peer's name for a setting that is not among them is answered too.
+    """
     has_cluster = "cluster" in map(_bare, given)  # Without one, `workers` is gensim's word for threads.
     unknown = [name for name in given if name not in taken or (_bare(name) == "workers" and not has_cluster)]
     ours = {_bare(name): name + ending for name in taken} if unknown else {}
-    if lines := [f"\n  {name}{ending}  {advice}" for name in unknown if (advice := _advice(name, ours))]:
+    if lines := [f"\n  {name}{ending}  {advice}" for name in unknown if (advice := _advice(name, ours, is_all))]:
         raise SettingError("wordfield has its own names for some settings." + "".join(lines))
+
+
+def refuse_keywords(given: Collection[str], taken: Collection[str]) -> None:
+    """Refuse every keyword that is not taken, with our spelling if it is a peer's."""
+    if unknown := [name for name in given if name not in taken]:
+        refuse_spellings(unknown, taken, "=", is_all=True)
+        raise SettingError(f"There is no setting {listing(unknown)}.")
 
 
 def refuse_command(typed: str) -> None:
@@ -149,11 +200,16 @@ def explains_keywords(*settings: Any) -> Callable[[Callable[Arguments, Result]],
     """Make a function answer a peer's keywords with ours: its parameters, and the fields of these dataclasses."""
 
     def decorate(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-        taken = {*signature(function).parameters, *(field.name for kind in settings for field in fields(kind))}
+        parameters = signature(function).parameters
+        taken = {*parameters, *(field.name for kind in settings for field in fields(kind))}
+        passes_on = any(parameter.kind is Parameter.VAR_KEYWORD for parameter in parameters.values())
 
         @wraps(function)
         def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
-            refuse_spellings([name for name, value in keywords.items() if value is not None], taken, "=")
+            if passes_on:
+                refuse_spellings([name for name, value in keywords.items() if value is not None], taken, "=")
+            else:
+                refuse_keywords(keywords, taken)
             return function(*arguments, **keywords)
 
         return call

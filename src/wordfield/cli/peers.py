@@ -20,7 +20,7 @@ class Command(TyperCommand):
             options = [option for option in self.get_params(ctx) if isinstance(option, TyperOption)]
             takes_value = {flag: not option.is_flag for option in options for flag in option.opts}
             given = _flags(args, takes_value)
-            refuse_spellings(given, takes_value)
+            refuse_spellings(given, takes_value, is_all=True)
             for flag in filter(_WORD_AFTER_ONE_DASH.fullmatch, given):
                 ctx.fail(f"No such option: {flag}. Long options have two dashes, and `--` goes before such a word.")
         return super().parse_args(ctx, args)

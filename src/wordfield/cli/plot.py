@@ -9,6 +9,7 @@ from wordfield.cli import options
 from wordfield.cli.console import print_json, progress_display, tell
 from wordfield.cli.opening import Opening, opens_vectors
 from wordfield.cli.words import respell
+from wordfield.formats.names import source_files
 from wordfield.plotting.settings import NEIGHBOURS, PAGE_WORDS, PICTURE_WORDS, Method, Settings
 
 _TOP_HELP = f"Show the N commonest words. With no WORD: {PICTURE_WORDS} in a picture, {PAGE_WORDS:,} on a page."
@@ -38,7 +39,7 @@ def plot(
     from wordfield.plotting.selection import split_pair
 
     output, settings = output.expanduser(), Settings(top, neighbours, method, seed)
-    views.check_picture(output, loss, [Path(path).expanduser()])
+    views.check_picture(output, loss, source_files(path))
     chosen: dict[str, Any] = {"words": words or [], "pair": pair or [], **vars(settings)}
     if loss:
         model = opening.model(path)

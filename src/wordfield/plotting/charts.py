@@ -1,7 +1,7 @@
 """Pictures of a model: its loss curve, and a classifier's confusion matrix."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,19 +11,20 @@ from numpy.typing import ArrayLike, NDArray
 from wordfield.base.errors import InputError
 from wordfield.plotting.fonts import lettering
 from wordfield.plotting.maps import COLOURS
-from wordfield.plotting.picture import Picture
+from wordfield.plotting.picture import Picture, own_style
 
 _MARKED_EPOCHS = 40
 _NUMBERED_LABELS = 30
 _NAMED_LABELS = 150
 
 
-def draw_losses(losses: Sequence[float | None], perplexities: Sequence[float] = ()) -> Picture:
+@own_style()
+def draw_losses(losses: Sequence[float | None], perplexities: Sequence[float], title: str | None) -> Picture:
     """Draw the loss of each epoch, and beside it a language model's validation perplexity."""
     if all(loss is None for loss in losses):
         raise InputError("This model holds no losses. Only a model trained by wordfield and saved as .wf keeps them.")
     curves = {"Training loss": losses} | ({"Validation perplexity": perplexities} if perplexities else {})
-    figure = Picture(1 + 4 * len(curves), 3.4)
+    figure = Picture(1 + 4 * len(curves), 3.4, title)
     for place, (name, values) in enumerate(curves.items()):
         axes = figure.add_subplot(1, len(curves), place + 1, xlabel="Epoch", ylabel=name)
         epochs, measured = zip(*((i, value) for i, value in enumerate(values, 1) if value is not None), strict=True)
@@ -35,18 +36,25 @@ def draw_losses(losses: Sequence[float | None], perplexities: Sequence[float] = 
     return figure
 
 
-def draw_confusion(labels: Sequence[object], confusion: ArrayLike) -> Picture:
-    """Draw how often each true label (a row) got each prediction (a column), shaded by its share of the row."""
-    count, counts = len(labels), _checked(confusion, len(labels))
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+@own_style()
+def draw_confusion(result: Mapping[str, Any], title: str | None) -> Picture:
+    """Draw how often each true label (a row) got each prediction (a column), shaded by its share of that label."""
+    labels = result["labels"]
+    count, counts = len(labels), _checked(result["confusion"], len(labels))
+    # With several labels a sentence, the matrix adds up to none of these, so the evaluation's own figures come first.
+    rows = result.get("rows", counts.sum())
+    accuracy = result.get("accuracy", np.trace(counts) / max(counts.sum(), 1))
+    true_rows = {one["label"]: one["rows"] for one in result.get("classes", ())}
+    totals = [true_rows.get(label, row.sum()) for label, row in zip(labels, counts, strict=True)]
+    shares = counts / np.maximum(totals, 1)[:, None]
     names, plain = lettering([str(label) for label in labels])
     side = float(np.clip(0.5 * count, 2.8, 14))
     size = min(10, 0.7 * 72 * side / min(count, _NAMED_LABELS))
     longest = max(map(_ems, names)) * size / 72
     is_tilted = longest > 0.9 * side / count
-    figure = Picture(side + longest + 1.7, side + 0.9 + 0.7 * longest * is_tilted, "compressed")
+    figure = Picture(side + longest + 1.7, side + 0.9 + 0.7 * longest * is_tilted, title, "compressed")
     axes = figure.add_subplot(xlabel="Predicted label", ylabel="True label")
-    axes.set_title(f"Accuracy {np.trace(counts) / max(counts.sum(), 1):.1%} of {counts.sum():,}", size=11)
+    axes.set_title(f"Accuracy {accuracy:.1%} of {rows:,}", size=11)
     image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="nearest")
     bar = figure.colorbar(image, label="Share of the true label", format=PercentFormatter(1), aspect=7 * side)
     bar.ax.spines[:].set_visible(False)

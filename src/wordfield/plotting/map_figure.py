@@ -14,10 +14,10 @@ from wordfield.base.errors import counted, listing, warn
 from wordfield.plotting.fonts import lettering
 from wordfield.plotting.labels import Sheet
 from wordfield.plotting.maps import COLOURS, INKS, WordMap
-from wordfield.plotting.picture import MUTED, Picture
+from wordfield.plotting.picture import MUTED, Picture, own_style
 
 _INCH = 72
-_HEAD, _FOOT = 30, 18  # Room for a title and the caption.
+_FOOT = 18  # Room for the caption.
 _BORDERS = np.array([120, 50])  # Room for the outermost labels, across and up.
 _CROWD = 700  # With more dots than this, labels lie on top of pale dots, and only some words get one.
 _CROWD_LABELS = 800
@@ -25,13 +25,14 @@ _PADDING, _CROWD_PADDING = (2.4, 0.8), (8, 5)
 _ARROW: dict[str, Any] = {"arrowstyle": "-|>", "mutation_scale": 12, "shrinkA": 4, "shrinkB": 4, "linewidth": 1.2}
 
 
-def draw_map(word_map: WordMap, has_title: bool) -> Picture:
+@own_style()
+def draw_map(word_map: WordMap, title: str | None) -> Picture:
     """Draw a dot for each word, an arrow for each pair, and every label that has room."""
     selection, places = word_map.selection, word_map.places.astype(np.float64)
     count = len(places)
     size, corner, per_point = _frame(places)
-    whole = _HEAD * has_title + size[1] + _FOOT
-    figure = Picture(size[0] / _INCH, whole / _INCH, layout="none")
+    figure = Picture(size[0] / _INCH, (size[1] + _FOOT) / _INCH, title, layout="none")
+    whole = figure.get_figheight() * _INCH
     figure.text(8 / size[0], 7 / whole, word_map.caption, size=7.5, color=MUTED)
     xlim, ylim = zip(corner, corner + size * per_point, strict=True)
     axes = figure.add_axes((0, _FOOT / whole, 1, size[1] / whole), xlim=xlim, ylim=ylim)

@@ -34,15 +34,13 @@ def select(vectors: Vectors, words: Iterable[str], pairs: Iterable[Pair], settin
     if each is None:  # As many as can still be labelled.
         each = min(NEIGHBOURS, max(PICTURE_WORDS // len(asked) - 1, 0)) if asked else 0
     centres = [word for word in (asked if settings.neighbours is None else given) if each and vectors[word].any()]
-    if len(given) + len(centres) * each + (settings.top or 0) > MOST_MAP_WORDS:
-        raise SettingError(
-            f"A map holds {MOST_MAP_WORDS:,} words at most. Give fewer, or lower {spelled('neighbours')}."
-        )
+    _check_size(min(len(given) + len(centres) * each, len(vectors)))  # Before a long search.
     rankings = vectors.most_similar_many(centres, topn=each) if centres else []
     near = [word for ranking in rankings for word, _ in ranking]
     common = commonest(vectors, settings.top or (0 if given else top))
 
     places = {word: i for i, word in enumerate(dict.fromkeys(given + near + common))}
+    _check_size(len(places))
     parts = [counted(len(given), "word")] if given else []
     if near:
         parts.append("nearest neighbours")
@@ -73,6 +71,14 @@ def split_pair(vectors: Vectors, pair: Pair) -> tuple[str, str]:
     elif isinstance(pair, Iterable) and len(words := tuple(pair)) == 2:
         return words[0], words[1]
     raise SettingError(f"Each {spelled('pair')} is two words, as in 'man:woman', not {pair!r}.")
+
+
+def _check_size(words: int) -> None:
+    if words > MOST_MAP_WORDS:
+        raise SettingError(
+            f"A map holds {MOST_MAP_WORDS:,} words at most. "
+            f"Give fewer, or lower {spelled('top')} or {spelled('neighbours')}."
+        )
 
 
 def _spelling(vectors: Vectors, word: str) -> str:

@@ -6,7 +6,6 @@ from typing import Literal, get_args
 
 from wordfield.base.checks import check_choice, check_integer, spelled
 from wordfield.base.errors import OutputError, SettingError
-from wordfield.base.limits import MOST_MAP_WORDS
 
 Method = Literal["tsne", "pca"]
 
@@ -27,7 +26,7 @@ class Settings:
     seed: int = 1
 
     def __post_init__(self) -> None:
-        check_integer("top", self.top, 1, MOST_MAP_WORDS)
+        check_integer("top", self.top, 1)
         check_integer("neighbours", self.neighbours, 0, 1000)
         check_integer("seed", self.seed, 0)
         if self.seed is None:

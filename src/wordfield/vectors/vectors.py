@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from wordfield.base.errors import InputError, SettingError, listing
-from wordfield.base.peers import explains_keywords
+from wordfield.base.peers import explains_keywords, no_attribute
 from wordfield.base.progress import Progress, silent
 from wordfield.base.reading import Decoding
 from wordfield.formats.names import Format
@@ -97,6 +97,11 @@ class Vectors:
             raise self.lookup.unknown(asked[np.argmin(known)])
         return matrix[0] if is_one else matrix
 
+    if not TYPE_CHECKING:  # A type checker would take it to mean that every attribute exists.
+
+        def __getattr__(self, name: str) -> Any:
+            raise no_attribute("'Vectors' object", name)
+
     def __repr__(self) -> str:
         return f"<Vectors of {len(self):,} words, dimension {self.dim}>"
 
@@ -123,6 +128,7 @@ class Vectors:
         check_finite("The matrix", list(words), matrix, lambda _: "as it was loaded or given")
         return matrix, known
 
+    @explains_keywords()
     def similarity(self, a: str, b: str) -> float:
         """Return the cosine of two words' vectors."""
         return float(np.clip(unit(self[a]) @ unit(self[b]), -1, 1))
@@ -142,6 +148,7 @@ class Vectors:
         query = neighbours.make_query(self, positive, negative)
         return neighbours.nearest(neighbours.candidates(self, among), [query], topn)[0]
 
+    @explains_keywords()
     def most_similar_many(
         self, queries: Iterable[Terms], negative: Terms = (), topn: int = 10, *, among: Iterable[str] | None = None
     ) -> list[Ranking]:
@@ -151,6 +158,7 @@ class Vectors:
         ]
         return neighbours.nearest(neighbours.candidates(self, among), asked, topn)
 
+    @explains_keywords()
     def save_neighbours(
         self,
         path: str | os.PathLike[str],
@@ -173,6 +181,7 @@ class Vectors:
 
         return save_neighbours(self, Path(path).expanduser(), topn, among, excel, progress)
 
+    @explains_keywords()
     def analogy(
         self, a: str, b: str, c: str, topn: int = 10, *, rule: Rule = "add", among: Iterable[str] | None = None
     ) -> Ranking:
@@ -184,6 +193,7 @@ class Vectors:
         score = analogy_score(rule, given[:1], given[1:2], given[2:], pool.matrix, pool.inverse_norms)
         return neighbours.rank(pool, score, [list(map(self.spelling, (a, b, c)))], topn)[0]
 
+    @explains_keywords()
     def doesnt_match(self, words: Iterable[str]) -> str:
         """Return the word farthest from the mean of the words' unit vectors."""
         given = words.split() if isinstance(words, str) else list(words)
@@ -197,10 +207,12 @@ class Vectors:
         """The model's other matrix: a row for each trained word, or for each inner node of a hierarchical softmax."""
         return contexts.predictor_of(self).outputs
 
+    @explains_keywords()
     def predict_context(self, word: str, topn: int = 10) -> Ranking:
         """Return the words likeliest to stand near a word, each with its probability."""
         return contexts.predict_context(self, word, topn)
 
+    @explains_keywords()
     def skipgram_pairs(self, sentence: str | Iterable[str], window: int | str | None = None) -> list[tuple[str, str]]:
         """Return each (word, neighbour) of a sentence, of which training takes a random share."""
         return contexts.skipgram_pairs(self, sentence, window)
