@@ -172,3 +172,13 @@ def test_chinese_and_a_dictionary(tmp_path):
 def test_settings_that_cannot_work_are_explained(planted, keywords, message):
     with pytest.raises(wf.WordfieldError, match=message):
         wf.train_classifier(planted.rows(30), **keywords)
+
+
+def test_evaluation_takes_the_columns_that_training_took(planted, tmp_path):
+    rows = planted.rows(60)
+    lines = [f"{text},{rows[i - 1][1]},{label}\n" for i, (text, label) in enumerate(rows)]
+    (tmp_path / "a.csv").write_text("".join(["text,label,corrected\n", *lines]))
+    wf.train_classifier(tmp_path / "a.csv", label_column="corrected").save(tmp_path / "a.wf")
+    model = wf.load(tmp_path / "a.wf")
+    assert model.evaluate(tmp_path / "a.csv")["accuracy"] == 1
+    assert model.evaluate(tmp_path / "a.csv", label_column="label")["accuracy"] < 0.7

@@ -78,3 +78,25 @@ def test_a_table_from_r_has_no_name_for_its_row_numbers(read, separator):
     content = '"text"|"label"\n' + "".join(f'"{i}"|"{text}"|"{label}"\n' for i, (text, label) in enumerate(ROWS))
     columns, rows = read(content.replace("|", separator))
     assert (columns, [row[1:] for row in rows]) == (["", "text", "label"], ROWS)
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        ["opinion", "it was very good", "not for me at all", "", "Excellent"],
+        ["opinion", "", "Excellent"],
+        ["#blessed what a day", "#love this one", "wow"],
+        ["<html> tag not working in my page"],
+    ],
+)
+def test_no_early_row_of_one_column_is_lost(tmp_path, top):
+    (tmp_path / "a.csv").write_text("\n".join([*top, *(f"review number {i} is long" for i in range(20)), ""]))
+    assert list(wf.tokenize(tmp_path / "a.csv")) == list(
+        wf.tokenize(top + [f"review number {i} is long" for i in range(20)])
+    )
+
+
+@pytest.mark.parametrize(("line", "column"), [("__label__good\ta fine meal", 2), ("a fine meal\t__label__good", 1)])
+def test_fasttext_lines_number_their_columns_as_the_file_has_them(tmp_path, line, column):
+    (tmp_path / "a.tsv").write_text(f"{line}\n" * 3)
+    assert list(wf.tokenize(tmp_path / "a.tsv", column=column)) == [["a", "fine", "meal"]] * 3

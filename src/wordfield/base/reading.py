@@ -159,9 +159,15 @@ def open_stream(path: Path) -> Iterator[Stream]:
                 yield _decompressed(Stream(name, file, path) if path.is_file() else Stream(name, _buffered(file)))
 
 
+# From macOS, Windows and Spark.
+_SYSTEM_NAME = re.compile(
+    r"(?i:__macosx|thumbs\.db|desktop\.ini)|_SUCCESS|_(?:common_)?metadata|_(?:started|committed)_\w+"
+)
+
+
 def is_hidden(part: str) -> bool:
     """Whether a file or folder name is one that systems add beside a user's own."""
-    return part.startswith((".", "~$")) or part.lower() in ("__macosx", "thumbs.db", "desktop.ini")
+    return part.startswith((".", "~$")) or _SYSTEM_NAME.fullmatch(part) is not None
 
 
 class Archive:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
@@ -11,7 +11,7 @@ import numpy as np
 
 from wordfield.base.checks import check_integer, check_number
 from wordfield.base.errors import InputError, counted, listing, warn
-from wordfield.base.peers import explains_keywords
+from wordfield.base.peers import explains_keywords, no_attribute
 from wordfield.base.progress import Progress, silent
 from wordfield.classifiers import figures
 from wordfield.classifiers.head import Head, choose
@@ -44,6 +44,7 @@ class Labels:
     names: list[str]
     is_multi_label: bool
     separator: str  # What parts several labels in a cell, if anything does.
+    columns: list[str] = field(default_factory=list)  # The training table's names for its text and then its labels.
 
 
 @dataclass(eq=False, repr=False)
@@ -57,6 +58,11 @@ class Classifier:
     plan: Settings
     losses: list[float]
     held_out: dict[str, Any] | None
+
+    if not TYPE_CHECKING:  # As in `Vectors`.
+
+        def __getattr__(self, name: str) -> Any:
+            raise no_attribute("'Classifier' object", name)
 
     def __repr__(self) -> str:
         return f"<Classifier ({self.plan.model}) of {len(self.labels):,} labels>"
@@ -131,6 +137,7 @@ class Classifier:
         ]
         return predictions[0] if isinstance(sentences, str) else predictions
 
+    @explains_keywords()
     def evaluate(
         self,
         table: "Source",
@@ -150,7 +157,8 @@ class Classifier:
         from wordfield.text.sources import Reader
 
         check_number("threshold", threshold, 0, 1)
-        examples = read_examples(table, labels, label_column, Reader.from_keywords(progress, **reading))
+        reader = Reader.from_keywords(progress, **reading)
+        examples = read_examples(table, labels, label_column, reader, self.labelling.columns)
         separator = self.labelling.separator or (None if self.labelling.is_multi_label else "")
         examples, _ = split_cells(examples, separator, silent)
         truth, unseen = mark_classes(examples.labels, self.labelling.classes, self.labels)

@@ -162,7 +162,7 @@ def _count_ngrams(spellings: list[bytes]) -> Tally:
 
 
 def _pair_keys(first: NDArray[np.uint64], second: NDArray[np.uint64], mixer: np.uint64) -> Keys:
-    return ((first * _MIXERS[0] + second) * mixer >> np.uint64(64 - _HASH_BITS) | _PAIR).view(np.int64)
+    return np.asarray((first * _MIXERS[0] + second) * mixer >> np.uint64(64 - _HASH_BITS) | _PAIR).view(np.int64)
 
 
 def _tally(keys: Keys, rows: NDArray[np.intp], size: int) -> Tally:

@@ -43,7 +43,7 @@ def train(
     tokens, vocabulary = _read(examples.texts, vectors, cutting, progress)
     folds = choose_folds(tokens, truth, _HELD_OUT_ROWS[settings.model], settings.seed)
     task = Task(vocabulary.describe(tokens), truth, folds)
-    labels = Labels(classes, names, task.is_multi_label, separator)
+    labels = Labels(classes, names, task.is_multi_label, separator, list(examples.columns))
     several = ", any number to a row" if task.is_multi_label else ""
     progress(Note(f"Training {settings.model} on {counted(len(truth), 'row')} with {len(classes):,} labels{several}."))
 

@@ -67,7 +67,7 @@ def unpack(header: dict[str, Any], arrays: Mapping[str, NDArray[Any]], limit: in
 
 def _check(model: Classifier) -> None:
     labelling, vocabulary, labels = model.labelling, model.vocabulary, len(model.labels)
-    for texts in (labelling.classes, labelling.names, [labelling.separator]):
+    for texts in (labelling.classes, labelling.names, [labelling.separator], labelling.columns):
         check_types("labels", texts, str)
     check_range("labels", len(labelling.classes), max(labels, 1), labels)
     check_range("rows", vocabulary.size, 1, MOST_EXAMPLES)

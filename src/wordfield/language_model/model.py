@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from wordfield.base.checks import check_integer, from_keywords
 from wordfield.base.errors import InputError, listing, warn
 from wordfield.base.extras import require
+from wordfield.base.peers import explains_keywords
 from wordfield.base.progress import Progress, silent
 from wordfield.base.writing import replacing
 from wordfield.formats import native
@@ -67,6 +68,7 @@ class LanguageModel:
         facts: dict[str, Any] = {"tokenizer": self.tokenizer, "settings": self.settings, "losses": self.losses}
         return Vectors(self.tokens[own], self.weights.C[own], self.counts[own], **facts)
 
+    @explains_keywords()
     def predict(self, text: str | Sequence[str], topn: int = 10) -> list[tuple[str, float]]:
         """Return the likeliest tokens after the start of a line, each with its probability. `</s>` ends the line."""
         check_integer("topn", topn, 1)

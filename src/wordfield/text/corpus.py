@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from wordfield.base.checks import check_integer, spelled
 from wordfield.base.errors import InputError, SettingError, counted, listing, warn
+from wordfield.base.peers import explains_keywords
 from wordfield.base.progress import Note, Progress, Reading, silent
 from wordfield.base.reading import Decoding
 from wordfield.text.columns import Column, Hints
@@ -55,6 +56,7 @@ class Corpus:
         skip_unreadable: Go on without the files that cannot be read. `skipped` holds the cause for each.
     """
 
+    @explains_keywords()
     def __init__(
         self,
         source: Source,

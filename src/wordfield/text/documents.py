@@ -13,7 +13,7 @@ _KINDS = [
         "a web page",
         _CONVERT,
         ".html .htm .xhtml .shtml .mht .mhtml .asp .aspx .jsp .php",
-        rb"(?is:(?:<!--.*?-->\s*)?<(?:!doctype\s+html|html|head|body|meta|%@|\?php)[\s>])",
+        rb"(?is:(?:<!--.*?-->\s*)?<(?:(?:!doctype\s+html|%@|\?php)[\s>]|(?:html|head|body|meta)(?:\s[^<>]*)?>\s*<))",
     ),
     (
         "an image",

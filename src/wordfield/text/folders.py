@@ -1,7 +1,6 @@
 """Which files a user's paths stand for."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
@@ -11,9 +10,6 @@ from wordfield.base.errors import InputError, MissingFileError, counted, listing
 from wordfield.base.reading import STANDARD_INPUT, is_hidden
 
 Patterns = str | Iterable[str] | None
-
-# What Spark and Hadoop write beside the parts of a table.
-_MARKER = re.compile(r"_SUCCESS|_(?:common_)?metadata|_(?:started|committed)_\w+")
 
 
 def list_files(paths: Iterable[str | os.PathLike[str]], include: Patterns = None) -> list[Path]:
@@ -83,8 +79,7 @@ def _walk(path: Path, seen: set[Path]) -> Iterator[Path]:
     elif path.resolve() not in seen:  # Otherwise a link back to a folder above.
         seen.add(path.resolve())
         for entry in entries:
-            if not _MARKER.fullmatch(entry.name):
-                yield from _walk(entry, seen)
+            yield from _walk(entry, seen)
 
 
 def is_pipe(path: Path) -> bool:

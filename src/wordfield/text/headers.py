@@ -56,10 +56,12 @@ def _in_one_column(rows: Rows, top: list[int]) -> list[int]:
 
 
 def _is_below_titles(rows: Rows, i: int) -> bool:
-    """Whether a row is the first after some comments, or after the only gap in a long table."""
+    """Whether a row is the first after some comments, or after a short heading and a long table's only gap."""
     gaps = [j for j, row in enumerate(rows[:-1]) if not filled(row)]
-    is_comment = [row[0].startswith("#") for row in rows]
-    return (gaps == [i - 1] and len(rows) > i + _MOST_TITLE_ROWS) or (all(is_comment[:i]) and not any(is_comment[i:]))
+    is_comment = [row[0].startswith(("# ", "##")) for row in rows]  # A hashtag starts none.
+    # Below a single word, which may be the header, the gap may be an empty cell.
+    is_heading = gaps == [i - 1] and i <= 3 and count_words(rows[0][0]) > 1 and len(rows) > i + _MOST_TITLE_ROWS
+    return is_heading or (all(is_comment[:i]) and not any(is_comment[i:]))
 
 
 def _is_repeated(rows: Rows, i: int) -> bool:

@@ -18,5 +18,10 @@ def is_labelled(lines: Iterable[str]) -> bool:
 
 def read_labelled(name: str, lines: Iterable[str]) -> Table:
     """Give each line's `text`, and the list of its `label`s, wherever on the line they stand."""
-    parts = (_LABEL.split(line) for line in lines if line.strip())
-    return records_table(name, ({"text": " ".join(one[::2]).strip(), "label": one[1::2] or None} for one in parts))
+
+    def record(line: str) -> dict[str, object]:
+        parts = _LABEL.split(line)
+        text, label = {"text": " ".join(parts[::2]).strip()}, {"label": parts[1::2] or None}
+        return {**text, **label} if parts[0].strip() else {**label, **text}  # Numbered as the file has them.
+
+    return records_table(name, map(record, filter(str.strip, lines)))

@@ -11,6 +11,7 @@ from typing import Any
 
 from wordfield.base.checks import spelled
 from wordfield.base.errors import InputError, MissingFileError, counted, warn
+from wordfield.base.peers import explains_keywords
 from wordfield.base.progress import Note, Progress, silent
 from wordfield.base.reading import (
     Decoding,
@@ -43,6 +44,7 @@ class Reader:
     _empty_rows: int = 0
 
     @classmethod
+    @explains_keywords()
     def from_keywords(
         cls,
         progress: Progress = silent,
