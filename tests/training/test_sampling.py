@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from wordfield.training.sampling import Windows, alias_table, draw_noise, draw_windows, keep_chances, thresholds
+from wordfield.training.sampling import Windows, alias_table, bets, draw_noise, draw_windows, keep_chances
 
 
 def draw(ids, line_ends, keep, window):
     windows = Windows(*np.zeros((3, len(ids)), np.int32))
     rows = np.arange(len(keep), dtype=np.int32)
-    count = draw_windows(np.int32(ids), np.int64(line_ends), rows, thresholds(np.array(keep)), window, 0, windows)
+    count = draw_windows(np.int32(ids), np.int64(line_ends), bets(rows, np.array(keep)), window, 0, windows)
     return [column[:count] for column in windows]
 
 
@@ -28,7 +28,7 @@ def test_radii_are_even_and_subsampling_follows_the_formula():
 @pytest.mark.parametrize("power", [0.75, 0, -0.5])
 def test_the_alias_table_holds_the_noise_distribution(power):
     weights = (1e6 / np.arange(1, 2001)) ** power
-    share, alias = alias_table(weights)
+    alias, share = np.divmod(alias_table(weights).astype(np.int64), 2**32)
     chance = share / 2**32
     drawn = chance + np.bincount(alias, 1 - chance, len(weights))
     np.testing.assert_allclose(drawn / len(weights), weights / weights.sum(), rtol=1e-5)
@@ -36,5 +36,5 @@ def test_the_alias_table_holds_the_noise_distribution(power):
 
 def test_noise_is_drawn_from_that_table():
     weights, noise = np.array([8.0, 4, 2, 1, 1]), np.zeros(32_000, np.int32)
-    draw_noise(*alias_table(weights), 0, noise)
+    draw_noise(alias_table(weights), 0, noise)
     assert np.bincount(noise) / 32_000 == pytest.approx(weights / 16, abs=0.01)

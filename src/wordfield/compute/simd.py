@@ -98,6 +98,19 @@ def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
 
 
 @intrinsic
+def load_eight(_: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """Read matrix[row, column : column + 8], repeated to fill the register."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        eight = ir.VectorType(ir.FloatType(), 8)
+        address = builder.bitcast(_address(context, builder, signature, arguments), eight.as_pointer())
+        values = builder.load(address, align=4, typ=eight)
+        return _shuffle(builder, values, values, [i % 8 for i in range(LANES)])
+
+    return _lanes(matrix, row, column), emit
+
+
+@intrinsic
 def store(_: Any, matrix: Any, row: Any, column: Any, values: Any) -> Any:
     """Write matrix[row, column : column + LANES]."""
 

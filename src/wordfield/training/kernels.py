@@ -32,6 +32,7 @@ from wordfield.compute.simd import (
     broadcast,
     copysign,
     load,
+    load_eight,
     minimum,
     prefetch,
     store,
@@ -42,6 +43,7 @@ from wordfield.training.sampling import Rows, Windows
 Floats = NDArray[np.float32]
 
 TILE_OUTPUTS = 6  # With their changes and one input, they fill AVX2's 16 registers.
+PACKED = LANES // 8  # Inputs whose scores share a register, with eight lanes each.
 TILE_INPUTS = 12  # A tile sums stale gradients, so wide windows are cut up to stay stable.
 SAFE_REPEATS = 2  # Times that a word may stand in one window before the step is shortened.
 HARMLESS_OVERLAP = 0.1  # The share of a bag's change that may be made twice. Undoing it takes another pass.
@@ -68,8 +70,8 @@ class Scratch(NamedTuple):
 
     context: Rows  # (2 * window + 1,) input rows
     targets: Rows  # (tiles, TILE_OUTPUTS) output rows
-    signs: Floats  # (tiles, LANES) y for each target, 0 for a place left empty
-    steps: Floats  # (TILE_INPUTS, LANES) g
+    signs: Floats  # (tiles, 8) y for each target, 0 for a place left empty
+    steps: Floats  # (TILE_INPUTS, 8) g
     hidden: Floats  # (2, dim) CBOW's mean, after and before its update
     tally: Floats  # (1, LANES) where the loss leaves its register
 
@@ -80,8 +82,8 @@ class Scratch(NamedTuple):
         return cls(
             context=np.zeros(2 * window + 1, np.int32),
             targets=np.zeros((tiles, TILE_OUTPUTS), np.int32),
-            signs=aligned_rows(tiles, LANES),
-            steps=aligned_rows(TILE_INPUTS, LANES),
+            signs=np.zeros((tiles, 8), np.float32),
+            steps=_score_rows(1),
             hidden=aligned_rows(2, dim),
             tally=aligned_rows(1, LANES),
         )
@@ -110,12 +112,16 @@ class Softmax(NamedTuple):
     """One thread's room for the scores of all words."""
 
     words: int
-    steps: Floats  # (tiles * TILE_INPUTS, LANES)
+    steps: Floats  # (tiles * TILE_INPUTS, 8)
 
     @classmethod
     def create(cls, words: int) -> "Softmax":
         """Allocate for a vocabulary."""
-        return cls(words, aligned_rows(-(-words // TILE_OUTPUTS) * TILE_INPUTS, LANES))
+        return cls(words, _score_rows(-(-words // TILE_OUTPUTS)))
+
+
+def _score_rows(tiles: int) -> Floats:
+    return aligned_rows(tiles, TILE_INPUTS * 8).reshape(-1, 8)
 
 
 def noise_needed(windows: int, negative: int, cbow: bool = False) -> int:
@@ -143,7 +149,7 @@ def score_tile(inputs: Floats, rows: Rows, outputs: Floats, targets: Rows, score
     t0, t1, t2, t3, t4, t5 = targets[0], targets[1], targets[2], targets[3], targets[4], targets[5]
     zero, width = broadcast(0.0), inputs.shape[1]
     for i in range(0, len(rows), 2):  # Two inputs share each load of an output.
-        row, other = rows[i], rows[min(i + 1, len(rows) - 1)]
+        row, other = rows[np.uint64(i)], rows[np.uint64(min(i + 1, len(rows) - 1))]
         s0 = s1 = s2 = s3 = s4 = s5 = r0 = r1 = r2 = r3 = r4 = r5 = zero
         for d in range(0, width, LANES):
             x, y = load(inputs, row, d), load(inputs, other, d)
@@ -151,8 +157,11 @@ def score_tile(inputs: Floats, rows: Rows, outputs: Floats, targets: Rows, score
             u3, u4, u5 = load(outputs, t3, d), load(outputs, t4, d), load(outputs, t5, d)
             s0, r0, s1, r1, s2, r2 = s0 + x * u0, r0 + y * u0, s1 + x * u1, r1 + y * u1, s2 + x * u2, r2 + y * u2
             s3, r3, s4, r4, s5, r5 = s3 + x * u3, r3 + y * u3, s4 + x * u4, r4 + y * u4, s5 + x * u5, r5 + y * u5
-        store(scores, i, 0, sums((s0, s1, s2, s3, s4, s5)))
-        store(scores, i + 1, 0, sums((r0, r1, r2, r3, r4, r5)))
+        if PACKED == 2:
+            store(scores, i, 0, sums((s0, s1, s2, s3, s4, s5, zero, zero, r0, r1, r2, r3, r4, r5)))
+        else:
+            store(scores, i, 0, sums((s0, s1, s2, s3, s4, s5)))
+            store(scores, i + 1, 0, sums((r0, r1, r2, r3, r4, r5)))
 
 
 @inlined
@@ -188,12 +197,12 @@ def logistic_step(inputs: Floats, rows: Rows, outputs: Floats, tiles: int, rate:
     """Take one gradient step of some inputs against the targets in `scratch`; return the loss."""
     steps, loss = scratch.steps, broadcast(0.0)
     for tile in range(tiles):
-        targets, signs = scratch.targets[tile], load(scratch.signs, tile, 0)
+        targets, signs = scratch.targets[tile], load_eight(scratch.signs, tile, 0)
         score_tile(inputs, rows, outputs, targets, steps)
-        for i in range(len(rows)):
+        for i in range(0, len(rows), PACKED):
             error, losses = logistic(signs * load(steps, i, 0))
             store(steps, i, 0, signs * rate * error)
-            loss += losses * (signs * signs)
+            loss += losses * (signs * signs) * (0.5 if i + PACKED > len(rows) else 1.0)  # A last one is there twice.
         step_tile(inputs, rows, outputs, targets, steps)
     return loss
 
@@ -221,7 +230,8 @@ def softmax_step(
                 total += own[tile, j]
         loss += np.log(total)
         for tile in range(len(targets)):
-            store(steps, tile * TILE_INPUTS + i, 0, load(steps, tile * TILE_INPUTS + i, 0) * (-rate / total))
+            for j in range(TILE_OUTPUTS):
+                own[tile, j] *= -rate / total
         own[word // TILE_OUTPUTS, word % TILE_OUTPUTS] += rate
     for tile in range(len(targets)):
         step_tile(inputs, rows, outputs, targets[tile], steps[tile * TILE_INPUTS :])
@@ -237,8 +247,10 @@ def own_row(model: Model, row: int) -> int:
 @inlined
 def prefetch_row(matrix: Floats, row: int) -> None:
     """Start fetching a whole row."""
-    for d in range(0, matrix.shape[1], CACHE_LINE):
+    d = 0
+    while d < matrix.shape[1]:  # A `for` would be unrolled, at a loss.
         prefetch(matrix, row, d)
+        d += CACHE_LINE
 
 
 @inlined
@@ -258,13 +270,12 @@ def choose_noise(model: Model, word: int, position: int, noise: Rows, scratch: S
         prefetch_row(model.outputs, noise_word(model, noise, use))
         use += uses
     scratch.targets[0, 0], scratch.signs[0, 0] = word, 1
-    tile, place = 0, 1
-    for k in range(negative):
-        if place == TILE_OUTPUTS:
-            tile, place = tile + 1, 0
-        row = noise_word(model, noise, position * negative + k)
-        scratch.targets[tile, place], scratch.signs[tile, place] = row, 0 if row == word else -1
-        place += 1
+    for tile in range(np.uint64(len(scratch.targets))):
+        for place in range(TILE_OUTPUTS):  # A fixed count, so that the loop disappears.
+            k = int(np.int64(tile)) * TILE_OUTPUTS + place - 1
+            if 0 <= k < negative:
+                row = noise_word(model, noise, position * negative + k)
+                scratch.targets[tile, place], scratch.signs[tile, place] = row, np.float32(row == word) - np.float32(1)
 
 
 @inlined
@@ -404,12 +415,13 @@ def train_windows(
         for k in range(size):
             j = first[i] + k
             j += j >= i
-            context[k] = own_row(model, words[j]) if bags is None else bags.slots[j & ring]
-            repeats += words[j] == probe
+            neighbour = words[np.uint64(j)]  # Numba checks a signed index for a count from the end.
+            context[np.uint64(k)] = own_row(model, neighbour) if bags is None else bags.slots[j & ring]
+            repeats += neighbour == probe
         # A row that stands in a window many times takes many stale steps at once, and would overshoot.
         # How often one neighbour recurs is a cheap estimate of how many. The centre word would not do:
         # a step that depends on the answer teaches that words avoid themselves.
-        step = np.float32(rate * min(1.0, SAFE_REPEATS / repeats))
+        step = np.float32(rate if repeats <= SAFE_REPEATS else rate * SAFE_REPEATS / repeats)
 
         source, rows = inputs, context[:size]
         if model.cbow:
@@ -422,13 +434,13 @@ def train_windows(
                 store(hidden, 1, d, total * share)
             context[size] = 0  # The one input is row 0 of `hidden`.
             source, rows = hidden, context[size : size + 1]
-        for start in range(0, len(rows), TILE_INPUTS):
-            some = rows[start : start + TILE_INPUTS]
+        predictions += len(rows)
+        while len(rows):
+            some, rows = rows[:TILE_INPUTS], rows[TILE_INPUTS:]
             if softmax is not None:
                 loss += softmax_step(source, some, model.outputs, word, step, scratch.targets, softmax)
             else:
                 losses += logistic_step(source, some, model.outputs, tiles, step, scratch)
-        predictions += len(rows)
         if model.cbow:
             for d in range(0, width, LANES):
                 change = load(hidden, 0, d) - load(hidden, 1, d)

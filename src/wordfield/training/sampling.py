@@ -9,6 +9,7 @@ from wordfield.compute.jit import inlined, kernel
 from wordfield.training.vocabulary import Text
 
 Rows = NDArray[np.int32]
+Bets = NDArray[np.uint64]  # A row in the upper half of each, and a chance in the lower: one look-up fetches both.
 
 _CERTAIN = 2**32 - 1  # Kernels compare 32 random bits with probabilities on this scale.
 
@@ -24,24 +25,22 @@ class Windows(NamedTuple):
 class Sampler:
     """Draws from one text. Threads may share it."""
 
-    def __init__(
-        self, text: Text, keep: NDArray[np.uint32], noise_table: tuple[NDArray[np.uint32], Rows], window: int
-    ) -> None:
-        """Take each row's threshold for subsampling, and an `alias_table`. A window of 0 is the whole line."""
+    def __init__(self, text: Text, keep: NDArray[np.float64], noise_table: Bets, window: int) -> None:
+        """Take each row's chance in subsampling, and an `alias_table`. A window of 0 is the whole line."""
         self._text, self._noise_table, self._window = text, noise_table, window
-        self._keep = np.append(keep, np.uint32(0))[text.rows]
+        self._keep = bets(text.rows, np.append(keep, 0)[text.rows])
 
     def windows(self, start: int, stop: int, seed: int) -> Windows:
         """Draw the windows of the tokens from `start` to `stop`."""
         ids, line_ends = self._text.stretch(start, stop)
         room = Windows(*np.empty((3, len(ids)), np.int32))
-        count = draw_windows(ids, np.append(line_ends, len(ids)), self._text.rows, self._keep, self._window, seed, room)
+        count = draw_windows(ids, np.append(line_ends, len(ids)), self._keep, self._window, seed, room)
         return Windows(*(column[:count] for column in room))
 
     def noise(self, count: int, seed: int) -> Rows:
         """Draw noise words."""
         noise = np.empty(count, np.int32)
-        draw_noise(*self._noise_table, seed, noise)
+        draw_noise(self._noise_table, seed, noise)
         return noise
 
 
@@ -51,17 +50,17 @@ def keep_chances(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64
     return np.asarray(np.minimum(np.sqrt(ratio) + ratio, 1))
 
 
-def thresholds(chances: NDArray[np.float64]) -> NDArray[np.uint32]:
-    """Put probabilities on the scale of 32 random bits."""
-    return (np.clip(chances, 0, 1) * _CERTAIN).astype(np.uint32)
+def bets(rows: Rows, chances: NDArray[np.float64]) -> Bets:
+    """Pair rows with probabilities."""
+    return np.asarray(rows.astype(np.uint64) << 32 | (np.clip(chances, 0, 1) * _CERTAIN).astype(np.uint32))
 
 
-def alias_table(weights: NDArray[np.float64]) -> tuple[NDArray[np.uint32], NDArray[np.int32]]:
+def alias_table(weights: NDArray[np.float64]) -> Bets:
     """Build Walker's table: pick a bucket i evenly, then take i with chance share[i], or else alias[i]."""
     share = weights * (len(weights) / weights.sum())
     alias = np.arange(len(weights), dtype=np.int32)
     _fill_buckets(share, np.argsort(-share), alias)
-    return thresholds(share), alias
+    return bets(alias, share)
 
 
 @kernel
@@ -94,45 +93,42 @@ def below(bits: np.uint64, bound: int) -> np.int64:
     return np.int64((bits >> np.uint64(32)) * np.uint64(bound) >> np.uint64(32))
 
 
+@inlined
+def settle(bet: np.uint64, bits: np.uint64) -> tuple[np.int64, np.bool_]:
+    """Return a bet's row, and whether the lower 32 of 64 random bits win it."""
+    return np.int64(bet >> np.uint64(32)), np.uint32(bits) < np.uint32(bet)
+
+
 @kernel
-def draw_windows(
-    ids: Rows,
-    line_ends: NDArray[np.int64],
-    rows: Rows,
-    keep: NDArray[np.uint32],
-    window: int,
-    seed: int,
-    windows: Windows,
-) -> int:
+def draw_windows(ids: Rows, line_ends: NDArray[np.int64], keep: Bets, window: int, seed: int, windows: Windows) -> int:
     """Subsample a stretch of text, draw each remaining word's radius, and return how many remain.
 
     A window of 0 is the whole line.
     """
     words, first, end = windows
-    count = position = 0
+    count = position = np.uint64(0)  # Numba checks a signed index for a count from the end.
     for line in range(len(line_ends)):
         line_start = count
-        while position < line_ends[line]:
-            token = ids[position]
-            bits = random_bits(seed + position)
-            words[count] = rows[token]
+        while position < np.uint64(line_ends[line]):
+            bits = random_bits(seed + int(np.int64(position)))
+            words[count], is_kept = settle(keep[np.uint32(ids[position])], bits)
             end[count] = 1 + below(bits, window)
-            count += np.uint32(bits) < keep[token]  # No branch: it would be unpredictable.
-            position += 1
-        if count - line_start < 2:  # A word alone has no context.
+            count += np.uint64(is_kept)  # No branch: it would be unpredictable.
+            position += np.uint64(1)
+        if count - line_start < np.uint64(2):  # A word alone has no context.
             count = line_start
         for i in range(line_start, count):
-            radius = end[i] if window else count
-            first[i] = max(i - radius, line_start)
-            end[i] = min(i + radius + 1, count)
-    return count
+            radius = end[i] if window else np.int32(count)
+            first[i] = max(np.int32(i) - radius, np.int32(line_start))
+            end[i] = min(np.int32(i) + radius + 1, np.int32(count))
+    return int(np.int64(count))
 
 
 @kernel
-def draw_noise(share: NDArray[np.uint32], alias: Rows, seed: int, noise: Rows) -> None:
+def draw_noise(table: Bets, seed: int, noise: Rows) -> None:
     """Fill `noise` from an alias table. Drawn apart from training, the table stays in the cache."""
     for i in range(len(noise)):
         bits = random_bits(seed + i)
-        bucket = below(bits, len(alias))
-        other = alias[bucket]
-        noise[i] = bucket if np.uint32(bits) < share[bucket] else other
+        bucket = below(bits, len(table))
+        alias, stays = settle(table[np.uint64(bucket)], bits)
+        noise[i] = alias ^ (bucket ^ alias) & -np.int64(stays)  # The compiler would make a branch of an `if`.
