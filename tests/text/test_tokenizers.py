@@ -1,6 +1,10 @@
-import pytest
+import unicodedata
 
-from wordfield.text.tokenizers import Tokenizer
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from wordfield.text.tokenizers import Tokenizer, _nfkc
 
 
 @pytest.mark.parametrize(
@@ -23,3 +27,8 @@ def test_tokens(name, text, tokens):
 def test_words_can_keep_case_punctuation_and_whole_emoji():
     tokenizer = Tokenizer(keep_case=True, punctuation=True)
     assert tokenizer("I❤️NY, don't 👨‍👩‍👧!") == ["I", "❤️", "NY", ",", "don't", "👨‍👩‍👧", "!"]
+
+
+@given(st.text("ae ，Ａ\né\u0301\u0323\u1100\u1161\u11a8가ｶﾞ\xa8北"))
+def test_the_quick_normal_form_is_nfkc(text):
+    assert _nfkc(text) == unicodedata.normalize("NFKC", text)

@@ -24,7 +24,7 @@ PHRASE_COUNT = 5  # and how often it must occur.
 
 # Unicode's white space less the line feed, plus the byte order marks that joined files leave inside.
 _GAP = r"[[\s\ufeff\x1c-\x1f]--\n]"
-_HAN = r"[\p{Han}&&[\p{L}\p{N}]]"
+_HAN = r"[\u4e00-\u9fff[\p{Han}&&[\p{L}\p{N}]]]"  # Naming the usual block first only saves time.
 _LETTER = r"[[\p{L}\p{N}]--\p{Han}]"
 _RUN = rf"{_LETTER}[{_LETTER}\p{{M}}\u200c\u200d--[\ufe0f\u20e3]]*"
 _MARKER = r"(?i:</?(?:unk|s|eos|bos|pad)>)"
@@ -105,10 +105,9 @@ class Tokenizer:
         elif self.name == "han":
             tokens = _find_all(rf"{term}\n|{_HAN}|{_MARKER}|{_RUN}|{_SYMBOL}", text)
         else:
-            chinese = _pattern(rf"{_TERM}(*SKIP)(*FAIL)|{_HAN}+" if term else rf"{_HAN}+")
-            text = chinese.sub(lambda run: " ".join(self._cut_chinese(run[0])), text, concurrent=False)
+            text = self._spaced_chinese(text)
             symbols = f"|{_SYMBOL}" * self.punctuation + r"|\p{M}" * self.stray_marks
-            tokens = _find_all(rf"{term}\n|{_WORD}|{_HAN}+|{_MARKER}{symbols}", text)
+            tokens = _find_all(rf"{term}\n|{_HAN}+|{_WORD}|{_MARKER}{symbols}", text)
         return self.without_stop_words([token.strip(_TERM_MARK) for token in tokens] if term else tokens)
 
     def without_stop_words(self, tokens: list[str]) -> list[str]:
@@ -159,6 +158,14 @@ class Tokenizer:
             return text if self.name == "whitespace" else unicodedata.normalize("NFC", text)
         text = _nfkc(text).replace("\u2019", "'").replace("\xad", "")
         return text if self.keep_case else text.lower()
+
+    def _spaced_chinese(self, text: str) -> str:
+        """Put spaces between the words of each run of Chinese characters, except in a marked term."""
+        spared = rf"{_TERM}(*SKIP)(*FAIL)|" if self._marked_terms else ""
+        parts = _pattern(rf"{spared}({_HAN}+)").split(text, concurrent=False)
+        if len(parts) > 1:
+            parts[1::2] = map(" ".join, map(self._cut_chinese, parts[1::2]))
+        return "".join(parts)
 
     def _plain(self, text: str) -> str:
         """Write text as terms are compared with it. Word processors have a hyphen of their own."""
