@@ -45,3 +45,10 @@ def test_a_huge_word_gives_n_grams_only_from_its_start_and_is_not_saved_where_it
     assert vectors.subwords.guess([word + "Paris"])[0].tolist() == vectors.subwords.guess([word])[0].tolist()
     with pytest.raises(wf.WordfieldError, match="has over 1,048,576 bytes"):
         wf.Vectors([word], [[1]]).save(tmp_path / "a.bin")
+
+
+@pytest.mark.parametrize(("limit", "message"), [("MOST_EXAMPLES", "3 rows"), ("MOST_EXAMPLE_TOKENS", "3 tokens")])
+def test_too_much_for_a_classifier_is_refused(monkeypatch, limit, message):
+    monkeypatch.setattr(f"wordfield.classifiers.ngrams.{limit}", 3)
+    with pytest.raises(wf.WordfieldError, match=f"at most {message}"):
+        wf.train_classifier(["so good", "very good", "so bad", "very bad"], ["up", "up", "down", "down"])

@@ -4,7 +4,9 @@ A sentence's features are `sentence_parts @ part_features`. A part is a word, a 
 features are its n-grams. The product is never formed: it would hold every n-gram of every token.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, TypeVar
 from zlib import crc32
 
@@ -13,7 +15,7 @@ from numpy.typing import NDArray
 from scipy.sparse import block_diag, csc_array, csr_array, eye_array, hstack
 
 from wordfield.base.errors import InputError
-from wordfield.base.limits import MOST_EXAMPLES
+from wordfield.base.limits import MOST_EXAMPLE_TOKENS, MOST_EXAMPLES
 from wordfield.classifiers.sentences import Mask, Sentences, Tokens, runs
 from wordfield.compute.threads import mapped, usable_cores
 from wordfield.formats.shapes import check_array
@@ -55,16 +57,16 @@ class Features:
         """Find the features."""
         tokens = sentences.tokens
         spellings, hashes = _spelt(tokens)
-        terms, ngrams = _count_terms(hashes[tokens.ids], tokens.offsets), _count_ngrams(spellings)
+        terms, ngrams = _count_terms(tokens, hashes, slice(0, len(tokens))), _count_ngrams(spellings)
         keys = np.concatenate([terms.keys, ngrams.keys, [_CONSTANT]])
         return cls(keys, terms.counts.tocsr(), _damped(tokens.counts), ngrams.counts.tocsr())
 
-    def frequencies(self) -> NDArray[np.float64]:
+    def frequencies(self) -> Floats:
         """Count the sentences that hold each feature. An n-gram counts once for each of a sentence's words."""
         size = self.terms.shape[0]
         of_words = np.bincount(self.words.indices, minlength=self.words.shape[1])
         of_terms = np.bincount(self.terms.indices, minlength=self.terms.shape[1])
-        return np.concatenate([of_terms, np.minimum(of_words @ self.ngrams, size), [size]])
+        return np.concatenate([of_terms, np.minimum(of_words @ self.ngrams, size), [size]], dtype=np.float32)
 
     def is_word(self) -> Mask:
         """Tell which features are single words."""
@@ -76,13 +78,12 @@ class Features:
         term_squares = self.terms.power(2) @ rarities[:terms] ** 2
         ngram_squares = self.words.power(2) @ (self.ngrams.power(2) @ rarities[terms:-1] ** 2)
         constant = csr_array(np.full((size, 1), _CONSTANT_VALUE, np.float32))
-        sentence_parts = hstack([_shrunk(self.terms, term_squares), _shrunk(self.words, ngram_squares), constant])
-        one = eye_array(1, dtype=np.float32, format="csr")
-        part_features = block_diag([eye_array(terms, dtype=np.float32, format="csr"), self.ngrams, one], "csr")
-        part_features.data *= rarities[part_features.indices]
-        part_features = part_features[:, kept]
-        used = np.flatnonzero(np.diff(part_features.indptr))
-        return sentence_parts.tocsr()[:, used], part_features[used]
+        own, spelt = np.split(kept[:-1], [np.searchsorted(kept, terms)])  # The constant is always kept.
+        parts = [_shrunk(self.terms[:, own], term_squares), _shrunk(self.words, ngram_squares), constant]
+        eye = partial(eye_array, dtype=np.float32, format="csr")
+        part_features = block_diag([eye(len(own)), self.ngrams[:, spelt - terms], eye(1)], "csr")
+        part_features.data *= rarities[kept][part_features.indices]
+        return hstack(parts, "csr"), part_features
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,8 +100,7 @@ class NgramScorer:
         spellings, hashes = _spelt(tokens)
 
         def of_terms(rows: slice) -> Floats:
-            offsets = tokens.offsets[rows.start : rows.stop + 1]
-            return self._sums(_count_terms(hashes[tokens.ids[offsets[0] : offsets[-1]]], offsets - offsets[0]))
+            return self._sums(_count_terms(tokens, hashes, rows))
 
         def of_words(first: int) -> Floats:
             return self._sums(_count_ngrams(spellings[first : first + _PIECE_WORDS]))
@@ -138,54 +138,62 @@ def _spelt(tokens: Tokens) -> tuple[list[bytes], NDArray[np.uint64]]:
     """Return each word's bytes, and its hash."""
     if max(len(tokens), len(tokens.words)) > MOST_EXAMPLES:
         raise InputError(f"A classifier takes at most {MOST_EXAMPLES:,} rows, and as many different words.")
+    if len(tokens.ids) > MOST_EXAMPLE_TOKENS:
+        raise InputError(f"A classifier takes at most {MOST_EXAMPLE_TOKENS:,} tokens. Train on a sample of the rows.")
     spellings = list(map(str.encode, tokens.words))
     return spellings, np.fromiter(map(crc32, spellings), np.uint64, len(spellings))
 
 
-def _count_terms(hashes: NDArray[np.uint64], offsets: NDArray[np.int64]) -> Tally:
-    """Count the words and pairs of sentences, given each token's hash."""
-    size, padded = len(offsets) - 1, np.insert(hashes, offsets, _EDGE)
-    # Each word and each closing edge ends a pair. A word also gives itself, and the pair around it.
-    lengths = np.diff(offsets)
-    owners, ending = np.repeat(np.arange(size), lengths), np.repeat(np.arange(size), lengths + 1)
-    before = np.arange(len(hashes)) + owners
-    pairs = _pair_keys(padded[:-1], padded[1:], _MIXERS[1])
-    gapped = _pair_keys(padded[before], padded[before + 2], _MIXERS[2])
-    keys = np.concatenate([_WORD | hashes.view(np.int64), gapped, pairs])
-    keys, counts = _tally(keys, np.concatenate([owners, owners, ending]), size)
+def _count_terms(tokens: Tokens, hashes: NDArray[np.uint64], rows: slice) -> Tally:
+    """Count the words and pairs of some sentences, given each word's hash."""
+    offsets = tokens.offsets[rows.start : rows.stop + 1]
+
+    def entries(some: slice) -> Iterator[Keys]:
+        starts = offsets[some.start : some.stop + 1]
+        own, numbers, lengths = hashes[tokens.ids[starts[0] : starts[-1]]], np.arange(len(starts) - 1), np.diff(starts)
+        padded, owners = np.insert(own, starts - starts[0], _EDGE), np.repeat(numbers, lengths)
+        before = np.arange(len(own)) + owners
+        # A word gives itself, and the pair around it. Each word and each closing edge ends a pair.
+        yield _entries(_WORD | own.view(np.int64), some.start + owners)
+        yield _entries(_pair_keys(padded[before], padded[before + 2], _MIXERS[2]), some.start + owners)
+        yield _entries(_pair_keys(padded[:-1], padded[1:], _MIXERS[1]), np.repeat(some.start + numbers, lengths + 1))
+
+    pieces = runs(offsets - offsets[0], 2 * _PIECE_TOKENS)
+    keys, counts = _tally(np.concatenate([part for some in pieces for part in entries(some)]), len(offsets) - 1)
     return Tally(keys, _damped(counts))
 
 
 def _count_ngrams(spellings: list[bytes]) -> Tally:
     found, owners = hash_ngrams([word[:_MOST_SPELT] for word in spellings], _SHORTEST, _LONGEST, _CJK_WIDTH)
-    return _tally(_NGRAM | found.astype(np.int64), owners, len(spellings))
+    return _tally(_entries(_NGRAM | found.astype(np.int64), owners), len(spellings))
 
 
 def _pair_keys(first: NDArray[np.uint64], second: NDArray[np.uint64], mixer: np.uint64) -> Keys:
     return np.asarray((first * _MIXERS[0] + second) * mixer >> np.uint64(64 - _HASH_BITS) | _PAIR).view(np.int64)
 
 
-def _tally(keys: Keys, rows: NDArray[np.intp], size: int) -> Tally:
-    packed = keys << _ROW_BITS | rows
-    packed.sort()
-    cells = _changes(packed)
-    packed = packed[cells[:-1]]
-    columns = _changes(packed >> _ROW_BITS)
-    parts = (
-        np.diff(cells).astype(np.float32),
-        (packed & (1 << _ROW_BITS) - 1).astype(np.int32),
-        columns.astype(np.int32),
-    )
-    counts = csc_array(parts, shape=(size, len(columns) - 1))
+def _entries(keys: Keys, rows: NDArray[np.intp]) -> Keys:
+    return keys << _ROW_BITS | rows
+
+
+def _tally(entries: Keys, size: int) -> Tally:
+    """Count entries in `size` rows. They are the largest array of a run, so they are sorted and used up in place."""
+    entries.sort()
+    cells = _changes(entries)
+    entries = entries[cells[:-1]]
+    rows = entries.astype(np.int32) & (1 << _ROW_BITS) - 1
+    entries >>= _ROW_BITS
+    columns = _changes(entries)
+    counts = csc_array((np.diff(cells).astype(np.float32), rows, columns), shape=(size, len(columns) - 1))
     counts.has_canonical_format = True
-    return Tally(packed[columns[:-1]] >> _ROW_BITS, counts)
+    return Tally(entries[columns[:-1]], counts)
 
 
-def _changes(values: Keys) -> NDArray[np.intp]:
+def _changes(values: Keys) -> NDArray[np.int32]:
     """Return where each run of equal values starts, and where the last ends."""
     is_change = np.ones(len(values) + 1, bool)
     np.not_equal(values[1:], values[:-1], out=is_change[1:-1])
-    return np.flatnonzero(is_change)
+    return np.arange(len(is_change), dtype=np.int32)[is_change]
 
 
 def _damped(counts: Counts) -> Counts:
