@@ -45,12 +45,16 @@ class Tokens:
         """Give what a `Corpus` would, sooner than its compiled code loads. Each distinct chunk is cut only once."""
 
         def chunks(first: int) -> list[str]:
-            lines = "".join([text.replace("\n", " ") + "\n" for text in texts[first : first + _PIECE_TEXTS]])
-            lines = tokenizer.mark_terms(lines.encode(errors="replace").decode())
-            return lines.replace("\n", " \n ").split(" ") if tokenizer.stops_at_spaces else re.split("(\n)", lines)
+            lines = [text.replace("\n", " ") for text in texts[first : first + _PIECE_TEXTS]]
+            if tokenizer.stops_at_spaces:
+                return tokenizer.mark_terms(" \n ".join(lines) + " \n").split(" ")
+            return re.split("(\n)", tokenizer.mark_terms("\n".join(lines) + "\n"))
 
         distinct, picks, line_ends = _numbered(map(chunks, range(0, len(texts), _PIECE_TEXTS)))
-        words, ids, starts = _numbered([tokenizer.split_lines("\n".join([*distinct, ""]))])
+        text = (
+            "\n".join([*distinct, ""]).encode(errors="replace").decode()
+        )  # As `Encoder` treats half a surrogate pair.
+        words, ids, starts = _numbered([tokenizer.split_lines(text)])
         lengths = np.diff(starts)[picks]
         offsets = np.concatenate([[0], np.cumsum(lengths)])
         places = np.repeat(starts[picks] - offsets[:-1], lengths) + np.arange(offsets[-1])
