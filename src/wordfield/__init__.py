@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from wordfield.base.errors import UnknownWordError, WordfieldError, WordfieldWarning
+from wordfield.base.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from wordfield.api import train, train_classifier, train_language_model
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from wordfield.vectors.vectors import Vectors
     from wordfield.views import compare, explore, plot
 
-__version__ = "0.2.0"
 __all__ = [
     "Classifier",
     "Corpus",

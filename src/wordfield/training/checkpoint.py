@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordfield import __version__
 from wordfield.base.checks import as_flag, spelled
 from wordfield.base.errors import InputError, OutputError, warn
 from wordfield.base.progress import Note, Progress, silent
+from wordfield.base.version import __version__
 from wordfield.base.writing import check_output, claiming, replacing
 from wordfield.training.settings import Means
 

@@ -14,11 +14,11 @@ from typing import Any
 from unittest.mock import patch
 from urllib.parse import urlsplit
 
-from wordfield import __version__
 from wordfield.base.checks import spelled
 from wordfield.base.errors import SettingError, WordfieldError, counted
 from wordfield.base.extras import require
 from wordfield.base.progress import Note, Progress
+from wordfield.base.version import __version__
 from wordfield.base.writing import scratch_folder
 from wordfield.compute.threads import usable_cores
 
