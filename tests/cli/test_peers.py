@@ -6,7 +6,7 @@ import pytest
 import typer
 
 import wordfield as wf
-from wordfield.base import peers
+from wordfield.base import peer_names
 from wordfield.cli.main import app
 
 ROOT = typer.main.get_command(app)
@@ -74,7 +74,7 @@ def test_values_and_our_own_flags_pass(line, name, value):
 def test_the_tables_name_only_what_we_have():
     commands = [leaf for group in ROOT.commands.values() for leaf in getattr(group, "commands", {"": group}).values()]
     flags = {flag for command in commands for option in command.params for flag in option.opts}
-    lacking = {row.ours for row in peers.SETTINGS if f"--{row.ours.replace('_', '-')}" not in flags}
+    lacking = {row.ours for row in peer_names.SETTINGS if f"--{row.ours.replace('_', '-')}" not in flags}
     assert lacking == {"", "callback", "progress"}
 
 

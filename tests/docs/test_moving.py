@@ -1,10 +1,10 @@
-"""docs/moving.md holds the tables of base/peers.py. Run this file to print them."""
+"""docs/moving.md holds the tables of base/peer_names.py. Run this file to print them."""
 
 import re
 from pathlib import Path
 
 import wordfield as wf
-from wordfield.base import peers
+from wordfield.base import peer_names
 
 
 def code(names):
@@ -12,12 +12,12 @@ def code(names):
 
 
 def settings_table():
-    rows = [[*map(code, row.theirs), code(row.ours), row.note] for row in peers.SETTINGS]
+    rows = [[*map(code, row.theirs), code(row.ours), row.note] for row in peer_names.SETTINGS]
     return table(["gensim", "fastText", "word2vec", "GloVe", "wordfield", "Note"], rows)
 
 
 def commands_table():
-    rows = [[*map(code, row[1:]), f"`wordfield {row.ours}`"] for row in peers.COMMANDS]
+    rows = [[*map(code, row[1:]), f"`wordfield {row.ours}`"] for row in peer_names.COMMANDS]
     return table(["fastText", "word2vec", "GloVe", "wordfield"], rows)
 
 
@@ -37,7 +37,7 @@ def test_each_python_name_in_the_guide_is_ours_or_is_answered():
     cells = re.findall(r"^\| (`.*?) \|", page, re.MULTILINE)
     names = {name for cell in cells for name in re.findall(r"(?:^|, )`(\w+)(?=[`(\[])", cell)}
     assert len(names) > 40
-    assert names - {*" ".join(peers.NAMES).split(), *dir(wf.Vectors), *dir(wf.Classifier), "len"} == set()
+    assert names - {*" ".join(peer_names.NAMES).split(), *dir(wf.Vectors), *dir(wf.Classifier), "len"} == set()
 
 
 if __name__ == "__main__":

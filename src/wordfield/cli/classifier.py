@@ -13,9 +13,10 @@ import wordfield as wf
 from wordfield.base.errors import InputError, SettingError, counted
 from wordfield.classifiers.settings import THRESHOLD, Model, Settings
 from wordfield.cli import options
-from wordfield.cli.console import print_json, print_rows, progress_display, tell, waiting_lines
+from wordfield.cli.console import print_json, print_rows, progress_display, tell
 from wordfield.cli.opening import Opening, opens_vectors
 from wordfield.cli.reading import CUTTING, Reading, input_files, reads_text
+from wordfield.cli.standard_input import waiting_lines
 
 if TYPE_CHECKING:
     from wordfield.classifiers.model import Classifier, Prediction

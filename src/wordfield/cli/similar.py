@@ -10,8 +10,9 @@ from typer import Argument, Option
 import wordfield as wf
 from wordfield.base.errors import SettingError, counted, warn
 from wordfield.cli import options
-from wordfield.cli.console import print_ranking, print_rows, tell, waiting_lines
+from wordfield.cli.console import print_ranking, print_rows, tell
 from wordfield.cli.opening import Opening, opens_vectors
+from wordfield.cli.standard_input import waiting_lines
 from wordfield.cli.words import is_known, read_among, respell, split_line
 
 if TYPE_CHECKING:

@@ -18,7 +18,7 @@ from wordfield.text.tokenizers import PHRASE_COUNT, PHRASE_THRESHOLD
 from wordfield.training import defaults
 from wordfield.training.checkpoint import Checkpoint, checkpointing, digest
 from wordfield.training.epochs import Trainer, run_epochs
-from wordfield.training.fitting import Glove
+from wordfield.training.glove_trainer import Glove
 from wordfield.training.memory import check_fits, counts_memory
 from wordfield.training.network import Network
 from wordfield.training.settings import MOST_SOFTMAX_WORDS, Means, Plan, Settings

@@ -1,4 +1,4 @@
-"""The names of the analogy rules. This module imports nothing heavy, so that `--help` is quick."""
+"""The analogy rules and the defaults of an evaluation. Nothing heavy is imported, so that `--help` is quick."""
 
 from typing import Literal
 

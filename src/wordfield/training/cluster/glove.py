@@ -23,8 +23,8 @@ from wordfield.training.cluster.connection import Cluster, Ref
 from wordfield.training.cluster.rounds import Pacer, Report
 from wordfield.training.cooccurrence import Counter, Counts, summed
 from wordfield.training.epochs import Losses
-from wordfield.training.fitting import GloveModel
 from wordfield.training.glove import Model
+from wordfield.training.glove_trainer import GloveModel
 from wordfield.training.schedule import Job, Outcome, Round, growing_rounds, plan_jobs
 from wordfield.training.settings import Plan
 from wordfield.training.shelf import Columns, Shelf
