@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import wordfield as wf
-from wordfield.language_model.generation import Sampling, draw
+from wordfield.language_model.generation import draw
+from wordfield.language_model.settings import Sampling
 
 
 @pytest.mark.parametrize(

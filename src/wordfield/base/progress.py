@@ -44,6 +44,11 @@ def silent(event: Event) -> None:
     """Ignore an event."""
 
 
+def time_left(seconds: int) -> str:
+    """Write `1:05 left`."""
+    return f"{seconds // 60}:{seconds % 60:02} left"
+
+
 class Meter:
     """Times a run of `work` units, which stand for `tokens` of text. The caller keeps `done` up to date."""
 

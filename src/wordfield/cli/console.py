@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from wordfield.base.progress import Event, Note, Progress, Reading, Training
+from wordfield.base.progress import Event, Note, Progress, Reading, Training, time_left
 
 if TYPE_CHECKING:
     from rich.status import Status
@@ -99,8 +99,7 @@ def _describe(event: Event) -> str:
     if not math.isnan(event.loss):
         parts.append(f"loss {event.loss:.4f}")
     if event.tokens_per_second:
-        minutes, seconds = divmod(math.ceil(event.seconds_left), 60)
-        parts += [_rate(event.tokens_per_second), f"{minutes}:{seconds:02} left"]
+        parts += [_rate(event.tokens_per_second), time_left(math.ceil(event.seconds_left))]
     return "  ".join(parts)
 
 

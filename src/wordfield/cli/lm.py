@@ -12,7 +12,7 @@ from wordfield.cli import options
 from wordfield.cli.console import print_json, print_ranking, print_rows, progress_display, tell
 from wordfield.cli.opening import Opening, opens_vectors
 from wordfield.cli.reading import CUTTING, GROUPING, Reading, input_files, reads_text
-from wordfield.language_model.settings import Activation, Settings
+from wordfield.language_model.settings import Activation, Sampling, Settings
 
 if TYPE_CHECKING:
     from wordfield.language_model.model import LanguageModel
@@ -79,11 +79,15 @@ def predict(
 def generate(
     path: ModelPath,
     start: Annotated[str, Argument(metavar="[START]", help="How each text begins.", show_default=False)] = "",
-    texts: Annotated[int, Option("-n", "--texts", min=1, help="How many texts to write.")] = 1,
-    temperature: Annotated[float, Option(help="Lower is safer, and 0 always takes the likeliest token.")] = 1.0,
+    texts: Annotated[int, Option("-n", "--texts", min=1, help="How many texts to write.")] = Sampling.n,
+    temperature: Annotated[
+        float, Option(help="Lower is safer, and 0 always takes the likeliest token.")
+    ] = Sampling.temperature,
     top_k: Annotated[int | None, Option(help="Draw only from so many likeliest tokens.")] = None,
     top_p: Annotated[float | None, Option(help="Draw only from the likeliest tokens that hold this share.")] = None,
-    max_tokens: Annotated[int, Option(help="Stop after so many tokens, if the line has not ended.")] = 100,
+    max_tokens: Annotated[
+        int, Option(help="Stop after so many tokens, if the line has not ended.")
+    ] = Sampling.max_tokens,
     form: Annotated[str | None, Option(help="A Chinese poem, characters by lines: 5x4, 7x4, 5x8 or 7x8.")] = None,
     acrostic: Annotated[str | None, Option(help="The first character of each line of a poem.")] = None,
     seed: Annotated[int | None, Option(help="The same seed gives the same texts.")] = None,

@@ -1,13 +1,12 @@
 """Drawing texts from a network, many at a time."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordfield.base.checks import check_integer, check_number
+from wordfield.language_model.settings import Sampling
 from wordfield.language_model.tokens import END, UNKNOWN, Rows, context_after
 from wordfield.vectors.search import Floats
 
@@ -17,26 +16,6 @@ if TYPE_CHECKING:
 Slot = int | NDArray[np.bool_]  # A place in a text: the row that must stand there, or which rows may.
 
 _BLOCK = 64
-
-
-@dataclass(frozen=True)
-class Sampling:
-    """How to draw. Temperature comes first, then top-k, then top-p."""
-
-    n: int = 1
-    temperature: float = 1.0
-    top_k: int | None = None
-    top_p: float | None = None
-    max_tokens: int = 100
-    seed: int | None = None
-
-    def __post_init__(self) -> None:
-        check_integer("n", self.n, 1, 1_000_000)
-        check_number("temperature", self.temperature, 0, 100)
-        check_integer("top_k", self.top_k, 1)
-        check_number("top_p", self.top_p, 0, 1)
-        check_integer("max_tokens", self.max_tokens, 1, 100_000)
-        check_integer("seed", self.seed, 0)
 
 
 def continue_text(network: "Network", prompt: Rows, sampling: Sampling) -> Iterator[list[int]]:

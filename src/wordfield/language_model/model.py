@@ -19,13 +19,14 @@ from wordfield.base.writing import replacing
 from wordfield.formats import native
 from wordfield.formats.rows import check_answers
 from wordfield.formats.shapes import check_array
-from wordfield.language_model.generation import Sampling, Slot, continue_text, fill
+from wordfield.language_model.generation import Slot, continue_text, fill
 from wordfield.language_model.poems import FREE, poem_pattern
-from wordfield.language_model.settings import Plan, Settings
+from wordfield.language_model.settings import Plan, Sampling, Settings
 from wordfield.language_model.tokens import SPECIALS, UNKNOWN, Rows, context_after, rows_of
 from wordfield.language_model.weights import Weights
 from wordfield.text.spacing import join_tokens
 from wordfield.text.tokenizers import Tokenizer, has_han
+from wordfield.vectors.search import likeliest
 from wordfield.vectors.storage import pack_tokenizer, unpack_tokenizer
 from wordfield.vectors.vectors import Vectors
 
@@ -73,8 +74,7 @@ class LanguageModel:
         """Return the likeliest tokens after the start of a line, each with its probability. `</s>` ends the line."""
         check_integer("topn", topn, 1)
         context = context_after(self._prompt(text), self.plan.context)
-        chances = self._network.probabilities(context)[0]
-        return [(self.tokens[row], float(chances[row])) for row in np.argsort(-chances, kind="stable")[:topn]]
+        return likeliest(self.tokens, self._network.probabilities(context)[0], topn)
 
     @overload
     def generate(self, start: str | Sequence[str] = "", *, n: None = None, **keywords: Any) -> str: ...

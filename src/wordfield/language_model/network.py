@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from wordfield.base.batches import slices
 from wordfield.language_model.settings import Activation
 from wordfield.language_model.tokens import Rows, contexts_at
 from wordfield.language_model.weights import Weights
@@ -58,8 +59,7 @@ class Network:
     @torch.no_grad()
     def y(self, contexts: Rows) -> Tensor:
         """Score (batch, V) every token as the one that follows each context (batch, n)."""
-        embedded = functional.embedding(self.tensor(contexts), self.C)
-        return functional.linear(self.features(embedded), self.C, self.b)
+        return functional.linear(self._features_after(contexts), self.C, self.b)
 
     def scores(self, contexts: Rows) -> Floats:
         """Return y, for NumPy."""
@@ -75,7 +75,7 @@ class Network:
         total, blocks = 0.0, list(zip(*(torch.split(whole, _BLOCK_TOKENS) for whole in (self.C, self.b)), strict=True))
         for start in range(0, len(places), _BLOCK_CONTEXTS):
             some = places[start : start + _BLOCK_CONTEXTS]
-            features = self.features(functional.embedding(self.tensor(contexts_at(stream, some, self.context)), self.C))
+            features = self._features_after(contexts_at(stream, some, self.context))
             targets = self.tensor(stream[some]).long()
             sums = torch.stack([_log_sum_exp(functional.linear(features, rows, bias)) for rows, bias in blocks], dim=1)
             total += (_log_sum_exp(sums) - (features * self.C[targets]).sum(dim=1) - self.b[targets]).sum().item()
@@ -89,12 +89,14 @@ class Network:
 
     def batches(self, count: int) -> Iterator[slice]:
         """Cut so many contexts into batches whose scores take little memory."""
-        size = max(_MOST_SCORES // max(len(self.C), *self.H.shape), 1)
-        return (slice(start, min(start + size, count)) for start in range(0, count, size))
+        return slices(count, max(_MOST_SCORES // max(len(self.C), *self.H.shape), 1))
 
     def tensor(self, array: NDArray[np.generic]) -> Tensor:
         """Bring an array to the network's device."""
         return torch.as_tensor(array, device=self.C.device)
+
+    def _features_after(self, contexts: Rows) -> Tensor:
+        return self.features(functional.embedding(self.tensor(contexts), self.C))
 
 
 def _log_sum_exp(scores: Tensor) -> Tensor:

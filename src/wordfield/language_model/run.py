@@ -11,10 +11,10 @@ from wordfield.base.errors import InputError, counted, warn
 from wordfield.base.extras import require
 from wordfield.base.progress import Note, Progress
 from wordfield.language_model import settings as defaults
-from wordfield.language_model.generation import Sampling, continue_text
+from wordfield.language_model.generation import continue_text
 from wordfield.language_model.model import LanguageModel
 from wordfield.language_model.reading import read_stream
-from wordfield.language_model.settings import TINY_TOKENS, Settings
+from wordfield.language_model.settings import TINY_TOKENS, Sampling, Settings
 from wordfield.language_model.tokens import SPECIALS, UNKNOWN, Rows, as_stream, choose_tokens, rows_of
 from wordfield.language_model.weights import Weights
 from wordfield.text.corpus import CUTTING_KEYWORDS, Corpus, as_corpus

@@ -1,4 +1,4 @@
-"""The settings of `lm train`, and their defaults. This module imports nothing heavy, so that `--help` is quick."""
+"""The settings of `lm train` and `lm generate`. This module imports nothing heavy, so that `--help` is quick."""
 
 import math
 from dataclasses import dataclass, fields
@@ -90,3 +90,23 @@ def adapt(settings: Settings, min_count: int, tokens: int, are_characters: bool)
         dropout=dropout if settings.dropout is None else settings.dropout,
         seed=settings.seed,
     )
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """How to draw. Temperature comes first, then top-k, then top-p."""
+
+    n: int = 1
+    temperature: float = 1.0
+    top_k: int | None = None
+    top_p: float | None = None
+    max_tokens: int = 100
+    seed: int | None = None
+
+    def __post_init__(self) -> None:
+        check_integer("n", self.n, 1, 1_000_000)
+        check_number("temperature", self.temperature, 0, 100)
+        check_integer("top_k", self.top_k, 1)
+        check_number("top_p", self.top_p, 0, 1)
+        check_integer("max_tokens", self.max_tokens, 1, 100_000)
+        check_integer("seed", self.seed, 0)

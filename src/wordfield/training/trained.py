@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from wordfield.base.batches import slices
 from wordfield.compute.simd import aligned_rows
 from wordfield.training.settings import Plan
 from wordfield.vectors.predictor import Predictor
 from wordfield.vectors.search import Floats, unit
 from wordfield.vectors.subwords import Subwords
 
-_BATCH_ROWS = 1 << 12
+_BATCH_ROWS = 1 << 12  # So that no step needs a second matrix.
 _LARGE_VOCABULARY = 30_000  # The steps that need it only add noise to a smaller one.
 _SKIPGRAM_OUTPUT_SHARE = 0.15
 _WHITENING = {"glove": 0.5, "hierarchical": 0.25}  # Negative sampling gains nothing from it.
@@ -20,17 +21,12 @@ _WHITENING = {"glove": 0.5, "hierarchical": 0.25}  # Negative sampling gains not
 def starting_rows(count: int, dim: int, start: Floats | None, random: np.random.Generator, spare: int = 0) -> Floats:
     """Return small random rows, padded for the kernels. Those of `start` that are not zero take their place."""
     rows = aligned_rows(count + spare, dim)
-    for batch in _batches(count):
+    for batch in slices(count, _BATCH_ROWS):
         part = rows[batch, :dim]
         part[:] = (2 * random.random(part.shape, np.float32) - 1) / dim
     if start is not None:
         np.copyto(rows[:count, :dim], start, where=start.any(axis=1, keepdims=True))
     return rows
-
-
-def _batches(count: int) -> list[slice]:
-    """Cut rows into batches, so that no step needs a second matrix."""
-    return [slice(first, min(first + _BATCH_ROWS, count)) for first in range(0, count, _BATCH_ROWS)]
 
 
 def whiten(matrix: Floats, share: float) -> Floats:
@@ -63,7 +59,7 @@ class Trained:
             # of rare words. N-grams, and so unseen words, have no outputs.
             share = _SKIPGRAM_OUTPUT_SHARE * is_large if plan.method == "skipgram" and not plan.adds_outputs else 1
             if share and plan.loss == "negative" and not subwords:
-                for rows in _batches(len(matrix)):
+                for rows in slices(len(matrix), _BATCH_ROWS):
                     matrix[rows] += share * predictor.outputs[rows]
                 predictor = replace(predictor, output_share=share)
             if len(matrix) > 2:  # Training pushes every row the same way, which says nothing about any one word.

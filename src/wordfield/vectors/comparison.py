@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from wordfield.base.batches import slices
 from wordfield.base.checks import check_integer, spelled
 from wordfield.base.errors import InputError, SettingError, counted, warn
 from wordfield.vectors.search import Floats, unit
@@ -55,7 +56,7 @@ def compare(a: Vectors, b: Vectors, topn: int, neighbours: int, min_count: int |
     rows_a, rows_b = _shared_rows(a, b)
     rotation = _align(unit(a.matrix[rows_a[:_ANCHORS]]), unit(b.matrix[rows_b[:_ANCHORS]]))
     aligned = Vectors(a.words, a.matrix @ rotation, a.counts, tokenizer=a.tokenizer, phrases=a.phrases)
-    batches = [slice(first, first + _BATCH_ROWS) for first in range(0, len(rows_a), _BATCH_ROWS)]
+    batches = slices(len(rows_a), _BATCH_ROWS)
     distances = np.concatenate([_distances(aligned.matrix[rows_a[some]], b.matrix[rows_b[some]]) for some in batches])
     added = _counts(b, rows_b) - _counts(a, rows_a)
     if (added.min() >= 0 or added.max() <= 0) and _rarest_stayed(a, b, rows_a, rows_b):  # As `init` leaves them.

@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from wordfield.base.checks import check_integer
 from wordfield.base.errors import InputError
 from wordfield.formats.rows import check_answers
 from wordfield.text.tokenizers import Tokenizer
 from wordfield.vectors.neighbours import Ranking
 from wordfield.vectors.predictor import Predictor
+from wordfield.vectors.search import likeliest
 
 if TYPE_CHECKING:
     from wordfield.vectors.vectors import Vectors
@@ -30,7 +29,7 @@ def predict_context(vectors: "Vectors", word: str, topn: int) -> Ranking:
     check_integer("topn", topn, 1)
     chances = predictor_of(vectors).probabilities(vectors[word], vectors.lookup.find(word))[: len(vectors)]
     check_answers(chances)
-    return [(vectors.words[row], float(chances[row])) for row in np.argsort(-chances, kind="stable")[:topn]]
+    return likeliest(vectors.words, chances, topn)
 
 
 def skipgram_pairs(

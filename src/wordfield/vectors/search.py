@@ -88,3 +88,8 @@ def _shortlist(scores: Floats, queries: NDArray[np.intp], k: int) -> NDArray[np.
     highest = some[:, : groups * _GROUP].reshape(-1, _GROUP, groups).max(axis=1)
     places = np.argpartition(highest, -k, axis=1)[:, -k:, None] + groups * np.arange(_GROUP)
     return np.concatenate([places.reshape(len(queries), -1), rest], axis=1)
+
+
+def likeliest(words: Sequence[str], chances: NDArray[np.floating], topn: int) -> list[tuple[str, float]]:
+    """Return the words with the highest chances. Of equals, the earlier comes first."""
+    return [(words[row], float(chances[row])) for row in np.argsort(-chances, kind="stable")[:topn]]

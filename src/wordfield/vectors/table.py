@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wordfield.base.checks import check_integer
-from wordfield.base.progress import Note, Progress
+from wordfield.base.progress import Note, Progress, time_left
 from wordfield.base.reading import Decoding
 from wordfield.base.writing import check_output
 from wordfield.formats import neighbour_table
@@ -48,8 +48,8 @@ def _blocks(vectors: "Vectors", pool: "Vectors", k: int, progress: Progress) -> 
         if len(items):
             yield _block(vectors, pool, items, k)
         if (now := time.perf_counter()) - reported > _REPORT_SECONDS and (done := start + step) < len(vectors):
-            minutes, seconds = divmod(round((now - started) * (len(vectors) / done - 1)), 60)
-            progress(Note(f"Searched for {done:,} of {len(vectors):,}, {minutes}:{seconds:02} left"))
+            seconds = round((now - started) * (len(vectors) / done - 1))
+            progress(Note(f"Searched for {done:,} of {len(vectors):,}, {time_left(seconds)}"))
             reported = now
 
 
