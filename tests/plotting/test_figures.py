@@ -169,6 +169,15 @@ def test_top_may_exceed_the_vocabulary():
     assert len(places(wf.plot(vectors_of(["a", "b", "c"]), "a", top=10**6))) == 3
 
 
+def test_arrows_are_kept_apart_where_the_main_axis_would_join_them():
+    starts = np.array([[0, 9, 0], [0, 0, 2], [0, 0, -2]])
+    vectors = wf.Vectors(list("abcxyz"), np.concatenate([starts, starts + np.array([3, 0, 0])]))
+    found = places(wf.plot(vectors, pair=["a:x", "b:y", "c:z"]))
+    gaps = np.diff(sorted(found[word][1] for word in "abc"))
+    assert gaps.min() > 0.8 * gaps.max()
+    np.testing.assert_allclose(np.subtract(found["x"], found["a"]), np.subtract(found["z"], found["c"]), atol=1e-4)
+
+
 def test_a_mapping_means_its_pairs(groups):
     figure = wf.plot(groups, pair={"g0w0": "g0w1", "g1w0": "g1w1"})
     assert len(figure.axes[0].patches) == 2 and set(places(figure)) == {"g0w0", "g0w1", "g1w0", "g1w1"}

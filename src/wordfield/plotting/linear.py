@@ -1,8 +1,12 @@
 """Linear projections, which keep parallelograms."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from wordfield.vectors.search import Floats, unit
+
+_ANGLES = 90
 
 
 def principal_axes(matrix: Floats, count: int) -> Floats:
@@ -19,8 +23,12 @@ def pca(matrix: Floats) -> Floats:
     return centred @ principal_axes(centred, 2)
 
 
-def along(matrix: Floats, direction: Floats) -> Floats:
-    """Project rows onto a direction, and onto the first principal component of what it leaves."""
+def along(matrix: Floats, direction: Floats, pairs: Sequence[tuple[int, int]]) -> Floats:
+    """Project rows onto a direction, and onto that axis in the main plane of the rest which best parts the pairs."""
     centred, axis = matrix - matrix.mean(axis=0), unit(direction)
     first = centred @ axis
-    return np.column_stack([first, pca(centred - np.outer(first, axis))[:, 0]])
+    angles = np.linspace(0, np.pi, _ANGLES, endpoint=False, dtype=np.float32)
+    plane, ways = pca(centred - np.outer(first, axis)), np.array([np.cos(angles), np.sin(angles)])
+    heights = np.sort(plane[np.array(pairs)].mean(axis=1) @ ways, axis=0)
+    best = np.diff(heights, axis=0).min(axis=0, initial=np.inf).argmax()
+    return np.column_stack([first, plane @ ways[:, best]])

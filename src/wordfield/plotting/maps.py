@@ -64,7 +64,7 @@ def _project_pairs(matrix: Floats, pairs: list[tuple[int, int]], settings: Setti
     offset = np.mean([matrix[b] - matrix[a] for a, b in pairs], axis=0)
     if settings.method == "pca" or not offset.any():
         return linear.pca(matrix), "PCA"
-    return linear.along(matrix, offset), "Mean offset (across) and main remaining axis (up)"
+    return linear.along(matrix, offset, pairs), "Mean offset (across) and an axis that parts the pairs (up)"
 
 
 def _around_given(units: Floats, selection: Selection) -> NDArray[np.intp] | None:
