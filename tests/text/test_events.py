@@ -175,3 +175,10 @@ def test_a_spark_folder_and_joined_logs(tmp_path, lines_of):
 def test_a_column_of_timedeltas(lines_of):
     log = pd.DataFrame({"visit": 1, "time": pd.to_timedelta([240, 1, 48], unit="h"), "item": list("cab")})
     assert lines_of(log, **FLAGS) == lines_of(pl.DataFrame(log.to_dict("list")), **FLAGS) == [list("abc")]
+
+
+def test_ids_keep_their_point_where_nothing_shows_that_pandas_wrote_it(tmp_path, lines_of):
+    (tmp_path / "a.csv").write_text("visit,item\n1,1.0\n1,2.0\n")
+    assert lines_of(tmp_path, group_by="visit") == [["1.0", "2.0"]]
+    (tmp_path / "b.csv").write_text("visit,item\n1,2\n")
+    assert lines_of(tmp_path, group_by="visit") == [["1", "2", "2"]]

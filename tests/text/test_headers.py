@@ -100,3 +100,8 @@ def test_no_early_row_of_one_column_is_lost(tmp_path, top):
 def test_fasttext_lines_number_their_columns_as_the_file_has_them(tmp_path, line, column):
     (tmp_path / "a.tsv").write_text(f"{line}\n" * 3)
     assert list(wf.tokenize(tmp_path / "a.tsv", column=column)) == [["a", "fine", "meal"]] * 3
+
+
+@pytest.mark.parametrize("name", ["Review Text", "tweet_text", "评价内容"])
+def test_a_compound_name_is_a_header(read, name):
+    assert read(f"{name}\nso dull\nExcellent\n") == ([name], [("so dull",), ("Excellent",)])

@@ -183,3 +183,8 @@ def test_a_lazy_frame(lines_of):
 def test_whole_floats_in_a_list_are_the_ids_that_a_column_gives(lines_of):
     frame = pl.DataFrame({"visit": [1], "items": [[101.0, None, 2.5]]})
     assert lines_of(frame, column="items") == lines_of(frame, column="items", group_by="visit") == [["101", "2.5"]]
+
+
+def test_a_description_does_not_hide_the_records_beside_it(tmp_path, lines_of):
+    (tmp_path / "a.json").write_text(json.dumps({"abstract": "Some reviews", "data": RECORDS * 20}))
+    assert lines_of(tmp_path / "a.json") == TOKENS * 20

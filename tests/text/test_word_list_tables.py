@@ -77,7 +77,7 @@ def test_terms_beside_categories_or_codes(tmp_path):
 
 
 def test_a_comma_inside_a_term(tmp_path):
-    for lines in (["1,3-diene", "N,N-dimethyl"], ["diabetes, type 2", "c++"]):
+    for lines in (["1,3-diene", "N,N-dimethyl"], ["diabetes, type 2", "c++"], ["Acme, Inc.", "Bo, Ltd."]):
         (tmp_path / "a.txt").write_text("\n".join(lines))
         assert read_dictionary(tmp_path / "a.txt") == read_dictionary(lines)
 
@@ -96,3 +96,36 @@ def test_a_comma_inside_a_term(tmp_path):
 def test_comments_and_counts_are_no_stop_words(tmp_path, content, words):
     (tmp_path / "a.txt").write_text(content, "utf-8")
     assert list(read_stop_words(tmp_path / "a.txt", False)) == words.split()
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["force majeure", "mens rea", "term", "tort"], ["'s", "a", "abstract", "body", "word"], ["，", "词", "的"]],
+)
+def test_an_entry_that_could_name_a_column_loses_none_above_it(tmp_path, words):
+    frame = pl.DataFrame({"word": words})
+    for has_header in (False, True):
+        frame.write_csv(tmp_path / f"{has_header}.csv", include_header=has_header)
+        frame.write_excel(tmp_path / f"{has_header}.xlsx", include_header=has_header)
+    for i, title in enumerate(["Our stop words\n", "Pain study\n\n", "# By Ann\n"]):
+        (tmp_path / f"{i}.csv").write_text(title + frame.write_csv(), "utf-8")
+    for path in tmp_path.iterdir():
+        assert list(dict(read_dictionary(path))) == words, path.name
+
+
+@pytest.mark.parametrize("terms", [{"云计算": 5, "关键词": 3, "台中": 2}, {"brand name": 5, "c++": 2}])
+def test_a_row_with_a_frequency_is_no_header(tmp_path, terms):
+    (tmp_path / "a.csv").write_text("".join(f"{term},{count}\n" for term, count in terms.items()), "utf-8")
+    assert dict(read_dictionary(tmp_path / "a.csv")) == terms
+
+
+@pytest.mark.parametrize("words", [['"', ",", "1,000", "the", "》），"], ["table 1", "table 2"]])
+def test_marks_and_numbers_in_stop_words(tmp_path, words):
+    pl.DataFrame({"word": words}).write_csv(tmp_path / "a.csv", include_header=False)
+    assert list(read_stop_words(tmp_path / "a.csv", False)) == words
+
+
+@pytest.mark.parametrize("gap", [" ", ",", ", "])
+def test_a_long_gap_is_read_quickly(tmp_path, gap):
+    (tmp_path / "a.txt").write_text(f'"a"{gap * 200_000}b!\nc')
+    assert "c" in read_stop_words(tmp_path / "a.txt", False) and "c" in dict(read_dictionary(tmp_path / "a.txt"))

@@ -36,6 +36,7 @@ class Hints:
 
     given: Sequence[Column | None] = ()  # By the user.
     preferred: Sequence[str] = ()  # A table need not have these, so they count only all together.
+    is_list: bool = False  # Of words or ids, any of which may look like the name of a column.
 
     @property
     def names(self) -> set[str]:

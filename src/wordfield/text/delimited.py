@@ -178,17 +178,19 @@ def _separator(lines: Iterator[str], usual: str, hints: Hints) -> str:
 
     def fit(separator: str) -> tuple[bool, float, int]:
         rows = [fields for _, fields in islice(_records(copy(lines), separator), SAMPLE_ROWS)]
+        if max(map(len, rows), default=0) < 2:
+            return False, 0, 0
         start, has_header = find_header(rows, hints)
         if has_header and len(rows[start]) > 1:
             rows, width = rows[start:], len(rows[start])
         else:
-            has_header, width = False, Counter(map(len, rows)).most_common(1)[0][0] if rows else 1
+            has_header, width = False, Counter(map(len, rows)).most_common(1)[0][0]
         share = sum(len(row) == width for row in rows) / len(rows) if width > 1 else 0
         # A separator inside quotes, as in `"a tab\t",3`, leaves the quotes in the fields.
         return has_header and share > 0.2, share, -sum(row[0].startswith('"') for row in rows)
 
     # The first wins a tie: a tab is hardly ever part of the text.
-    fits = {separator: fit(separator) for separator in "\t" + usual + _SEPARATORS}
+    fits = {separator: fit(separator) for separator in dict.fromkeys("\t" + usual + _SEPARATORS)}
     best = max(fits, key=fits.__getitem__)
     has_header, share, _ = fits[best]
     return best if has_header or share >= 0.8 else _NO_SEPARATOR

@@ -14,6 +14,8 @@ _MOST_NAME_WORDS = 6
 _MANY_ROWS = 5  # In fewer, a row may well differ from all the others by chance.
 _FIGURE = re.compile(r"[-+]?[.,]?\d[-+\d.,:/ TZ]*%?")  # A number, a date or a time.
 _DIGIT = re.compile(r"\d")
+# With compounds such as `Review Text` and `评论内容`.
+_TEXT_NAME = re.compile(rf"(?:{'|'.join(TEXT_NAMES)}|评价)(?:[ _]?(?:text|body|content|文本|正文|内容))?")
 _SURE_NAMES = {*TEXT_NAMES, "label", "labels"}
 _USUAL_NAMES = {
     *_SURE_NAMES,
@@ -35,7 +37,7 @@ def find_header(rows: Rows, hints: Hints) -> tuple[int, bool]:
     named = [i for i in top if hints.count_in(rows[i]) and (i in whole[:1] or not _is_repeated(rows, i))]
     if named:
         return max(named, key=lambda i: (hints.count_in(rows[i]), i in whole)), True
-    headers = _among_wide_rows(rows, whole) if usual > 1 else _in_one_column(rows, top)
+    headers = _among_wide_rows(rows, whole) if usual > 1 else _in_one_column(rows, top[:1] if hints.is_list else top)
     return (headers[0], True) if headers else (0, False)
 
 
@@ -77,7 +79,7 @@ def _usual_names(row: list[str]) -> int:
 def is_header(row: list[str], below: Rows | None) -> bool:
     """Whether a row names the columns: it has a usual name for the text, or is unlike the rows below it."""
     are_names = not any(_FIGURE.fullmatch(cell.strip()) or count_words(cell) > _MOST_NAME_WORDS for cell in row)
-    if are_names and (named := [index for index, cell in enumerate(row) if folded(cell) in TEXT_NAMES]):
+    if are_names and (named := [index for index, cell in enumerate(row) if _TEXT_NAME.fullmatch(folded(cell))]):
         # Unless it is a label, such as `comment`, that other rows have too.
         own = slice(named[0], named[0] + 1)
         return sum(other[own] == row[own] and other != row for other in below or ()) < 2

@@ -22,6 +22,7 @@ class Items:
         self._batches: deque[tuple[str, pl.Series]] = deque()
         self._file = ""
         self._are_floats: dict[str, bool] = {}  # Whether each of a file's ids is written as 101.0.
+        self._with_gaps: set[str] = set()  # Files in which an item is missing.
         self._marks: Counter[str] = Counter()
 
     def start_file(self, name: str) -> None:
@@ -35,7 +36,9 @@ class Items:
             return
         is_mark = cells.is_in(_MARKS)
         self._marks.update(dict(cells.filter(is_mark).value_counts().iter_rows()) if is_mark.any() else {})
-        if self._are_floats.get(self._file, True) and len(ids := cells.filter(~is_mark & (cells != ""))):
+        if (is_gap := is_mark | (cells == "")).any():
+            self._with_gaps.add(self._file)
+        if self._are_floats.get(self._file, True) and len(ids := cells.filter(~is_gap)):
             self._are_floats[self._file] = ids.str.contains(_WHOLE_FLOAT).all()
 
     def settled(self, progress: Progress) -> Iterator[pl.Series]:
@@ -44,6 +47,8 @@ class Items:
         ids = self._distinct() if floats or self._marks.keys() & DOUBTFUL else pl.Series(dtype=pl.String)
         if floats and ids.str.contains(r"^\d+\.(?:[1-9]|\d\d)").any():  # Beside 1.1, 1.0 is a version.
             floats = []
+        if floats and not without_point(ids).is_duplicated().any():  # Otherwise 101 stands in another file.
+            floats = [file for file in floats if file in self._with_gaps]
         if floats:
             progress(Note(f"{floats[0]}: every id is a whole number written with '.0', which is dropped."))
         missing = [mark for mark in self._marks if mark in MISSING or not _is_one_of(mark, ids)]

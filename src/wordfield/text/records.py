@@ -17,6 +17,7 @@ Record = dict[str, object]
 
 _NO_HINTS = Hints()
 _OWN_TEXT_NAMES = TEXT_NAMES - {"message", "comment"}  # Those two also stand in the wrapping around an export.
+_MOST_NOTE_WORDS = 20  # For each word of a text. Beside more, it only describes a table.
 
 
 def read_json(name: str, lines: Iterator[str], hints: Hints, is_lines: bool) -> Table:
@@ -69,9 +70,9 @@ def _rows_of(document: object, hints: Hints, is_line: bool) -> list[Any]:
 def _has_own_text(record: Record, inner: list[Record]) -> bool:
     """Whether the records inside this one are only notes on it, such as its codes."""
     words = {folded(name): count_words(cell) for name, cell in record.items()}
-    if any(words.get(name) for name in _OWN_TEXT_NAMES):
-        return True
     inner_words = sum(max(map(count_words, row.values()), default=0) for row in inner)
+    if any(words.get(name, 0) * _MOST_NOTE_WORDS > inner_words for name in _OWN_TEXT_NAMES):
+        return True
     return len(inner) < SAMPLE_ROWS and max(words.values()) > max(inner_words, len(inner), 3)
 
 

@@ -21,6 +21,7 @@ from wordfield.text.word_tables import (
     IDS,
     ITEMS,
     JUDGED_ROWS,
+    LIST_HINTS,
     NAMES,
     WORDS,
     Listed,
@@ -47,6 +48,9 @@ _STRING = r"""(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
 _PRINTED = re.compile(rf"[\w =]*[\[{{(]+\s*(?:{_STRING}[\s,]*)+[\]}})]+|{_STRING},\s*(?:{_STRING}[\s,]*)+")
 # A mark alone is a stop word, and so is a hashtag. Snowball's lists have `word | comment`.
 _COMMENT = re.compile(r"(?:[#|]|//)++(?:\s.*\w|\w+\W+\w).*|(\S+(?: \w+)*)\s+[#|](?:\s(?=.*\w)[^#|]*)?")
+_CSV_CELL = re.compile(r'"(?:[^"]|"")+"')
+_ONE_ENTRY = re.compile(rf"{_CSV_CELL.pattern}|[^\w\s]+")  # Whatever commas it holds.
+_LONG_GAP = re.compile(r"([\s,;:]{50})[\s,;:]+")  # The patterns above would take quadratic time on one.
 _COUNTED = (re.compile(r"(.*?\S)[\s,;:]+\d[\d.]*"), re.compile(r"\d+[\s,;.]+(.+)"))
 
 
@@ -81,6 +85,9 @@ def _parted(lines: list[str]) -> list[str]:
     if len(_BETWEEN_TERMS.findall("\n".join(lines))) < len(lines):
         return []
     parts = [[line] if _QUOTED.fullmatch(line) else _BETWEEN_TERMS.split(line) for line in lines]
+    pairs = sum(len(some) == 2 and ", " in line for line, some in zip(lines, parts, strict=True))
+    if pairs > 1 and 2 * pairs > len(lines):  # Such as `Arthritis, Rheumatoid` and `Acme, Inc.`
+        return []
     if any("\t" in line for line in lines) or any(_term(some[-1], False)[1] is not None for some in parts):
         return []
     return [part.strip(' "') for some in parts for part in some]
@@ -112,7 +119,11 @@ def read_stop_words(source: WordList, are_ids: bool) -> tuple[str, ...]:
     lines = _lines(source)
     lines = _without_comments(lines, are_ids) or lines
     words = _printed(lines) or (lines if are_ids else _stop_words(lines))  # An id may hold commas and spaces.
-    return tuple(sorted({re.sub(r'^"(.+)"$', r"\1", word) for word in words if word}))
+    return tuple(sorted(set(map(_unquoted, filter(None, words)))))
+
+
+def _unquoted(word: str) -> str:
+    return word[1:-1].replace('""', '"') if _CSV_CELL.fullmatch(word) else word
 
 
 def _without_comments(lines: list[str], are_ids: bool) -> list[str]:
@@ -123,11 +134,13 @@ def _without_comments(lines: list[str], are_ids: bool) -> list[str]:
 
 def _stop_words(lines: list[str]) -> list[str]:
     for counted in _COUNTED if len(lines) > 1 else ():
-        if len(found := list(filter(None, map(counted.fullmatch, lines)))) == len(lines):
-            lines = [one[1] for one in found]
+        words = [found[1] for found in map(counted.fullmatch, lines) if found]
+        if len(words) == len(lines) and len(set(words)) == len(set(lines)):  # `table 1` and `table 2` have no counts.
+            lines = words
     is_running = len(lines) == 1 or sum(len(line.split()) for line in lines) > _PHRASE_WORDS * len(lines)
     is_spaced = is_running and not re.search("[,;，、] ?\\w", "\n".join(lines))
-    parts = [re.split(r"\s+" if is_spaced else r"\s*[,;，、\t]\s*", line) for line in lines]
+    between = re.compile(r"\s+" if is_spaced else r"\s*[,;，、\t]\s*")
+    parts = [[line] if len(lines) > 1 and _ONE_ENTRY.fullmatch(line) else between.split(line) for line in lines]
     return [word for line, some in zip(lines, parts, strict=True) for word in (some if any(some) else [line])]
 
 
@@ -148,7 +161,8 @@ def _from_table(source: WordList, of_ids: bool, is_grid_a_table: bool) -> list[T
             return []
     elif not hasattr(source, "columns"):
         return []
-    terms = [term for table in Reader(decoding=_Utf8()).tables(source) for term in _table_terms(table, of_ids)]
+    tables = Reader(decoding=_Utf8(), hints=LIST_HINTS).tables(source)
+    terms = [term for table in tables for term in _table_terms(table, of_ids)]
     if not terms:
         raise InputError(f"{source if isinstance(source, Path) else 'The table'} holds no words. Put one in each row.")
     return terms
@@ -202,7 +216,7 @@ def _lines(path: str | os.PathLike[str]) -> list[str]:
     with open_stream(Path(path).expanduser()) as stream:
         check_is_text(stream)
         text = read_text(stream, _Utf8()).replace("\ufeff", "")
-    lines = [line.rstrip(",; \t") or line for line in map(str.strip, text.split("\n")) if line]
+    lines = [_LONG_GAP.sub(r"\1", line.rstrip(",; \t") or line) for line in map(str.strip, text.split("\n")) if line]
     if not lines:
         raise InputError(f"{path} holds no words. Put one on each line.")
     return lines

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from wordfield.base.errors import InputError, listing
 from wordfield.text.cells import as_id
-from wordfield.text.columns import Table, folded
+from wordfield.text.columns import Hints, Table, folded, unnamed
+from wordfield.text.headers import filled
 
 WORDS = re.compile(r"(stop[ _-]?)?words?|terms?|tokens?|phrases?|keywords?|词|词语|词条|术语|停用词|关键词")
 NAMES = re.compile(r"(.*[ _-])?name|text|.*名称")
@@ -16,6 +17,7 @@ ITEMS = re.compile(
 IDS = re.compile(r"ids?|code|编号|编码")
 COUNTS = re.compile(r"freq(uency)?|count|qty|quantity|price|词频|频率|数量|库存")
 JUDGED_ROWS = 50
+LIST_HINTS = Hints(is_list=True)
 
 _MOST_TITLE_ROWS = 10
 _ROW_NUMBERS = re.compile(r"|unnamed: 0(\.\d+)?|index|__index_level_0__|\.\.\.1|序号")  # As pandas and R name them.
@@ -57,27 +59,37 @@ def unclear(table: Table, columns: list[Listed], name: str) -> InputError:
 
 
 def find_header(rows: Sequence[Sequence[str]], of_ids: bool) -> int | None:
-    """Return the row that names the columns. Only titles stand above it, and a title is no single word."""
+    """Return the row that names the columns. Only titles stand above it."""
     is_top = True
     for i, row in enumerate(rows[:_MOST_TITLE_ROWS]):
-        filled = [cell for cell in map(folded, row) if cell]
         # The other names are everyday words, which a list may hold too, or have as a category.
-        known = [WORDS, NAMES, ITEMS, IDS] if is_top and (of_ids or len(filled) > 1) else [WORDS]
+        known = [WORDS, NAMES, ITEMS, IDS] if is_top and (of_ids or filled(row) > 1) else [WORDS]
         names = {cell for name in known for cell in row if name.fullmatch(folded(cell))}
         names -= {
             cell for other in rows[i + 1 :] if other != row for cell in other if not WORDS.fullmatch(folded(cell))
         }
-        if names and len(filled) < _MOST_TITLE_ROWS:
+        numbers = list(filter(_NUMBER.fullmatch, row))
+        has_count = len(numbers) == 1 and numbers != ["0"]  # pandas heads a column with 0.
+        if names and filled(row) < _MOST_TITLE_ROWS and not has_count and _are_titles(rows[:i], row):
             return i
-        if len(filled) == 1 and filled[0].isalpha():
-            break
-        is_top &= len(filled) < 2
+        is_top &= filled(row) < 2
     # Whatever the names are, they stand above numbers, and row numbers have an empty one.
     top, *below = [row for row in rows if len(row) > 1] or [[]]
     for i, cell in enumerate(top if below and top == rows[0] else ()):
         if all(_NUMBER.fullmatch(row[i]) for row in below if i < len(row)) and not _NUMBER.fullmatch(cell):
             return 0 if cell or i == 0 else None
     return None
+
+
+def _are_titles(above: Sequence[Sequence[str]], header: Sequence[str]) -> bool:
+    """Whether rows are no entries: they are narrower than the header, a gap follows, or they speak of its name."""
+    if all(filled(row) < filled(header) for row in above):
+        return True
+    if filled(header) > 1:
+        return not any(_NUMBER.fullmatch(cell) for row in above for cell in row)
+    name, titles = folded("".join(header)), [folded("".join(row)) for row in above]
+    is_set_off = not titles[-1] or all(name in title or title.startswith("# ") for title in titles)
+    return is_set_off and not any(title.isascii() and title.isalpha() for title in titles)
 
 
 def _names_and_rows(table: Table, of_ids: bool) -> tuple[list[str], list[Sequence[object]]]:
@@ -92,7 +104,7 @@ def _names_and_rows(table: Table, of_ids: bool) -> tuple[list[str], list[Sequenc
         rows = list(zip(table.columns, rows[0], strict=True))  # {word: frequency}
     else:
         return table.columns, rows
-    return [f"column {i + 1}" for i in range(len(rows[0]))], rows
+    return unnamed(len(rows[0])), rows
 
 
 def _is_record(keys: list[str]) -> bool:

@@ -11,7 +11,7 @@ from wordfield.base.reading import Decoding, read_lines
 from wordfield.text.columns import Table
 from wordfield.text.files import has_table_suffix
 from wordfield.text.sources import Reader
-from wordfield.text.word_tables import COUNTS, IDS, ITEMS, WORDS, Listed, listed_columns, named, unclear
+from wordfield.text.word_tables import COUNTS, IDS, ITEMS, LIST_HINTS, WORDS, Listed, listed_columns, named, unclear
 
 if TYPE_CHECKING:
     from wordfield.vectors.vectors import Vectors
@@ -25,7 +25,7 @@ def listed_words(vectors: "Vectors", file: str | os.PathLike[str], decoding: Dec
     if not has_table_suffix(path):
         return _trimmed(read_lines(path, decoding), rows)
     words: list[str] = []
-    for table in Reader(decoding=decoding, progress=progress).tables(path):
+    for table in Reader(decoding=decoding, progress=progress, hints=LIST_HINTS).tables(path):
         listed = listed_columns(table, of_ids=True)
         columns = [Listed(name, list(dict.fromkeys(_trimmed(cells, rows)))) for name, cells in listed]
         if len(columns) > 1:
