@@ -129,3 +129,10 @@ def test_marks_and_numbers_in_stop_words(tmp_path, words):
 def test_a_long_gap_is_read_quickly(tmp_path, gap):
     (tmp_path / "a.txt").write_text(f'"a"{gap * 200_000}b!\nc')
     assert "c" in read_stop_words(tmp_path / "a.txt", False) and "c" in dict(read_dictionary(tmp_path / "a.txt"))
+
+
+@pytest.mark.parametrize("top", ["", "Date:,May\nterm,type\n", "Title,Our list\nterm,count\n", "word,2024\n"])
+@pytest.mark.filterwarnings("ignore:.*took the words in")
+def test_a_glossary_may_define_the_word_term(tmp_path, top):
+    (tmp_path / "a.csv").write_text(top + "tort,侵权\nterm,条款\nlien,留置\n", "utf-8")
+    assert list(dict(read_dictionary(tmp_path / "a.csv"))) == ["tort", "term", "lien"]

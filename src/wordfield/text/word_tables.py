@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from wordfield.base.errors import InputError, listing
 from wordfield.text.cells import as_id
-from wordfield.text.columns import Hints, Table, folded, unnamed
+from wordfield.text.columns import Hints, Table, count_words, folded, unnamed
 from wordfield.text.headers import filled
 
 WORDS = re.compile(r"(stop[ _-]?)?words?|terms?|tokens?|phrases?|keywords?|词|词语|词条|术语|停用词|关键词")
@@ -20,6 +20,7 @@ JUDGED_ROWS = 50
 LIST_HINTS = Hints(is_list=True)
 
 _MOST_TITLE_ROWS = 10
+_ALL_NAMES = (WORDS, NAMES, ITEMS, IDS, COUNTS)
 _ROW_NUMBERS = re.compile(r"|unnamed: 0(\.\d+)?|index|__index_level_0__|\.\.\.1|序号")  # As pandas and R name them.
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
 
@@ -63,14 +64,13 @@ def find_header(rows: Sequence[Sequence[str]], of_ids: bool) -> int | None:
     is_top = True
     for i, row in enumerate(rows[:_MOST_TITLE_ROWS]):
         # The other names are everyday words, which a list may hold too, or have as a category.
-        known = [WORDS, NAMES, ITEMS, IDS] if is_top and (of_ids or filled(row) > 1) else [WORDS]
+        has_count = any(_NUMBER.fullmatch(cell) and cell != "0" for cell in row)  # pandas heads a column with 0.
+        known = [WORDS, NAMES, ITEMS, IDS] if is_top and (of_ids or (filled(row) > 1 and not has_count)) else [WORDS]
         names = {cell for name in known for cell in row if name.fullmatch(folded(cell))}
         names -= {
             cell for other in rows[i + 1 :] if other != row for cell in other if not WORDS.fullmatch(folded(cell))
         }
-        numbers = list(filter(_NUMBER.fullmatch, row))
-        has_count = len(numbers) == 1 and numbers != ["0"]  # pandas heads a column with 0.
-        if names and filled(row) < _MOST_TITLE_ROWS and not has_count and _are_titles(rows[:i], row):
+        if names and filled(row) < _MOST_TITLE_ROWS and _are_titles(rows[:i], row):
             return i
         is_top &= filled(row) < 2
     # Whatever the names are, they stand above numbers, and row numbers have an empty one.
@@ -82,14 +82,15 @@ def find_header(rows: Sequence[Sequence[str]], of_ids: bool) -> int | None:
 
 
 def _are_titles(above: Sequence[Sequence[str]], header: Sequence[str]) -> bool:
-    """Whether rows are no entries: they are narrower than the header, a gap follows, or they speak of its name."""
-    if all(filled(row) < filled(header) for row in above):
-        return True
-    if filled(header) > 1:
-        return not any(_NUMBER.fullmatch(cell) for row in above for cell in row)
-    name, titles = folded("".join(header)), [folded("".join(row)) for row in above]
-    is_set_off = not titles[-1] or all(name in title or title.startswith("# ") for title in titles)
-    return is_set_off and not any(title.isascii() and title.isalpha() for title in titles)
+    """Whether rows are no entries: a gap or several names follow them, or each is written as a title."""
+    names = [cell for cell in map(folded, header) if any(name.fullmatch(cell) for name in _ALL_NAMES)]
+
+    def is_title(row: Sequence[str]) -> bool:
+        first = folded(row[0]) if row else ""
+        speaks_of_name = filled(row) == 1 and count_words(first) > 1 and names[0] in first
+        return filled(row) < filled(header) or first.startswith("# ") or first.endswith(":") or speaks_of_name
+
+    return all(map(is_title, above)) or not filled(above[-1]) or len(names) > 1
 
 
 def _names_and_rows(table: Table, of_ids: bool) -> tuple[list[str], list[Sequence[object]]]:
