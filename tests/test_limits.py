@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import wordfield as wf
-from wordfield.base import limits, reading
+from wordfield.base import decoding, limits
 from wordfield.formats import rows
 from wordfield.text import files
 
@@ -28,7 +28,7 @@ def test_an_endless_line_of_vectors_is_refused_without_reading_it_all(load, star
 def test_too_many_words_or_too_long_a_row_or_list_is_refused(load, tmp_path, monkeypatch):
     monkeypatch.setattr(rows, "MOST_WORDS", 1)
     monkeypatch.setattr(files, "MOST_LINE_CHARACTERS", 100)
-    monkeypatch.setattr(reading, "MOST_LIST_CHARACTERS", 100)
+    monkeypatch.setattr(decoding, "MOST_LIST_CHARACTERS", 100)
     with pytest.raises(wf.WordfieldError, match=r"over 1 words.*--limit"):
         load("a 1 2\nb 3 4\n")
     assert len(load("a 1 2\nb 3 4\n", limit=1)) == 1

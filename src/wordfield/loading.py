@@ -7,9 +7,10 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from wordfield.base.checks import check_integer, spelled
+from wordfield.base.decoding import Decoding
 from wordfield.base.errors import InputError, MissingFileError, SettingError, listing
 from wordfield.base.peers import explains_keywords, refuse_keywords
-from wordfield.base.reading import Archive, Decoding, Stream, open_stream
+from wordfield.base.reading import Archive, Stream, open_stream
 from wordfield.formats import fasttext, hub, native, plain, projector, spreadsheet, token_table, word2vec
 from wordfield.formats.rows import check_finite, without_repeats
 from wordfield.formats.sniffing import sniff

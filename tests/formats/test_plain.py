@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wordfield as wf
-from wordfield.base import reading
+from wordfield.base import decoding, reading
 from wordfield.formats import plain
 
 FILLER = 6000  # Rows: enough for the fast parser to be used.
@@ -112,7 +112,8 @@ def test_a_wrong_count_is_a_warning(load, promised, message):
     ],
 )
 def test_a_bad_row_is_named_by_its_line(load, monkeypatch, filler, row, message):
-    monkeypatch.setattr(reading, "BLOCK_BYTES", 1 << 16)
+    for module in (decoding, reading):
+        monkeypatch.setattr(module, "BLOCK_BYTES", 1 << 16)
     text = f"9999 2\na 1 2\n{filler}\n{row}\nz 1 2\n"
     with pytest.raises(wf.WordfieldError, match=f"vectors.dat, line {filler.count('filler') + 4:,}: {message}"):
         load(text)
@@ -149,7 +150,7 @@ NUMBERS = st.floats(width=32, allow_nan=False, allow_infinity=False).map(lambda 
 def test_both_parsers_agree(lines, ending):
     batch = "".join(" ".join(line) + ending for line in [*lines, ("z" * 70_000, "1", "2")]).encode()
     fast, careful = (plain.Rows("", 2, None, None) for _ in range(2))
-    plain._add_line_by_line(batch, 1, plain.Layout(2), reading.Decoding(), careful)
+    plain._add_line_by_line(batch, 1, plain.Layout(2), decoding.Decoding(), careful)
     assert careful._words[:-1] == [line[0] for line in lines]
     if plain._add_regular(batch, plain.Layout(2), fast):
         assert (fast._words, fast._values) == (careful._words, careful._values)

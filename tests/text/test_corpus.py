@@ -41,7 +41,7 @@ def test_counts_are_exact_as_the_table_grows_and_the_ids_move_to_disk(monkeypatc
     corpus = wf.Corpus([" ".join(tokens)])
     assert isinstance(corpus.ids.base.obj, mmap.mmap)
     assert corpus.spell(corpus.ids) == tokens
-    assert dict(zip(corpus.spell(range(len(corpus.counts))), corpus.counts, strict=True)) == Counter(tokens)
+    assert dict(zip(corpus.spellings(), corpus.counts, strict=True)) == Counter(tokens)
 
 
 def test_long_tokens_with_one_hash_stay_apart(lines_of):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import wordfield as wf
-from wordfield.base.reading import Decoding
+from wordfield.base.decoding import Decoding
 from wordfield.vectors.question_files import read_items
 
 SETTINGS = pytest.mark.parametrize(("restrict", "case_sensitive"), [(300_000, False), (300_000, True), (2000, False)])

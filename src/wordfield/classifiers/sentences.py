@@ -38,7 +38,7 @@ class Tokens:
     @classmethod
     def of(cls, corpus: "Corpus") -> "Tokens":
         """Take a corpus's lines for sentences."""
-        return cls(corpus.spell(range(len(corpus.counts))), corpus.ids, corpus.offsets)
+        return cls(corpus.spellings(), corpus.ids, corpus.offsets)
 
     @classmethod
     def cut(cls, texts: Sequence[str], tokenizer: Tokenizer) -> "Tokens":

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from typer import Option
 
-from wordfield.base.reading import Decoding
+from wordfield.base.decoding import Decoding
 from wordfield.cli import options
 from wordfield.cli.flags import Decorator, flag, in_place_of
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from wordfield.base.reading import Decoding
+from wordfield.base.decoding import Decoding
 from wordfield.cli import options
 from wordfield.cli.console import print_json, print_ranking, print_rows
 from wordfield.cli.opening import Opening, opens_vectors

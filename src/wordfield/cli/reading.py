@@ -7,7 +7,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from wordfield.base.reading import STANDARD_INPUT, Decoding
+from wordfield.base.decoding import Decoding
+from wordfield.base.reading import STANDARD_INPUT
 from wordfield.base.writing import check_output
 from wordfield.cli import options
 from wordfield.cli.flags import Decorator, flag, in_place_of

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from wordfield.base.decoding import Decoding
 from wordfield.base.errors import counted
-from wordfield.base.reading import Decoding
 from wordfield.cli.console import progress_display, tell
 
 if TYPE_CHECKING:

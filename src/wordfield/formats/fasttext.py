@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wordfield.base.decoding import Decoding
 from wordfield.base.errors import InputError
 from wordfield.base.limits import MOST_DIM, MOST_NGRAM_LENGTH
-from wordfield.base.reading import BLOCK_BYTES, Decoding, Stream
+from wordfield.base.reading import BLOCK_BYTES, Stream
 from wordfield.formats.records import decode_words, read_records
 from wordfield.formats.rows import Floats, Stored, check_size, incomplete
 

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
+from wordfield.base.decoding import Decoding, text_blocks
 from wordfield.base.errors import InputError, counted, warn
 from wordfield.base.limits import MOST_VECTOR_LINE_BYTES
-from wordfield.base.reading import Decoding, Stream, text_blocks
+from wordfield.base.reading import Stream
 from wordfield.formats.rows import Floats, Rows, Stored
 
 HEADER = re.compile(r"[ \t]*([0-9]{1,30})[ \t]+([0-9]{1,30})[ \t\r]*")

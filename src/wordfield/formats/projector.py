@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from wordfield.base.decoding import Decoding, read_lines
 from wordfield.base.errors import InputError, OutputError, counted
-from wordfield.base.reading import Decoding, Stream, read_lines
+from wordfield.base.reading import Stream
 from wordfield.formats import plain
 from wordfield.formats.names import metadata_path
 from wordfield.formats.rows import Floats, Stored, without_repeats

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from wordfield.base.decoding import Decoding
 from wordfield.base.errors import InputError
 from wordfield.base.limits import MOST_WORD_BYTES
-from wordfield.base.reading import Decoding, Stream
+from wordfield.base.reading import Stream
 
 
 def read_records(stream: Stream, closer: bytes, size: int, most: int) -> Iterator[tuple[list[bytes], bytes]]:

@@ -7,8 +7,9 @@ from typing import Literal
 
 import numpy as np
 
+from wordfield.base.decoding import Decoding
 from wordfield.base.errors import InputError
-from wordfield.base.reading import Decoding, Stream
+from wordfield.base.reading import Stream
 from wordfield.formats import fasttext, plain, projector, spreadsheet
 from wordfield.formats.tensors import holds_tensors
 

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wordfield.base.decoding import Decoding, text_lines
 from wordfield.base.errors import InputError, counted, listing
 from wordfield.base.limits import MOST_VECTOR_LINE_BYTES
-from wordfield.base.reading import Decoding, Stream, text_lines
+from wordfield.base.reading import Stream
 from wordfield.formats import column_names
 from wordfield.formats.plain import NUMBER, count_numbers, first_lines
 from wordfield.formats.rows import Floats, Rows, Stored

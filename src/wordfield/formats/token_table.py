@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from wordfield.base.decoding import Decoding, read_lines
 from wordfield.base.errors import InputError, listing
-from wordfield.base.reading import Decoding, open_stream, read_lines
+from wordfield.base.reading import open_stream
 from wordfield.formats.rows import Rows, Stored
 from wordfield.formats.tensors import Tensors, damaged
 

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from wordfield.base.decoding import Decoding
 from wordfield.base.errors import OutputError
 from wordfield.base.limits import MOST_WORD_BYTES
-from wordfield.base.reading import Decoding, Stream
+from wordfield.base.reading import Stream
 from wordfield.formats.records import decode_words, read_records
 from wordfield.formats.rows import Floats, Rows, Stored
 

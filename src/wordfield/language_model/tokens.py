@@ -29,7 +29,7 @@ def rows_of(tokens: Iterable[str], rows: dict[str, int]) -> Rows:
 
 def as_stream(corpus: "Corpus", rows: dict[str, int]) -> Rows:
     """Return END, then the tokens of each line that has any, each line closed by END."""
-    table = rows_of(corpus.spell(range(len(corpus.counts))), rows)
+    table = rows_of(corpus.spellings(), rows)
     stream: Rows = np.insert(table[corpus.ids], corpus.offsets, END)
     is_end = stream == END
     return np.delete(stream, np.flatnonzero(is_end[1:] & is_end[:-1]))

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordfield.base.checks import check_integer, spelled
+from wordfield.base.decoding import Decoding
 from wordfield.base.errors import InputError, SettingError, counted, listing, warn
 from wordfield.base.peers import explains_keywords
 from wordfield.base.progress import Note, Progress, Reading, silent
-from wordfield.base.reading import Decoding
 from wordfield.text.columns import Column, Hints
 from wordfield.text.encoder import Batch, Encoder
 from wordfield.text.folders import Patterns
@@ -138,6 +138,10 @@ class Corpus:
     def spell(self, ids: Iterable[int]) -> list[str]:
         """Return the tokens that have these ids."""
         return self._encoder.tokens.strings(np.fromiter(ids, np.int64))
+
+    def spellings(self) -> list[str]:
+        """Return the token that each id stands for."""
+        return self.spell(range(len(self.counts)))
 
     def commonest(self, min_count: int) -> NDArray[np.intp]:
         """Return the ids that occur so often, commonest first, ties in order of appearance."""

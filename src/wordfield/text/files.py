@@ -6,10 +6,11 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
+from wordfield.base.decoding import Decoding, closed, text_blocks, text_lines
 from wordfield.base.errors import InputError, MissingFileError
 from wordfield.base.limits import MOST_JSON_CHARACTERS, MOST_LINE_CHARACTERS
 from wordfield.base.progress import Progress, silent
-from wordfield.base.reading import Archive, Decoding, Stream, closed, open_stream, text_blocks, text_lines
+from wordfield.base.reading import Archive, Stream, open_stream
 from wordfield.text.columns import Hints, Table
 from wordfield.text.delimited import read_delimited
 from wordfield.text.documents import check_is_text

@@ -10,12 +10,10 @@ from operator import itemgetter
 from typing import Any
 
 from wordfield.base.checks import spelled
+from wordfield.base.decoding import Decoding
 from wordfield.base.errors import InputError, MissingFileError, counted, warn
 from wordfield.base.peers import explains_keywords
 from wordfield.base.progress import Note, Progress, silent
-from wordfield.base.reading import (
-    Decoding,
-)
 from wordfield.text.cells import as_document
 from wordfield.text.columns import Column, Hints, Table
 from wordfield.text.files import Files, Part, Piece, has_table_suffix, has_zip_suffix

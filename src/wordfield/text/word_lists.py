@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from wordfield.base.checks import check_integer, spelled
+from wordfield.base.decoding import Decoding, read_text
 from wordfield.base.errors import InputError, SettingError, warn
-from wordfield.base.reading import Archive, Decoding, open_stream, read_text
+from wordfield.base.reading import Archive, open_stream
 from wordfield.text.columns import Table, are_ids
 from wordfield.text.documents import check_is_text
 from wordfield.text.files import has_table_suffix

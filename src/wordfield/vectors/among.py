@@ -6,8 +6,8 @@ from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from wordfield.base.decoding import Decoding, read_lines
 from wordfield.base.progress import Note, Progress
-from wordfield.base.reading import Decoding, read_lines
 from wordfield.text.columns import Table
 from wordfield.text.files import has_table_suffix
 from wordfield.text.sources import Reader

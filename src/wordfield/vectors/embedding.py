@@ -29,7 +29,7 @@ def embed(vectors: "Vectors", documents: Source, weighted: bool, **reading: Any)
     corpus = Corpus(documents, tokenizer=tokenizer, punctuation=False, **reading)
     if vectors.phrases:
         corpus = join_phrases(corpus, [pair for pair in vectors.phrases if PHRASE_JOINER.join(pair) in vectors])
-    pieces = _pieces(vectors, corpus.spell(range(len(corpus.counts))))
+    pieces = _pieces(vectors, corpus.spellings())
     numbers = {word: i for i, word in enumerate(dict.fromkeys(chain.from_iterable(pieces)))}
     words = [word if (row := vectors.lookup.find_in_any_case(word)) is None else vectors.words[row] for word in numbers]
     table, known = vectors.look_up(words)

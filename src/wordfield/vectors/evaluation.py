@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordfield.base.checks import check_integer
-from wordfield.base.reading import Decoding
+from wordfield.base.decoding import Decoding
 from wordfield.vectors.analogies import analogy_score
 from wordfield.vectors.question_files import read_items
 from wordfield.vectors.rules import Rule

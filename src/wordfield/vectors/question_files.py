@@ -6,8 +6,8 @@ import re
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from wordfield.base.decoding import Decoding, read_lines
 from wordfield.base.errors import InputError
-from wordfield.base.reading import Decoding, read_lines
 
 Kind = Literal["analogies", "pairs"]
 

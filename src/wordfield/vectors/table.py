@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wordfield.base.checks import check_integer
+from wordfield.base.decoding import Decoding
 from wordfield.base.progress import Note, Progress, time_left
-from wordfield.base.reading import Decoding
 from wordfield.base.writing import check_output
 from wordfield.formats import neighbour_table
 from wordfield.formats.names import source_files

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from wordfield.base.decoding import Decoding
 from wordfield.base.errors import InputError, SettingError, listing
 from wordfield.base.peers import explains_keywords, no_attribute
 from wordfield.base.progress import Progress, silent
-from wordfield.base.reading import Decoding
 from wordfield.formats.names import Format
 from wordfield.formats.rows import check_finite
 from wordfield.text.tokenizers import Tokenizer

@@ -15,9 +15,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wordfield.base.decoding import Decoding
 from wordfield.base.errors import InputError, WordfieldError, counted
 from wordfield.base.progress import Event, Note, Progress
-from wordfield.base.reading import Archive, Decoding, open_stream
+from wordfield.base.reading import Archive, open_stream
 from wordfield.base.writing import explaining_full_disk, scratch_folder
 from wordfield.text.corpus import Corpus
 from wordfield.text.files import has_table_suffix
@@ -200,7 +201,7 @@ def _combine(cluster: Cluster, refs: list[list[Ref]], progress: Progress) -> tup
         own, own_lines, own_digest, notes = cluster.get(ref)
         if not len(own.ids) or (own.tokenizer, own.is_log) != (corpus.tokenizer, corpus.is_log):
             raise InputError("The shares differ in kind.")
-        numbers = corpus.number(own.spell(range(len(own.counts))))
+        numbers = corpus.number(own.spellings())
         counts = np.pad(counts, (0, max(numbers.max() + 1 - len(counts), 0)))
         counts[numbers] += own.counts
         for note in notes if not shares else []:
