@@ -28,7 +28,7 @@ class Sampler:
     def __init__(self, text: Text, keep: NDArray[np.float64], noise_table: Bets, window: int) -> None:
         """Take each row's chance in subsampling, and an `alias_table`. A window of 0 is the whole line."""
         self._text, self._noise_table, self._window = text, noise_table, window
-        self._keep = bets(text.rows, np.append(keep, 0)[text.rows])
+        self._keep = bets(np.arange(len(keep) + 1, dtype=np.int32), np.append(keep, 0))[text.rows]
 
     def windows(self, start: int, stop: int, seed: int) -> Windows:
         """Draw the windows of the tokens from `start` to `stop`."""
