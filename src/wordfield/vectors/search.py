@@ -11,7 +11,7 @@ Score = Callable[[slice, slice], Floats]  # From a block of queries and one of r
 
 _BLOCK_SCORES = 1 << 21  # Small enough to be scanned while still in the cache.
 BLOCK_QUERIES = 1 << 9
-_BLOCK_ROWS = 1 << 15
+_BLOCK_ROWS = 1 << 18
 _GROUP = 16  # Scores that are first judged together, by their highest.
 
 
