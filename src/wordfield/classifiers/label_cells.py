@@ -10,12 +10,11 @@ from unicodedata import normalize
 from wordfield.base.checks import spelled
 from wordfield.base.errors import InputError, listing
 from wordfield.base.progress import Note, Progress
-from wordfield.text.columns import DOUBTFUL, MISSING
+from wordfield.text.columns import DOUBTFUL, MISSING, PLAIN_NUMBER
 
 Cell = tuple[str, ...] | None  # A row's labels: empty where it says that none applies, and None where it is blank.
 
 _SEPARATORS = "|｜;；,，、\n"
-_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
 _CODE = re.compile(r"[A-Z]{2,5}")
 _QUOTED = r"""'([^']*)'|"([^"]*)"|(\d++)(?:\.0?)?"""
 _ITEMS = rf"\s*(?:(?:{_QUOTED})(?:[\s,]+|(?=[\])}}])))*"
@@ -49,7 +48,7 @@ def without_missing(column: list[Cell], name: str, progress: Progress) -> list[C
     values = set(chain.from_iterable(filter(None, column)))
     others = values - {*MISSING, *DOUBTFUL}
     blanks = values - others
-    if not others or not all(_NUMBER.fullmatch(other) or other.lower() in _TRUE | _FALSE for other in others):
+    if not others or not all(PLAIN_NUMBER.fullmatch(other) or other.lower() in _TRUE | _FALSE for other in others):
         blanks &= {*MISSING, "NA", "nan"}
         codes = [other for other in others if _CODE.fullmatch(other) and _answer(other) not in _YES | _NO]
         if "NA" in blanks and 2 * len(codes) >= len(others):
@@ -100,7 +99,7 @@ def _answers(columns: list[list[Cell]], is_beside_flags: bool) -> list[str]:
     """
     rows = [list(chain.from_iterable(filter(None, row))) for row in zip(*columns, strict=True)]
     values = sorted(set(chain.from_iterable(rows)))
-    are_numbers = all(map(_NUMBER.fullmatch, values))
+    are_numbers = all(map(PLAIN_NUMBER.fullmatch, values))
     several = [row for row in rows if len(row) > 1]
     repeats = sum(len(set(row)) < len(row) for row in several)
     do_repeat = (are_numbers or len(values) <= _MOST_ANSWERS) and 2 * repeats * len(values) > len(several)

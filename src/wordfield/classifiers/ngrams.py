@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import block_diag, csc_array, csr_array, eye_array, hstack
 
+from wordfield.base.batches import slices
 from wordfield.base.errors import InputError
 from wordfield.base.limits import MOST_EXAMPLE_TOKENS, MOST_EXAMPLES
 from wordfield.classifiers.sentences import Mask, Sentences, Tokens, runs
@@ -102,12 +103,12 @@ class NgramScorer:
         def of_terms(rows: slice) -> Floats:
             return self._sums(_count_terms(tokens, hashes, rows))
 
-        def of_words(first: int) -> Floats:
-            return self._sums(_count_ngrams(spellings[first : first + _PIECE_WORDS]))
+        def of_words(words: slice) -> Floats:
+            return self._sums(_count_ngrams(spellings[words]))
 
         threads = min(usable_cores(), 1 + len(tokens.ids) // _PIECE_TOKENS)
         terms = np.concatenate(mapped(of_terms, runs(tokens.offsets, _PIECE_TOKENS), threads))
-        spelt = np.concatenate(mapped(of_words, range(0, len(spellings) or 1, _PIECE_WORDS), threads))
+        spelt = np.concatenate(mapped(of_words, slices(len(spellings) or 1, _PIECE_WORDS), threads))
         words = _damped(tokens.counts)
         scores = terms[:, :-1] / _lengths(terms[:, -1:])
         scores += words @ spelt[:, :-1] / _lengths(words.power(2) @ spelt[:, -1:])

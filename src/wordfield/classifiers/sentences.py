@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from wordfield.base.batches import slices
 from wordfield.text.tokenizers import Tokenizer
 from wordfield.vectors.matching import any_case_rows
 from wordfield.vectors.search import Floats
@@ -44,16 +45,15 @@ class Tokens:
     def cut(cls, texts: Sequence[str], tokenizer: Tokenizer) -> "Tokens":
         """Give what a `Corpus` would, sooner than its compiled code loads. Each distinct chunk is cut only once."""
 
-        def chunks(first: int) -> list[str]:
-            lines = [text.replace("\n", " ") for text in texts[first : first + _PIECE_TEXTS]]
+        def chunks(some: slice) -> list[str]:
+            lines = [text.replace("\n", " ") for text in texts[some]]
             if tokenizer.stops_at_spaces:
                 return tokenizer.mark_terms(" \n ".join(lines) + " \n").split(" ")
             return re.split("(\n)", tokenizer.mark_terms("\n".join(lines) + "\n"))
 
-        distinct, picks, line_ends = _numbered(map(chunks, range(0, len(texts), _PIECE_TEXTS)))
-        text = (
-            "\n".join([*distinct, ""]).encode(errors="replace").decode()
-        )  # As `Encoder` treats half a surrogate pair.
+        distinct, picks, line_ends = _numbered(map(chunks, slices(len(texts), _PIECE_TEXTS)))
+        # Half a surrogate pair is replaced, as in `Encoder`.
+        text = "\n".join([*distinct, ""]).encode(errors="replace").decode()
         words, ids, starts = _numbered([tokenizer.split_lines(text)])
         lengths = np.diff(starts)[picks]
         offsets = np.concatenate([[0], np.cumsum(lengths)])

@@ -73,8 +73,8 @@ class Network:
     def perplexity(self, stream: Rows, places: NDArray[np.integer]) -> float:
         """Return exp of the mean of -ln P, over the tokens at these places."""
         total, blocks = 0.0, list(zip(*(torch.split(whole, _BLOCK_TOKENS) for whole in (self.C, self.b)), strict=True))
-        for start in range(0, len(places), _BLOCK_CONTEXTS):
-            some = places[start : start + _BLOCK_CONTEXTS]
+        for part in slices(len(places), _BLOCK_CONTEXTS):
+            some = places[part]
             features = self._features_after(contexts_at(stream, some, self.context))
             targets = self.tensor(stream[some]).long()
             sums = torch.stack([_log_sum_exp(functional.linear(features, rows, bias)) for rows, bias in blocks], dim=1)

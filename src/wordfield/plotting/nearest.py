@@ -6,6 +6,7 @@ Queries pick their best rows with NumPy, to start fast. For a whole map that wou
 import numpy as np
 from numpy.typing import NDArray
 
+from wordfield.base.batches import slices
 from wordfield.compute.jit import kernel
 from wordfield.vectors.search import Floats, unit
 
@@ -16,11 +17,10 @@ def nearest_rows(matrix: Floats, k: int, queries: Floats, own: NDArray[np.intp])
     """Return the k rows nearest to each query, other than its `own` row, and their cosines, best first."""
     units = unit(queries)
     rows, cosines = np.zeros((len(units), k), np.intp), np.full((len(units), k), -np.inf, np.float32)
-    for first_row in range(0, len(matrix) if k else 0, _BLOCK):
-        block = unit(matrix[first_row : first_row + _BLOCK]).T
-        for first in range(0, len(units), _BLOCK):
-            some = slice(first, first + _BLOCK)
-            _keep_best(units[some] @ block, first_row, own[some], rows[some], cosines[some])
+    for others in slices(len(matrix) if k else 0, _BLOCK):
+        block = unit(matrix[others]).T
+        for some in slices(len(units), _BLOCK):
+            _keep_best(units[some] @ block, others.start, own[some], rows[some], cosines[some])
     return rows, cosines
 
 

@@ -26,6 +26,7 @@ LABEL_NAMES = {
 }
 # How exports write a missing value. The doubtful ones are also real names.
 MISSING, DOUBTFUL = ("NULL", "null", "\\N", "NaN", "NaT", "<NA>", "#N/A"), ("NA", "N/A", "n/a", "nan", "None")
+PLAIN_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")  # With a decimal point or comma.
 _CLEAR_LEAD = 4  # How many times wordier than the rest a column must be to be taken unasked.
 _ID = re.compile(r"(?=.*\d)[!-~]{1,64}|[^\W\d]+ \d+")  # Such as SKU-001 and item 12.
 

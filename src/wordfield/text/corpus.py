@@ -129,8 +129,7 @@ class Corpus:
         return len(self.offsets) - 1
 
     def __str__(self) -> str:
-        distinct = np.count_nonzero(self.counts)
-        return f"{counted(len(self.ids), 'token')} ({distinct:,} distinct) on {counted(len(self), 'line')}"
+        return describe_size(self.counts, len(self))
 
     def __repr__(self) -> str:
         return f"<Corpus of {self}>"
@@ -200,6 +199,11 @@ class Corpus:
                 "This Chinese has no spaces between its words, so whole clauses became tokens. "
                 "Pass --tokenizer words to cut it into words, or --tokenizer han for characters."
             )
+
+
+def describe_size(counts: Offsets, lines: int) -> str:
+    """Say how much text there is, given each token's count."""
+    return f"{counted(counts.sum(), 'token')} ({np.count_nonzero(counts):,} distinct) on {counted(lines, 'line')}"
 
 
 def _tokenizer(

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
+from wordfield.base.batches import slices
 from wordfield.base.errors import InputError
 from wordfield.base.reading import Stream
 from wordfield.text.columns import BATCH_ROWS, SAMPLE_ROWS, TEXT_NAMES, Columns, Hints, Table, count_words, folded
@@ -183,8 +184,8 @@ def _batches_of_frame(frame: Any, indices: Sequence[int]) -> Iterator[Columns]:
             return pl.Series(column.iloc[rows].to_numpy("datetime64[ns]"))
         return pl.Series(column.iloc[rows].to_numpy()) if is_plain else column.iloc[rows].to_list()
 
-    for start in range(0, len(frame), BATCH_ROWS):
-        yield [part(_column(frame, index), slice(start, start + BATCH_ROWS)) for index in indices]
+    for rows in slices(len(frame), BATCH_ROWS):
+        yield [part(_column(frame, index), rows) for index in indices]
 
 
 def _rows_of_frame(frame: Any, indices: Sequence[int]) -> Iterator[Sequence[object]]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from wordfield.base.errors import InputError, listing
 from wordfield.text.cells import as_id
-from wordfield.text.columns import Hints, Table, count_words, folded, unnamed
+from wordfield.text.columns import PLAIN_NUMBER, Hints, Table, count_words, folded, unnamed
 from wordfield.text.headers import filled
 
 WORDS = re.compile(r"(stop[ _-]?)?words?|terms?|tokens?|phrases?|keywords?|词|词语|词条|术语|停用词|关键词")
@@ -22,7 +22,6 @@ LIST_HINTS = Hints(is_list=True)
 _MOST_TITLE_ROWS = 10
 _ALL_NAMES = (WORDS, NAMES, ITEMS, IDS, COUNTS)
 _ROW_NUMBERS = re.compile(r"|unnamed: 0(\.\d+)?|index|__index_level_0__|\.\.\.1|序号")  # As pandas and R name them.
-_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
 
 
 class Listed(NamedTuple):
@@ -34,7 +33,7 @@ class Listed(NamedTuple):
     @property
     def holds_numbers(self) -> bool:
         """Whether it holds nothing else."""
-        return all(map(_NUMBER.fullmatch, filter(None, self.cells)))
+        return all(map(PLAIN_NUMBER.fullmatch, filter(None, self.cells)))
 
 
 def listed_columns(table: Table, of_ids: bool) -> list[Listed]:
@@ -64,7 +63,7 @@ def find_header(rows: Sequence[Sequence[str]], of_ids: bool) -> int | None:
     is_top = True
     for i, row in enumerate(rows[:_MOST_TITLE_ROWS]):
         # The other names are everyday words, which a list may hold too, or have as a category.
-        has_count = any(_NUMBER.fullmatch(cell) and cell != "0" for cell in row)  # pandas heads a column with 0.
+        has_count = any(PLAIN_NUMBER.fullmatch(cell) and cell != "0" for cell in row)  # pandas heads a column with 0.
         known = [WORDS, NAMES, ITEMS, IDS] if is_top and (of_ids or (filled(row) > 1 and not has_count)) else [WORDS]
         names = {cell for name in known for cell in row if name.fullmatch(folded(cell))}
         names -= {
@@ -76,7 +75,7 @@ def find_header(rows: Sequence[Sequence[str]], of_ids: bool) -> int | None:
     # Whatever the names are, they stand above numbers, and row numbers have an empty one.
     top, *below = [row for row in rows if len(row) > 1] or [[]]
     for i, cell in enumerate(top if below and top == rows[0] else ()):
-        if all(_NUMBER.fullmatch(row[i]) for row in below if i < len(row)) and not _NUMBER.fullmatch(cell):
+        if all(PLAIN_NUMBER.fullmatch(row[i]) for row in below if i < len(row)) and not PLAIN_NUMBER.fullmatch(cell):
             return 0 if cell or i == 0 else None
     return None
 

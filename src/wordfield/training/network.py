@@ -24,7 +24,7 @@ from wordfield.training.kernels import (
     noise_needed,
     train_windows,
 )
-from wordfield.training.sampling import Rows, Sampler, Windows, alias_table, keep_chances
+from wordfield.training.sampling import Rows, Sampler, Windows, alias_table, keep_chances, keep_table
 from wordfield.training.schedule import Job, Outcome
 from wordfield.training.settings import Plan
 from wordfield.training.trained import Trained, starting_rows
@@ -75,7 +75,7 @@ class Network:
     def __init__(self, vocabulary: Vocabulary, plan: Plan) -> None:
         self.plan, self._counts, self.words = plan, vocabulary.counts, len(vocabulary.words)
         chances = keep_chances(self._counts, plan.sample)
-        self._keep, self._noise = chances, alias_table(self._counts.astype(np.float64) ** plan.noise_power)
+        self._keep, self._noise = keep_table(chances), alias_table(self._counts.astype(np.float64) ** plan.noise_power)
         self.layout = None
         if plan.subwords:
             from wordfield.training.bags import BagLayout, Ngrams

@@ -25,10 +25,10 @@ class Windows(NamedTuple):
 class Sampler:
     """Draws from one text. Threads may share it."""
 
-    def __init__(self, text: Text, keep: NDArray[np.float64], noise_table: Bets, window: int) -> None:
-        """Take each row's chance in subsampling, and an `alias_table`. A window of 0 is the whole line."""
+    def __init__(self, text: Text, keep: Bets, noise_table: Bets, window: int) -> None:
+        """Take a `keep_table` and an `alias_table`. A window of 0 is the whole line."""
         self._text, self._noise_table, self._window = text, noise_table, window
-        self._keep = bets(np.arange(len(keep) + 1, dtype=np.int32), np.append(keep, 0))[text.rows]
+        self._keep = keep[text.rows]
 
     def windows(self, start: int, stop: int, seed: int) -> Windows:
         """Draw the windows of the tokens from `start` to `stop`."""
@@ -53,6 +53,11 @@ def keep_chances(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64
 def bets(rows: Rows, chances: NDArray[np.float64]) -> Bets:
     """Pair rows with probabilities."""
     return np.asarray(rows.astype(np.uint64) << 32 | (np.clip(chances, 0, 1) * _CERTAIN).astype(np.uint32))
+
+
+def keep_table(chances: NDArray[np.float64]) -> Bets:
+    """Give each row its chance in subsampling. A last entry, which a dropped token's row of -1 picks, has none."""
+    return bets(np.arange(len(chances) + 1, dtype=np.int32), np.append(chances, 0))
 
 
 def alias_table(weights: NDArray[np.float64]) -> Bets:

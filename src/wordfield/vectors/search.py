@@ -6,6 +6,8 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from wordfield.base.batches import slices
+
 Floats = NDArray[np.float32]
 Score = Callable[[slice, slice], Floats]  # From a block of queries and one of rows to their scores, a line a query.
 
@@ -41,8 +43,7 @@ def cosines(units: Floats, matrix: Floats, scales: Floats) -> Floats:
 def best_rows(score: Score, left_out: Sequence[Sequence[int]], rows: int, k: int) -> list[list[tuple[int, float]]]:
     """Return each query's k best rows with their scores, best first, without the rows that it leaves out."""
     rankings = []
-    for start in range(0, len(left_out), BLOCK_QUERIES):
-        queries = slice(start, start + BLOCK_QUERIES)
+    for queries in slices(len(left_out), BLOCK_QUERIES):
         best, scores = search(partial(score, queries), left_out[queries], rows, min(k, rows))
         for some_rows, some_scores in zip(best.tolist(), scores.tolist(), strict=True):
             rankings.append([found for found in zip(some_rows, some_scores, strict=True) if found[1] > -np.inf])

@@ -46,14 +46,13 @@ class Subwords:
 
     def distinct_hashes(self, spellings: Sequence[bytes]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
         """As `hash_ngrams`, with each n-gram once a word: a repeated one would take each step many times."""
-        hashes, owners = _by_word(*hash_ngrams(spellings, self.shortest, self.longest, self.cjk_width))
-        is_new = np.diff(owners << 32 | hashes, prepend=-1) != 0
-        return hashes[is_new], owners[is_new]
+        hashes, owners = hash_ngrams(spellings, self.shortest, self.longest, self.cjk_width)
+        return _by_word(hashes, owners, distinct=True)
 
     def rows(self, spellings: Sequence[bytes]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Return the rows of the words' n-grams, word by word, and how many each word has."""
         if self.keys is None:
-            hashes, owners = _by_word(*hash_ngrams(spellings, self.shortest, self.longest))
+            hashes, owners = _by_word(*hash_ngrams(spellings, self.shortest, self.longest), distinct=False)
             rows, wanted = hashes.astype(np.intp) % len(self.matrix), np.fromiter(map(bool, spellings), bool)[owners]
         else:
             hashes, owners = self.distinct_hashes(spellings)
@@ -82,6 +81,10 @@ class Subwords:
         return matrix, self.average_into(matrix, [word.encode(self.encoding, "replace") for word in words], 0) > 0
 
 
-def _by_word(hashes: NDArray[np.uint32], owners: NDArray[np.intp]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
+def _by_word(
+    hashes: NDArray[np.uint32], owners: NDArray[np.intp], distinct: bool
+) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
     pairs = np.sort(owners << 32 | hashes)
+    if distinct:
+        pairs = pairs[np.diff(pairs, prepend=-1) != 0]
     return pairs.astype(np.uint32), pairs >> 32

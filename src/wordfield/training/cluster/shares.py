@@ -20,7 +20,7 @@ from wordfield.base.errors import InputError, WordfieldError, counted
 from wordfield.base.progress import Event, Note, Progress
 from wordfield.base.reading import Archive, open_stream
 from wordfield.base.writing import explaining_full_disk, scratch_folder
-from wordfield.text.corpus import Corpus
+from wordfield.text.corpus import Corpus, describe_size
 from wordfield.text.files import has_table_suffix
 from wordfield.text.folders import is_pipe, list_files
 from wordfield.text.lexicon import Ids, Offsets
@@ -90,8 +90,7 @@ def read_spread(
     except WordfieldError:  # Reading here gives the right line number, or shows that only the workers lack a file.
         progress(Note("The workers could not read the text as it is here, so it is read here and sent to them."))
         return None
-    counts = spread.corpus.counts
-    size = f"{counted(counts.sum(), 'token')} ({np.count_nonzero(counts):,} distinct) on {counted(lines, 'line')}"
+    size = describe_size(spread.corpus.counts, lines)
     progress(Note(f"Read {size} in {time.perf_counter() - started:.1f} s, as {counted(len(refs), 'share')}."))
     spread.corpus.explain_chinese(progress)
     return spread
