@@ -19,8 +19,8 @@ import rjieba
 from harness import WORDFIELD, describe_machine, heading, python, row, run
 from sklearn.metrics import accuracy_score, f1_score
 
+from wordfield.base.han import has_han
 from wordfield.compute.threads import usable_cores
-from wordfield.text.tokenizers import has_han
 
 MACRO_F1_SETS = {"tweets"}
 FASTTEXT = {"fastText, defaults": [], "fastText, tuned": ["-epoch", 25, "-lr", 0.5, "-wordNgrams", 2]}

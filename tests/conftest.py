@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
-# Numba's cache misses edits to the files that a kernel imports, so each run compiles afresh.
+# Numba's cache misses edits to the files that a kernel imports, so a run compiles afresh unless given a cache.
 _cache = tempfile.TemporaryDirectory()
-os.environ["NUMBA_CACHE_DIR"] = _cache.name
+os.environ.setdefault("NUMBA_CACHE_DIR", _cache.name)
 
 # A shell makes its background jobs ignore Ctrl-C, which some tests send.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -65,7 +65,7 @@ def lines_of():
 
     def read(source, **options):
         corpus = wf.Corpus(source, **options)
-        tokens = corpus.spell(corpus.ids)
+        tokens = corpus.decode(corpus.ids)
         return [tokens[start:stop] for start, stop in zip(corpus.offsets, corpus.offsets[1:], strict=False)]
 
     return read

@@ -1,22 +1,53 @@
-"""Imports point down the table in docs/architecture.md."""
+"""Imports point down the table in docs/architecture.md, and never form a circle."""
 
+import ast
 import re
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "src/wordfield"
+FILES = {".".join(file.relative_to(PACKAGE).with_suffix("").parts): file for file in PACKAGE.glob("*/**/*.py")}
+
+
+def imports(file):
+    """Yield the package's modules that a file imports, inside functions and for type checkers too."""
+    for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            names = [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level
+            names = [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+        else:
+            continue
+        for name in names:
+            if name == "wordfield":
+                yield "api"
+            elif name.startswith("wordfield.") and name.removeprefix("wordfield.") in FILES:
+                yield name.removeprefix("wordfield.")
+
+
+GRAPH = {module: set(imports(file)) for module, file in FILES.items()}
+EDGES = [(module, other) for module, others in GRAPH.items() for other in others]
+
+
+def folder(module):
+    return module.partition(".")[0]
 
 
 def test_imports_point_down_the_table():
-    layout = (ROOT / "docs/architecture.md").read_text("utf-8").partition("## Layout")[2].partition("## Rules")[0]
-    cells = re.findall(r"^\| (.*?) \|", layout, re.MULTILINE)[1:]
-    top = ""  # Stands for the modules that are in no folder.
-    rows = {folder: row for row, cell in enumerate(cells) for folder in re.findall(r"`(\w+)/`", cell) or [top]}
-    wrong = []
-    for file in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__main__.py"}:
-        own = top if file.parent == PACKAGE else file.relative_to(PACKAGE).parts[0]
-        for name in re.findall(r"^ *(?:from|import) wordfield\b\.?(\w*)", file.read_text("utf-8"), re.MULTILINE):
-            other = name if name in rows else top
-            if other != own and rows[other] <= rows[own]:
-                wrong.append(f"{file.relative_to(PACKAGE)} imports wordfield.{name}")
-    assert wrong == []
+    layout = (ROOT / "docs/architecture.md").read_text("utf-8").partition("## Layout")[2].partition("\n## ")[0]
+    cells = re.findall(r"^\| (.*?) \|", layout, re.MULTILINE)
+    rows = {name: row for row, cell in enumerate(cells) for name in re.findall(r"`(\w+)/`", cell)}
+    assert rows.keys() == set(map(folder, FILES))
+    assert [(a, b) for a, b in EDGES if folder(a) != folder(b) and rows[folder(b)] <= rows[folder(a)]] == []
+
+
+def test_no_files_import_each_other_in_a_circle():
+    assert FILES.keys() <= set(TopologicalSorter(GRAPH).static_order())
+
+
+def test_commands_call_only_the_api():
+    """Below it they may take only what every layer uses, and the choices and defaults that their flags show."""
+    used = {other for module, other in EDGES if folder(module) == "cli" and folder(other) not in ("cli", "api", "base")}
+    assert [module for module in used if not module.endswith((".settings", ".options"))] == []

@@ -6,13 +6,13 @@ import pytest
 import wordfield as wf
 from wordfield.base import decoding, limits
 from wordfield.formats import rows
-from wordfield.text import files
+from wordfield.sources import files
 
 
 def test_the_docs_state_every_limit_in_the_order_of_the_code():
     page = (Path(__file__).parents[1] / "docs/limits.md").read_text("utf-8")
     stated = [line.split("|")[2].strip() for line in page.partition("\n## ")[0].splitlines() if line.startswith("| ")]
-    assert stated[1:] == [f"{value:,}" for name, value in vars(limits).items() if name.startswith("MOST_")]
+    assert stated[1:] == [f"{value:,}" for name, value in vars(limits).items() if name.startswith("MAX_")]
 
 
 @pytest.mark.parametrize(
@@ -26,9 +26,9 @@ def test_an_endless_line_of_vectors_is_refused_without_reading_it_all(load, star
 
 
 def test_too_many_words_or_too_long_a_row_or_list_is_refused(load, tmp_path, monkeypatch):
-    monkeypatch.setattr(rows, "MOST_WORDS", 1)
-    monkeypatch.setattr(files, "MOST_LINE_CHARACTERS", 100)
-    monkeypatch.setattr(decoding, "MOST_LIST_CHARACTERS", 100)
+    monkeypatch.setattr(rows, "MAX_WORDS", 1)
+    monkeypatch.setattr(files, "MAX_LINE_CHARACTERS", 100)
+    monkeypatch.setattr(decoding, "MAX_LIST_CHARACTERS", 100)
     with pytest.raises(wf.WordfieldError, match=r"over 1 words.*--limit"):
         load("a 1 2\nb 3 4\n")
     assert len(load("a 1 2\nb 3 4\n", limit=1)) == 1
@@ -47,8 +47,8 @@ def test_a_huge_word_gives_n_grams_only_from_its_start_and_is_not_saved_where_it
         wf.Vectors([word], [[1]]).save(tmp_path / "a.bin")
 
 
-@pytest.mark.parametrize(("limit", "message"), [("MOST_EXAMPLES", "3 rows"), ("MOST_EXAMPLE_TOKENS", "3 tokens")])
+@pytest.mark.parametrize(("limit", "message"), [("MAX_EXAMPLES", "3 rows"), ("MAX_EXAMPLE_TOKENS", "3 tokens")])
 def test_too_much_for_a_classifier_is_refused(monkeypatch, limit, message):
-    monkeypatch.setattr(f"wordfield.classifiers.ngrams.{limit}", 3)
+    monkeypatch.setattr(f"wordfield.classifiers.linear.ngrams.{limit}", 3)
     with pytest.raises(wf.WordfieldError, match=f"at most {message}"):
         wf.train_classifier(["so good", "very good", "so bad", "very bad"], ["up", "up", "down", "down"])

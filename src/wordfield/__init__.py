@@ -2,74 +2,54 @@
 
 import gc
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from wordfield.base import __version__ as __version__
 from wordfield.base.errors import UnknownWordError, WordfieldError, WordfieldWarning
-from wordfield.base.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from wordfield.api import train, train_classifier, train_language_model
+    from wordfield.api.loading import convert, load, load_classifier, load_language_model, load_vectors
+    from wordfield.api.text import cooccur, phrases, tokenize
+    from wordfield.api.training import train, train_classifier, train_language_model
+    from wordfield.api.views import compare, explore, plot
     from wordfield.classifiers.model import Classifier
     from wordfield.language_model.model import LanguageModel
-    from wordfield.loading import load
     from wordfield.text.corpus import Corpus
-    from wordfield.text.lines import tokenize
-    from wordfield.text.phrases import phrases
-    from wordfield.training.cooccurrence import cooccur
     from wordfield.vectors.vectors import Vectors
-    from wordfield.views import compare, explore, plot
 
 __all__ = [
-    "Classifier",
-    "Corpus",
-    "LanguageModel",
-    "UnknownWordError",
-    "Vectors",
-    "WordfieldError",
-    "WordfieldWarning",
-    "compare",
-    "cooccur",
-    "explore",
-    "load",
-    "phrases",
-    "plot",
-    "tokenize",
-    "train",
-    "train_classifier",
-    "train_language_model",
-]
+    "Classifier", "Corpus", "LanguageModel", "UnknownWordError", "Vectors", "WordfieldError", "WordfieldWarning",
+    "compare", "convert", "cooccur", "explore", "load", "load_classifier", "load_language_model", "load_vectors",
+    "phrases", "plot", "tokenize", "train", "train_classifier", "train_language_model",
+]  # fmt: skip
 
 # Imported on first use: NumPy and Numba take longer to load than most commands take to run.
 _MODULES = {
-    "Corpus": "text.corpus",
-    "Vectors": "vectors.vectors",
-    "load": "loading",
-    "train": "api",
-    "train_language_model": "api",
-    "LanguageModel": "language_model.model",
-    "train_classifier": "api",
-    "Classifier": "classifiers.model",
-    "phrases": "text.phrases",
-    "cooccur": "training.cooccurrence",
-    "tokenize": "text.lines",
-    "plot": "views",
-    "explore": "views",
-    "compare": "views",
+    "api.loading": "convert load load_classifier load_language_model load_vectors",
+    "api.text": "cooccur phrases tokenize",
+    "api.training": "train train_classifier train_language_model",
+    "api.views": "compare explore plot",
+    "classifiers.model": "Classifier",
+    "language_model.model": "LanguageModel",
+    "text.corpus": "Corpus",
+    "vectors.vectors": "Vectors",
 }
 
+if not TYPE_CHECKING:  # A type checker would take it to mean that every name exists.
 
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise import_module("wordfield.base.peers").no_attribute("module 'wordfield'", name)
-    # Imports make many objects and little garbage, and searching them for it takes a fifth of their time.
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        value = globals()[name] = getattr(import_module(f"wordfield.{_MODULES[name]}"), name)
-    finally:
-        if was_collecting:
-            gc.enable()
-    return value
+    def __getattr__(name: str) -> object:
+        module = next((module for module, names in _MODULES.items() if name in names.split()), None)
+        if module is None:
+            raise import_module("wordfield.base.peers").no_attribute("module 'wordfield'", name)
+        # Imports make many objects and little garbage, and searching them for it takes a fifth of their time.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            value = globals()[name] = getattr(import_module(f"wordfield.{module}"), name)
+        finally:
+            if was_collecting:
+                gc.enable()
+        return value
 
 
 def __dir__() -> list[str]:

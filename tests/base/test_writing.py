@@ -1,12 +1,9 @@
 import os
-import subprocess
-import sys
-import time
 
 import pytest
 
 from wordfield.base.errors import OutputError
-from wordfield.base.writing import check_output, claiming, replacing
+from wordfield.base.writing import check_output, replacing
 
 
 def test_an_interrupted_write_keeps_the_old_file_and_leaves_no_draft(tmp_path):
@@ -39,27 +36,3 @@ def test_bad_outputs_are_refused(tmp_path, name, message):
     with pytest.raises(OutputError, match=message):
         check_output(tmp_path / name, [tmp_path / "in"])
     assert os.listdir(tmp_path) == ["in"]
-
-
-def test_a_killed_writer_leaves_nothing_and_gives_up_its_claim(tmp_path):
-    script = """
-import sys, time, pathlib
-from wordfield.base.writing import claiming, replacing
-path = pathlib.Path(sys.argv[1])
-with claiming(path), replacing(path) as draft:
-    draft.write_text("half")
-    print(flush=True)
-    time.sleep(60)
-"""
-    with subprocess.Popen([sys.executable, "-c", script, tmp_path / "out"], stdout=subprocess.PIPE) as process:
-        process.stdout.readline()
-        with pytest.raises(OutputError, match="Another run"), claiming(tmp_path / "out"):
-            pass
-        assert len(os.listdir(tmp_path)) == 2
-        process.kill()
-    deadline = time.monotonic() + 10
-    while os.listdir(tmp_path) and time.monotonic() < deadline:
-        time.sleep(0.02)
-    with claiming(tmp_path / "out"):
-        pass
-    assert os.listdir(tmp_path) == []

@@ -56,8 +56,8 @@ def test_small_batches_give_the_same(model, planted, monkeypatch):
     texts = ["", *(text for text, _ in planted.rows(20)), "two\nlines", "qqq"]
     expected = model.probabilities(texts)
     monkeypatch.setattr("wordfield.classifiers.model._BATCH_VALUES", 1000)
-    monkeypatch.setattr("wordfield.classifiers.ngrams._PIECE_TOKENS", 10)
-    monkeypatch.setattr("wordfield.classifiers.ngrams._PIECE_WORDS", 3)
+    monkeypatch.setattr("wordfield.classifiers.linear.ngrams._PIECE_TOKENS", 10)
+    monkeypatch.setattr("wordfield.classifiers.linear.ngrams._PIECE_WORDS", 3)
     monkeypatch.setattr("wordfield.classifiers.sentences._PIECE_TEXTS", 3)
     np.testing.assert_allclose(model.probabilities(texts), expected, atol=1e-5)
 
@@ -166,7 +166,7 @@ def test_chinese_and_a_dictionary(tmp_path):
         ({"unfreeze": True}, "Only the LSTM"),
         ({"names": "a,b"}, "3 different names"),
         ({"vectors": wf.Vectors(["词"], [[1.0]])}, "None of the text's"),
-        ({"dim": 5}, "no setting 'dim'"),
+        ({"dim": 5}, "dim=  Leave it out"),
     ],
 )
 def test_settings_that_cannot_work_are_explained(planted, keywords, message):

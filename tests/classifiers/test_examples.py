@@ -7,8 +7,9 @@ import pytest
 
 import wordfield as wf
 from wordfield.base.progress import Note
-from wordfield.classifiers.examples import read_examples, split_cells
-from wordfield.text.sources import Reader
+from wordfield.classifiers.dataset import read_examples, split_cells
+from wordfield.sources.options import ReadOptions
+from wordfield.sources.reader import Reader
 
 ROWS = [("a fine meal", "good"), ("cold, and late", "bad"), ("we will be back", "good"), ("never again", "bad")]
 FRAME = pl.DataFrame(ROWS, ["text", "label"], orient="row")
@@ -21,7 +22,7 @@ def read(tmp_path):
             (tmp_path / name).write_text(source, "utf-8")
             source = tmp_path / name
         read.notes = []
-        examples = read_examples(source, labels, label_column, Reader.from_keywords(read.notes.append, **reading))
+        examples = read_examples(source, labels, label_column, Reader(ReadOptions(**reading), read.notes.append))
         examples, _ = split_cells(examples, separator, read.notes.append)
         return [(text, *own) for text, own in zip(examples.texts, examples.labels, strict=True)]
 

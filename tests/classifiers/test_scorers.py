@@ -6,8 +6,8 @@ from sklearn.linear_model import Ridge
 from sklearn.svm import LinearSVC
 
 from wordfield.base.progress import silent
-from wordfield.classifiers import means, svm
-from wordfield.classifiers.ngrams import Features
+from wordfield.classifiers.linear import means, svm
+from wordfield.classifiers.linear.ngrams import Features
 from wordfield.classifiers.scorer import Task
 from wordfield.classifiers.sentences import Tokens, Vocabulary
 from wordfield.text.corpus import Corpus
@@ -38,8 +38,8 @@ def test_the_kernel_finds_liblinear_s_solution(task):
 
 
 def test_scoring_in_pieces_multiplies_the_features_that_training_sees(task, planted, monkeypatch):
-    monkeypatch.setattr("wordfield.classifiers.ngrams._PIECE_TOKENS", 20)
-    monkeypatch.setattr("wordfield.classifiers.ngrams._PIECE_WORDS", 7)
+    monkeypatch.setattr("wordfield.classifiers.linear.ngrams._PIECE_TOKENS", 20)
+    monkeypatch.setattr("wordfield.classifiers.linear.ngrams._PIECE_WORDS", 7)
     scorer = svm.learn(task, 2, 0, silent).scorer
     tokens = Tokens.cut(["", "new new 北京 words", *(text for text, _ in planted.rows(30))], Tokenizer())
     sentences = Vocabulary([], np.ones(1), 1, Tokenizer(), None).describe(tokens)

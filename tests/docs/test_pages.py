@@ -3,6 +3,7 @@
 import re
 import runpy
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from wordfield.cli.main import app
 PROJECT = Path(__file__).parents[2]
 PAGES = sorted(str(page.relative_to(PROJECT)) for page in [*PROJECT.glob("*.md"), *PROJECT.glob("docs/**/*.md")])
 TUTORIALS = ["docs/tutorials/poems.md", "docs/tutorials/emojify.md"]
-NO_EXAMPLES = {"CHANGELOG", "architecture", "benchmarks", "development", "install", "limits"}
+NO_EXAMPLES = {"CHANGELOG", "api", "architecture", "benchmarks", "development", "install", "limits"}
 
 BLOCK_OR_ROW = re.compile(r"^```(\w*)\n(.*?)^```|^(\|[^\n]*)", re.DOTALL | re.MULTILINE)
 ONLY_PARSED = re.compile(r"\b(TEXT|VECTORS|FILE|TABLE|MODEL)\b|hf://|--cluster|\bcluster=")
@@ -68,6 +69,38 @@ def run_page(page, names, monkeypatch):
 )
 def test_a_pages_examples_run(page, names, monkeypatch):
     run_page(page, names, monkeypatch)
+
+
+STAND_INS = """
+from typing import Any
+import wordfield as wf
+vectors: wf.Vectors; model: wf.Vectors; a: wf.Vectors; b: wf.Vectors; classifier: wf.Classifier
+corpus: Any; sentences: list[list[str]]; array: Any; fruit: list[str]; queries: list[str]; in_stock: list[str]
+"""
+MISTAKES = [
+    'wf.train("a.txt", dimm=100)',
+    'wf.train("a.txt", method="skipgarm")',
+    'wf.train("a.txt", header="yes")',
+    "wf.nonsense",
+    'wf.load_vectors("a.wf").predict("a")',
+    'wf.load_classifier("a.wf").predict("a")["lable"]',
+]
+
+
+def test_mypy_accepts_the_manual_and_refuses_mistakes(tmp_path):
+    for page in PAGES:
+        code = "\n".join(code for language, code in examples(page) if language == "python" and "TEXT" not in code)
+        if Path(page).stem not in NO_EXAMPLES:
+            (tmp_path / (re.sub(r"\W", "_", page) + ".py")).write_text(
+                STAND_INS * (page not in TUTORIALS) + code, "utf-8"
+            )
+    (tmp_path / "mistakes.py").write_text(
+        "\n".join(["import wordfield as wf", *MISTAKES, 'wf.load("a").most_similar("a")'])
+    )
+    command = [sys.executable, "-m", "mypy", "--allow-untyped-defs", "--allow-untyped-calls", "--allow-any-generics"]
+    report = subprocess.run([*command, *tmp_path.iterdir()], cwd=PROJECT, capture_output=True, text=True).stdout
+    errors = set(re.findall(r"(\w+)\.py:(\d+): error", report))
+    assert errors == {("mistakes", str(line + 2)) for line in range(len(MISTAKES))}, report
 
 
 def test_the_poem_tutorial_shows_what_it_says(names, monkeypatch):

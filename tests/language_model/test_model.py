@@ -46,7 +46,9 @@ def test_a_saved_model_comes_back_whole_and_serves_as_vectors(poet, poems, tmp_p
     assert again.info() == poet.info()
     assert again.predict("明月") == poet.predict("明月")
     assert np.array_equal(again.vectors["月"], poet.weights.C[poet.tokens.index("月")])
-    assert wf.load(tmp_path / "poet.wf", limit=3).words == poet.tokens[2:5]
+    assert wf.load_vectors(tmp_path / "poet.wf", limit=3).words == poet.tokens[2:5]
+    with pytest.raises(wf.WordfieldError, match="load_vectors"):
+        wf.load(tmp_path / "poet.wf", limit=3)
     assert wf.train(poems, init=tmp_path / "poet.wf", epochs=1).dim == 16
 
 

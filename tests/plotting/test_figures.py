@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 
 import wordfield as wf
-from wordfield.classifiers.figures import report
-from wordfield.vectors.search import unit
+from wordfield.classifiers.metrics import report
+from wordfield.vectors.storage import unit
 
 pytestmark = pytest.mark.filterwarnings("error:Glyph .* missing")
 
@@ -185,7 +185,7 @@ def test_a_mapping_means_its_pairs(groups):
 
 def test_with_several_labels_a_sentence_the_figures_are_the_evaluations():
     truth, chances = np.array([[1, 1], [1, 1], [1, 0], [0, 1]], bool), np.array([[1, 1], [1, 0], [1, 0], [0, 0]], float)
-    axes = wf.plot(report(list("wxyz"), truth, chances, ["a", "b"], True, 0.5)).axes[0]
+    axes = wf.plot(report(list("wxyz"), truth, chances, np.zeros(4, bool), ["a", "b"], True, 0.5)).axes[0]
     assert axes.get_title() == "Accuracy 50.0% of 4"
     assert axes.images[0].get_array().tolist() == [[1, 0], [0, 1 / 3]]
 

@@ -2,11 +2,10 @@ import numpy as np
 import pytest
 from sklearn.manifold import trustworthiness
 
-from wordfield.plotting import linear
-from wordfield.plotting.forces import Repulsion, attract
-from wordfield.plotting.nearest import nearest_rows
-from wordfield.plotting.tsne import affinities, tsne
-from wordfield.vectors.search import unit
+from wordfield.plotting.projection import linear
+from wordfield.plotting.projection.forces import Repulsion, attract
+from wordfield.plotting.projection.tsne import affinities, tsne
+from wordfield.vectors.storage import unit
 
 
 def differences_and_weights(points):
@@ -34,14 +33,6 @@ def test_attraction_is_the_exact_sum(groups):
     forces = np.empty_like(points)
     attract(points, p.indptr.astype(np.uint32), p.indices.astype(np.uint32), p.data.astype(np.float32), forces)
     np.testing.assert_allclose(forces, (p.toarray() * w * differences).sum(axis=2), atol=1e-8)
-
-
-def test_nearest_rows_are_those_of_a_full_sort():
-    matrix = np.random.default_rng(0).standard_normal((1100, 8), np.float32)  # More than one block each way.
-    exact = unit(matrix) @ unit(matrix).T - 3 * np.eye(len(matrix))
-    rows, cosines = nearest_rows(matrix, 7, matrix, np.arange(len(matrix)))
-    np.testing.assert_allclose(cosines, -np.sort(-exact)[:, :7], atol=1e-6)
-    np.testing.assert_allclose(cosines, np.take_along_axis(exact, rows, axis=1), atol=1e-6)
 
 
 def test_affinities_have_the_perplexity_asked_for():

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import wordfield as wf
-from wordfield.cli.files import info
+from wordfield.cli.commands.files import info
 
 FILES = sorted(Path(__file__).parent.glob("*.wf*"))
 ODD = [None, -1, 0, 10**30, 1.5, "x", [], [[]], {"x": 1}]

@@ -20,17 +20,17 @@ TRICKY = [*"aB3 \t.,'’_<>!;\xa0\u3000\u0301\ufeff\x85我们北京，。한❤\
 def test_batches_and_the_chunk_cache_never_change_a_token(name, lines):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(encoder, "_BATCH_CHARACTERS", 7)
-        patch.setattr(encoder, "_MOST_CACHED_CHUNKS", 5)
+        patch.setattr(encoder, "_MAX_CACHED_CHUNKS", 5)
         corpus = wf.Corpus(lines, tokenizer=name)
     expected = list(map(Tokenizer(name), lines))
-    assert corpus.spell(corpus.ids) == [token for line in expected for token in line]
+    assert corpus.decode(corpus.ids) == [token for line in expected for token in line]
     assert np.diff(corpus.offsets).tolist() == list(map(len, expected))
 
 
 @given(st.lists(st.lists(st.text(min_size=1), max_size=5), min_size=1, max_size=5))
 def test_token_lists_are_verbatim(documents):
     corpus = wf.Corpus(documents)
-    assert corpus.spell(corpus.ids) == [token for document in documents for token in document]
+    assert corpus.decode(corpus.ids) == [token for document in documents for token in document]
     assert np.diff(corpus.offsets).tolist() == list(map(len, documents))
     assert corpus.tokenizer.name == "whitespace"
 
@@ -40,8 +40,8 @@ def test_counts_are_exact_as_the_table_grows_and_the_ids_move_to_disk(monkeypatc
     tokens = [f"w{number}" * (1 + number % 3) for number in np.random.default_rng(0).zipf(1.2, 200_000)]
     corpus = wf.Corpus([" ".join(tokens)])
     assert isinstance(corpus.ids.base.obj, mmap.mmap)
-    assert corpus.spell(corpus.ids) == tokens
-    assert dict(zip(corpus.spellings(), corpus.counts, strict=True)) == Counter(tokens)
+    assert corpus.decode(corpus.ids) == tokens
+    assert dict(zip(corpus.words(), corpus.counts, strict=True)) == Counter(tokens)
 
 
 def test_long_tokens_with_one_hash_stay_apart(lines_of):
@@ -61,7 +61,7 @@ def test_one_huge_line_is_read_in_pieces_between_tokens(tmp_path, phrase):
 
 
 def test_text_with_no_break_at_all_is_refused(monkeypatch):
-    monkeypatch.setattr(encoder, "MOST_UNBROKEN_CHARACTERS", 1_000_000)
+    monkeypatch.setattr(encoder, "MAX_UNBROKEN_CHARACTERS", 1_000_000)
     with pytest.raises(wf.WordfieldError, match="no space or line end"):
         wf.Corpus(["x" * 2_000_000])
 
@@ -69,6 +69,6 @@ def test_text_with_no_break_at_all_is_refused(monkeypatch):
 def test_unsegmented_chinese_is_cut_and_the_user_is_told():
     notes = []
     wf.phrases(["我们在北京学习中文"], progress=notes.append)
-    assert "cut into words" in notes[-1].text
+    assert "segmented into words" in notes[-1].text
     with pytest.warns(wf.WordfieldWarning, match="--tokenizer han"):
         wf.phrases(["床前明月光，疑是地上霜。"], tokenizer="whitespace")

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wordfield as wf
+from wordfield.sources.word_lists import read_dictionary, read_stop_words
 from wordfield.text import encoder
 from wordfield.text.tokenizers import Tokenizer
-from wordfield.text.word_lists import read_dictionary, read_stop_words
 
 TERMS = ["阿托伐他汀", "c++", "covid-19", "heart attack", "heart attack risk", ".NET", "维生素C", "t cell", "type 2"]
 

@@ -24,9 +24,9 @@ def test_scores_and_joins_agree_with_gensim(lines, monkeypatch, batch):
     assert {phrase.phrase: phrase.score for phrase in found} == pytest.approx(theirs.export_phrases())
     assert [phrase.score for phrase in found] == sorted((phrase.score for phrase in found), reverse=True)
     joined = phrases.join_phrases(corpus, [phrase.words for phrase in found])
-    assert joined.spell(joined.ids) == [word for line in lines for word in theirs[line]]
+    assert joined.decode(joined.ids) == [word for line in lines for word in theirs[line]]
     assert np.diff(joined.offsets).tolist() == [len(theirs[line]) for line in lines]
-    assert corpus.spell(corpus.ids) == [word for line in lines for word in line]
+    assert corpus.decode(corpus.ids) == [word for line in lines for word in line]
 
 
 def test_no_pair_crosses_a_line_end_and_rare_pairs_are_dropped():

@@ -85,15 +85,11 @@ def test_the_command_goes_on_after_it_is_stopped(wordfield, topics_file, tmp_pat
         assert any("Epoch" in line for line in run.stderr)
         while stop == signal.SIGKILL and not (tmp_path / ".m.wf.checkpoint").exists() and run.poll() is None:
             time.sleep(0.005)
-        run.send_signal(signal.SIGSTOP)
-        rival = wordfield(*flags, ok=False)
         run.send_signal(stop)
-        run.send_signal(signal.SIGCONT)
         assert ("--resume" in run.stderr.read()) == (stop == signal.SIGINT)
-    assert "Another run" in rival.stderr
     assert "Resuming in epoch" in wordfield(*flags, "--resume").stderr
     assert len(wf.load(tmp_path / "m.wf").losses) == 200
-    assert sorted(os.listdir(tmp_path)) == ["m.wf", "topics.txt"]
+    assert not list(tmp_path.glob("*.checkpoint"))
 
 
 def test_a_checkpoint_with_no_room_warns_once_and_keeps_the_earlier_one(topics, stopped, monkeypatch, tmp_path):

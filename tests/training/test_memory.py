@@ -11,12 +11,13 @@ from hypothesis import strategies as st
 
 import wordfield as wf
 from wordfield.base.progress import Note, silent
-from wordfield.training.cooccurrence import Counter
-from wordfield.training.network import Network
+from wordfield.text.options import TextOptions
+from wordfield.training.glove.cooccurrence import Counter
 from wordfield.training.run import prepare
 from wordfield.training.schedule import Job
-from wordfield.training.settings import Means, Settings
+from wordfield.training.settings import RunOptions, Settings
 from wordfield.training.vocabulary import DROPPED, Text
+from wordfield.training.word2vec.network import Network
 
 
 @given(
@@ -74,14 +75,14 @@ def test_a_model_that_cannot_fit_is_refused(topics, monkeypatch):
 
 def test_sizes_are_read_as_people_write_them():
     sizes = ["2G", "2g", "2 GB", "2GiB", "2048M", "2.0G", 2 << 30]
-    assert {Means(memory=size).memory_bytes() for size in sizes} == {2 << 30}
+    assert {RunOptions(memory=size).memory_bytes() for size in sizes} == {2 << 30}
     for size in ("2", "lots", "-1G", ""):
         with pytest.raises(wf.WordfieldError, match="such as 500M or 2G"):
-            Means(memory=size)
+            RunOptions(memory=size)
 
 
 def test_text_past_two_billion_tokens_is_reached():
-    run = prepare(["a b c"], Settings(sample=0, window=1), None, {}, silent)
+    run = prepare(["a b c"], Settings(sample=0, window=1), None, TextOptions(), silent)
     far = 2**32 + 5
     with tempfile.TemporaryFile() as file:  # A sparse one.
         file.truncate(4 * (far + 4))

@@ -3,14 +3,15 @@ import pytest
 
 import wordfield as wf
 from wordfield.base.progress import silent
-from wordfield.training.network import Network
+from wordfield.text.options import TextOptions
 from wordfield.training.run import prepare
 from wordfield.training.settings import Settings
+from wordfield.training.word2vec.network import Network
 
 
 def test_every_token_has_its_whole_line_for_context():
     lines = [[f"w{i}" for i in range(length)] for length in (2, 9000, 7)]
-    run = prepare(lines, Settings(window="all", sample=0, min_count=1), None, {}, silent)
+    run = prepare(lines, Settings(window="all", sample=0, min_count=1), None, TextOptions(), silent)
     network, text = Network(run.vocabulary, run.plan), run.vocabulary.text(run.corpus)
     windows = network.sampler(text).windows(0, 9009, seed=1)
     assert (windows.end - windows.first).tolist() == [len(line) for line in lines for _ in line]

@@ -3,7 +3,7 @@ import pytest
 from scipy.linalg import orthogonal_procrustes
 
 import wordfield as wf
-from wordfield.vectors.search import unit
+from wordfield.vectors.storage import unit
 
 WORDS = [f"w{i}" for i in range(6000)]
 COUNTS = 60_000 // np.arange(1, 6001)

@@ -3,7 +3,7 @@ import pytest
 
 import wordfield as wf
 from wordfield.base.decoding import Decoding
-from wordfield.vectors.question_files import read_items
+from wordfield.sources.questions import read_items
 
 SETTINGS = pytest.mark.parametrize(("restrict", "case_sensitive"), [(300_000, False), (300_000, True), (2000, False)])
 

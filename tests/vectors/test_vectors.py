@@ -33,8 +33,8 @@ def test_blocked_search_agrees_with_a_full_sort(monkeypatch, k):
     scores = np.random.default_rng(0).permutation(30_000).reshape(30, 1000).astype(np.float32)
     monkeypatch.setattr(search, "BLOCK_QUERIES", 16)
     order = np.argsort(-scores)
-    found = search.best_rows(lambda queries, rows: scores[queries, rows].copy(), order[:, :2].tolist(), 1000, k)
-    assert [[row for row, _ in ranking] for ranking in found] == order[:, 2 : k + 2].tolist()
+    rows, found = search.top_k(lambda queries, rows: scores[queries, rows].copy(), order[:, :2].tolist(), 1000, k)
+    assert rows[found > -np.inf].reshape(30, -1).tolist() == order[:, 2 : k + 2].tolist()
 
 
 def test_a_zero_vector_is_near_nothing():

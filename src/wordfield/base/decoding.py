@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from wordfield.base.checks import as_flag, spelled
-from wordfield.base.errors import InputError, SettingError
-from wordfield.base.limits import MOST_LIST_CHARACTERS
+from wordfield.base.errors import InputError, SettingError, as_flag, option_name
+from wordfield.base.limits import MAX_LIST_CHARACTERS
 from wordfield.base.reading import BLOCK_BYTES, Stream, explained, open_stream
 
 
@@ -26,14 +25,14 @@ class Decoding:
             "".encode(self.encoding)
         except LookupError:
             raise SettingError(
-                f"{spelled(self.option)} must name a text encoding, such as utf-8, utf-16, gb18030 or cp1252, "
+                f"{option_name(self.option)} must name a text encoding, such as utf-8, utf-16, gb18030 or cp1252, "
                 f"not {self.encoding!r}."
             ) from None
         try:
             codecs.lookup_error(self.errors)
         except LookupError:
             raise SettingError(
-                f"{spelled(self.option + '_errors')} must be strict, replace, ignore or backslashreplace, "
+                f"{option_name(self.option + '_errors')} must be strict, replace, ignore or backslashreplace, "
                 f"not {self.errors!r}."
             ) from None
 
@@ -111,8 +110,8 @@ def read_text(stream: Stream, decoding: Decoding) -> str:
     blocks, size = [], 0
     for block in text_blocks(stream, decoding):
         blocks.append(block)
-        if (size := size + len(block)) > MOST_LIST_CHARACTERS:
-            raise InputError(f"{stream.name} has over {MOST_LIST_CHARACTERS:,} characters, too many for a list.")
+        if (size := size + len(block)) > MAX_LIST_CHARACTERS:
+            raise InputError(f"{stream.name} has over {MAX_LIST_CHARACTERS:,} characters, too many for a list.")
     return "".join(blocks)
 
 

@@ -1,8 +1,11 @@
 """The errors that a user can cause. Each message gives the cause and the remedy."""
 
+import shlex
 import sys
 import warnings
 from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
 
 
 class WordfieldError(Exception):
@@ -19,6 +22,10 @@ class MissingFileError(WordfieldError, FileNotFoundError):
 
 class MissingPackageError(WordfieldError, ImportError):
     """An optional package is not installed."""
+
+
+class MissingPartError(InputError, AttributeError):
+    """A model lacks an optional part, so `hasattr` is False for it."""
 
 
 class OutputError(WordfieldError):
@@ -54,10 +61,37 @@ def warn(message: str) -> None:
     warnings.warn(message, WordfieldWarning, stacklevel=level)
 
 
-def listing(names: Sequence[object], most: int = 20) -> str:
+def as_flag(name: str, value: object = None) -> str:
+    """Write a keyword, and any value, as the command takes it."""
+    flag = "--" + name.replace("_", "-")
+    return flag if value is None or value is True else f"{flag} {shlex.quote(str(value))}"
+
+
+def as_keyword(name: str, value: object = None) -> str:
+    """Write a keyword, and any value, as Python takes it."""
+    return f"{name}=" if value is None else f"{name}={value!r}"
+
+
+def option_name(name: str, value: object = None) -> str:
+    """Name an option, and any value, for the users of both interfaces."""
+    return f"{as_flag(name, value)} ({as_keyword(name, value)} in Python)"
+
+
+def require(package: str, purpose: str, requirement: str | None = None) -> Any:
+    """Import an optional package, or say how to install it into the running Python."""
+    try:
+        return import_module(package)
+    except ModuleNotFoundError as error:
+        if error.name != package:
+            raise
+        command = shlex.join([sys.executable, "-m", "pip", "install", requirement or package])
+        raise MissingPackageError(f"{purpose} needs {package}. Install it with: {command}") from None
+
+
+def listing(names: Sequence[object], limit: int = 20) -> str:
     """Quote names for a message."""
-    shown = ", ".join(repr(name) for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+    shown = ", ".join(repr(name) for name in names[:limit])
+    return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,17 +1,11 @@
 """Answering another tool's name for a setting, a command or an attribute with ours."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import fields
-from functools import wraps
-from inspect import Parameter, signature
-from typing import Any, ParamSpec, TypeVar
+from collections.abc import Collection, Mapping
+from typing import Any
 
 from wordfield.base.errors import SettingError, listing
 from wordfield.base.peer_names import COMMANDS, NAMES, SETTINGS, Spelling
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 
 def no_attribute(owner: str, name: str) -> AttributeError:
@@ -20,12 +14,19 @@ def no_attribute(owner: str, name: str) -> AttributeError:
     return AttributeError(f"{owner} has no attribute {name!r}{advice}")
 
 
+def missing_attribute(model: object, name: str) -> Any:
+    """Serve as a model's `__getattr__`, which Python also calls after a property has raised `AttributeError`."""
+    if hasattr(type(model), name):
+        return object.__getattribute__(model, name)
+    raise no_attribute(f"{type(model).__name__!r} object", name)
+
+
 def _bare(name: str) -> str:
     """Make `-minCount`, `--min-count` and `min_count` the same."""
     return re.sub("[-_]", "", name).lower()
 
 
-def _advice(typed: str, ours: Mapping[str, str], is_all: bool) -> str | None:
+def _advice(typed: str, ours: Mapping[str, str]) -> str | None:
     """Say what to type instead. `ours` gives the spelling of each setting that is taken, by its bare name."""
     name = _bare(typed)
     rows = [row for row in SETTINGS if name in map(_bare, " ".join(row.theirs).split())]
@@ -36,26 +37,27 @@ def _advice(typed: str, ours: Mapping[str, str], is_all: bool) -> str | None:
             return f"Leave it out. {row.note}"
         if _bare(row.ours) in ours:
             return f"Use {ours[_bare(row.ours)]}. {row.note}".strip()
-    return "Leave it out. There is no such setting here." if rows and is_all else None
+    return "Leave it out. There is no such setting here." if rows else None
 
 
-def refuse_spellings(given: Collection[str], taken: Collection[str], ending: str = "", is_all: bool = False) -> None:
-    """Give our spelling for each of these flags or keywords that is a peer's. Other unknown ones are let pass.
-
-    If `taken` is all that there is, a peer's name for a setting that is not among them is answered too.
-    """
+def refuse_spellings(given: Collection[str], taken: Collection[str], ending: str = "") -> None:
+    """Give our spelling for each of these flags or keywords that is a peer's. Other unknown ones pass."""
     has_cluster = "cluster" in map(_bare, given)  # Without one, `workers` is gensim's word for threads.
     unknown = [name for name in given if name not in taken or (_bare(name) == "workers" and not has_cluster)]
     ours = {_bare(name): name + ending for name in taken} if unknown else {}
-    if lines := [f"\n  {name}{ending}  {advice}" for name in unknown if (advice := _advice(name, ours, is_all))]:
+    if lines := [f"\n  {name}{ending}  {advice}" for name in unknown if (advice := _advice(name, ours))]:
         raise SettingError("wordfield has its own names for some settings." + "".join(lines))
 
 
 def refuse_keywords(given: Collection[str], taken: Collection[str]) -> None:
     """Refuse every keyword that is not taken, with our spelling if it is a peer's."""
     if unknown := [name for name in given if name not in taken]:
-        refuse_spellings(unknown, taken, "=", is_all=True)
-        raise SettingError(f"There is no setting {listing(unknown)}.")
+        from difflib import get_close_matches
+
+        refuse_spellings(unknown, taken, "=")
+        close = get_close_matches(unknown[0], taken)
+        advice = f"Did you mean {listing(close)}?" if close else f"The settings are {listing(list(taken), 60)}."
+        raise SettingError(f"There is no setting {listing(unknown)}. {advice}")
 
 
 def refuse_command(typed: str) -> None:
@@ -63,24 +65,3 @@ def refuse_command(typed: str) -> None:
     for command in COMMANDS:
         if _bare(typed) in map(_bare, " ".join(command[1:]).split()):
             raise SettingError(f"There is no command {typed!r}. Use: wordfield {command.ours}")
-
-
-def explains_keywords(*settings: Any) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
-    """Make a function answer a peer's keywords with ours: its parameters, and the fields of these dataclasses."""
-
-    def decorate(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-        parameters = signature(function).parameters
-        taken = {*parameters, *(field.name for kind in settings for field in fields(kind))}
-        passes_on = any(parameter.kind is Parameter.VAR_KEYWORD for parameter in parameters.values())
-
-        @wraps(function)
-        def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
-            if passes_on:
-                refuse_spellings([name for name, value in keywords.items() if value is not None], taken, "=")
-            else:
-                refuse_keywords(keywords, taken)
-            return function(*arguments, **keywords)
-
-        return call
-
-    return decorate

@@ -2,17 +2,29 @@
 
 import math
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from itertools import starmap
+
+from wordfield.base.errors import as_flag, as_keyword
 
 _REPORT_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
 class Note:
-    """A choice made for the user, or a fact about their data."""
+    """A choice made for the user, or a fact about their data. Any `options` end the message."""
 
-    text: str
+    message: str
+    options: Mapping[str, object] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return f"{self.message} {', '.join(starmap(as_keyword, self.options.items()))}".rstrip()
+
+    @property
+    def text(self) -> str:
+        """The note as the command prints it, with flags in place of keywords."""
+        return " ".join([self.message, *starmap(as_flag, self.options.items())])
 
 
 @dataclass(frozen=True)
@@ -21,6 +33,9 @@ class Reading:
 
     tokens: int
     seconds: float
+
+    def __str__(self) -> str:
+        return f"Reading: {self.tokens:,} tokens, {_rate(self.tokens / max(self.seconds, 1e-9))}"
 
 
 @dataclass(frozen=True)
@@ -35,6 +50,14 @@ class Training:
     loss: float
     epoch_done: bool
 
+    def __str__(self) -> str:
+        parts = [f"Epoch {self.epoch:>{len(str(self.epochs))}}/{self.epochs}", f"{self.fraction:4.0%}"]
+        if not math.isnan(self.loss):
+            parts.append(f"loss {self.loss:.4f}")
+        if self.tokens_per_second:
+            parts += [_rate(self.tokens_per_second), time_left(math.ceil(self.seconds_left))]
+        return "  ".join(parts)
+
 
 Event = Note | Reading | Training
 Progress = Callable[[Event], None]
@@ -47,6 +70,12 @@ def silent(event: Event) -> None:
 def time_left(seconds: int) -> str:
     """Write `1:05 left`."""
     return f"{seconds // 60}:{seconds % 60:02} left"
+
+
+def _rate(tokens_per_second: float) -> str:
+    if tokens_per_second < 1e6:
+        return f"{tokens_per_second / 1e3:.0f}k tokens/s"
+    return f"{tokens_per_second / 1e6:.1f}M tokens/s"
 
 
 class Meter:

@@ -1,31 +1,18 @@
-"""Writing files so that a failure never costs the one that was there, and leaves nothing behind."""
+"""Writing files so that a failure never damages the file that was there."""
 
 import os
-import secrets
-import shutil
 import stat
-import subprocess
-import sys
 import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from wordfield.base.errors import OutputError
 
-_LONGEST_NAME_BYTES = 200  # File systems allow 255.
-# Its input ends when the process that started it does, in whatever way.
-_SWEEPER = """
-import os, sys
-os.read(0, 1)
-if not os.path.isdir(sys.argv[1]):
-    sys.exit(os.unlink(sys.argv[1]))
-import shutil, time
-for _ in range(3):  # Other processes that write there may take a moment to end too.
-    shutil.rmtree(sys.argv[1], ignore_errors=True)
-    time.sleep(1)
-"""
+File = str | os.PathLike[str]
+
+_MAX_NAME_BYTES = 200  # File systems allow 255.
 
 
 def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
@@ -54,48 +41,16 @@ def replacing(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def scratch_folder(parent: Path) -> Iterator[Path]:
-    """Make a hidden folder that goes away afterwards, even if this process is killed."""
-    folder = parent / f".wordfield-{secrets.token_hex(4)}"
-    with _swept_if_killed(folder):
-        folder.mkdir(0o700)
-        try:
-            yield folder
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
-
-
-@contextmanager
-def claiming(path: Path) -> Iterator[None]:
-    """Refuse to go on if another run has claimed the path. A claim ends with its process."""
-    if sys.platform == "win32":
-        yield
-        return
-    import fcntl
-
-    name = hidden_beside(path, ".lock")
-    with _explained(path):
-        lock = name.open("ab")
-    with lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise OutputError(
-                f"Another run is writing to the same output, and is using {path}. Wait for it, or choose another path."
-            ) from None
-        except OSError:  # Some network file systems have no locks. Files are still replaced whole.
-            pass
-        with _swept_if_killed(name):
-            try:
-                yield
-            finally:
-                name.unlink(missing_ok=True)
+    """Make a hidden folder that is deleted afterwards."""
+    with tempfile.TemporaryDirectory(prefix=".wordfield-", dir=parent, ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
 
 
 def hidden_beside(path: Path, suffix: str) -> Path:
     """Name a file that belongs to another. It is hidden, so that a folder of text may hold it."""
     target = Path(os.path.realpath(path)) if path.is_symlink() else path
     name = os.fsencode(target.name)
-    stem = target.name if len(name) <= _LONGEST_NAME_BYTES else f"wordfield-{zlib.crc32(name):08x}"
+    stem = target.name if len(name) <= _MAX_NAME_BYTES else f"wordfield-{zlib.crc32(name):08x}"
     return target.with_name(f".{stem}{suffix}")
 
 
@@ -109,23 +64,6 @@ def explaining_full_disk(content: str) -> Iterator[None]:
             f"There is no room for {content} in {tempfile.gettempdir()} ({error.strerror}). "
             "Make room there, or name another folder in the TMPDIR variable."
         ) from None
-
-
-@contextmanager
-def _swept_if_killed(path: Path) -> Iterator[None]:
-    command = [sys.executable, "-I", "-S", "-c", _SWEEPER, os.path.abspath(path)]
-    nowhere = subprocess.DEVNULL
-    sweeper = None
-    with suppress(OSError):  # Being unable to start a process is no reason to lose a result.
-        sweeper = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=nowhere, stderr=nowhere, start_new_session=True
-        )
-    try:
-        yield
-    finally:
-        if sweeper:
-            sweeper.kill()
-            sweeper.communicate()
 
 
 def _target(path: Path) -> Path:

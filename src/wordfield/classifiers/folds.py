@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from wordfield.classifiers.sentences import Indices, Mask, Tokens
+from wordfield.base.arrays import Indices, Mask
+from wordfield.classifiers.sentences import Tokens
 
 _FOLDS = 5
 

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordfield.classifiers.sentences import Mask
+from wordfield.base.arrays import Floats, Mask
 from wordfield.formats.shapes import check_array, check_range
-from wordfield.vectors.search import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,9 @@ from functools import lru_cache
 from itertools import chain
 from unicodedata import normalize
 
-from wordfield.base.checks import spelled
-from wordfield.base.errors import InputError, listing
+from wordfield.base.errors import InputError, listing, option_name
 from wordfield.base.progress import Note, Progress
-from wordfield.text.columns import DOUBTFUL, MISSING, PLAIN_NUMBER
+from wordfield.sources.tables.table import DOUBTFUL, MISSING, PLAIN_NUMBER
 
 Cell = tuple[str, ...] | None  # A row's labels: empty where it says that none applies, and None where it is blank.
 
@@ -26,7 +25,7 @@ _FALSE = {"false", "falsch", "faux", "falso", "onwaar", "ложь"}
 _YES = {*_TRUE, "1", "t", "yes", "y", "x", "✓", "√", "是", "ja", "oui", "sí"}
 _NO = {*_FALSE, "0", "f", "no", "n", "否", "nein", "non"}
 _FLAG_SHARE = 0.9  # A column with so many yeses and noes is meant to hold nothing else.
-_MOST_ANSWERS = 10  # On a scale, such as that of a rating.
+_MAX_ANSWERS = 10  # On a scale, such as that of a rating.
 
 
 @lru_cache(4096)
@@ -68,7 +67,7 @@ def joined(columns: list[list[Cell]], names: list[str]) -> list[Cell]:
     if values := _answers(list(plain.values()), len(plain) < len(names)):
         raise InputError(
             f"The values {listing(values, 5)} in {listing(list(plain))} mean nothing without their column. "
-            f"Write 1 where a column's label applies and 0 where not, or give just one {spelled('label_column')}."
+            f"Write 1 where a column's label applies and 0 where not, or give just one {option_name('label_column')}."
         )
     rows = zip(*(own or column for own, column in zip(flags, columns, strict=True)), strict=True)
     return [tuple(chain.from_iterable(filter(None, row))) if set(row) != {None} else None for row in rows]
@@ -102,7 +101,7 @@ def _answers(columns: list[list[Cell]], is_beside_flags: bool) -> list[str]:
     are_numbers = all(map(PLAIN_NUMBER.fullmatch, values))
     several = [row for row in rows if len(row) > 1]
     repeats = sum(len(set(row)) < len(row) for row in several)
-    do_repeat = (are_numbers or len(values) <= _MOST_ANSWERS) and 2 * repeats * len(values) > len(several)
+    do_repeat = (are_numbers or len(values) <= _MAX_ANSWERS) and 2 * repeats * len(values) > len(several)
     are_opposites = len(values) == 2 and len(several) == len(rows) > 2
     return values if do_repeat or are_opposites or (are_numbers and is_beside_flags) else []
 

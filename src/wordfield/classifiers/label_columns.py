@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from wordfield.base.checks import spelled
-from wordfield.base.errors import InputError, listing
-from wordfield.text.columns import LABEL_NAMES, TEXT_NAMES, Column, Table, folded
+from wordfield.base.errors import InputError, listing, option_name
+from wordfield.sources.options import Column
+from wordfield.sources.tables.table import LABEL_NAMES, TEXT_NAMES, Table, folded
 
 Row = Sequence[object]
 
@@ -25,7 +25,9 @@ def labelled_rows(
         text = next(iter(_places(table, preferred[:1], labels)), None)
     labels = labels or _named_label(table, text)
     if text in labels:
-        raise InputError(f"{spelled('column')} and {spelled('label_column')} name the same column of {table.name}.")
+        raise InputError(
+            f"{option_name('column')} and {option_name('label_column')} name the same column of {table.name}."
+        )
     if labels:
         indices = [_text_column(table, labels) if text is None else text, *labels]
         return indices, list(table.rows(indices))
@@ -76,7 +78,7 @@ def _judge(table: Table, rows: list[Row], text: int | None) -> list[int]:
     menu = listing([f"{i + 1} {table.columns[i]}" for i in repeating or others])
     raise InputError(
         f"It is not clear which column of {table.name} holds the labels. "
-        f"Choose with {spelled('label_column')}, by name or number{f': {menu}' if menu else ''}."
+        f"Choose with {option_name('label_column')}, by name or number{f': {menu}' if menu else ''}."
     )
 
 

@@ -9,12 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from wordfield.base.checks import spelled
-from wordfield.base.errors import InputError, SettingError, counted, listing
-from wordfield.base.limits import MOST_LABELS
+from wordfield.base.arrays import Mask
+from wordfield.base.errors import InputError, SettingError, counted, listing, option_name
+from wordfield.base.limits import MAX_LABELS
 from wordfield.base.progress import Note, Progress
 from wordfield.classifiers.label_cells import spell_label
-from wordfield.classifiers.sentences import Mask
 
 Names = str | Sequence[str] | Mapping[Any, str] | None
 
@@ -31,16 +30,16 @@ def find_classes(labels: list[tuple[str, ...]], progress: Progress) -> list[str]
         progress(Note(f"Taking labels that differ only in case or form as one: {listing(merged, 5)}."))
     classes = [same[0] for same in spellings.values()]
     if not classes:
-        raise InputError(f"No row has a label. Check {spelled('label_column')}.")
+        raise InputError(f"No row has a label. Check {option_name('label_column')}.")
     if len(classes) == 1 and all(labels):
         raise InputError(
             f"Every row has the one label {classes[0]!r}, so there is nothing to tell apart. "
-            f"Add rows of another class, or check {spelled('label_column')}."
+            f"Add rows of another class, or check {option_name('label_column')}."
         )
-    if len(classes) > MOST_LABELS or 20 < len(labels) <= len(classes) == sum(map(len, labels)):
+    if len(classes) > MAX_LABELS or 20 < len(labels) <= len(classes) == sum(map(len, labels)):
         raise InputError(
             f"The {counted(len(labels), 'row')} have {len(classes):,} different labels, such as {classes[-1][:50]!r}. "
-            f"Labels must repeat, and be at most {MOST_LABELS:,}. Check {spelled('label_column')}."
+            f"Labels must repeat, and be at most {MAX_LABELS:,}. Check {option_name('label_column')}."
         )
     if lone := [same[0] for same in spellings.values() if len(same) == counts[same[0]] == 1]:
         advice = "Such a label is seldom predicted, and is not in the held-out score"
@@ -58,7 +57,7 @@ def name_classes(classes: list[str], names: Names) -> list[str]:
     given = [str(name).strip() for name in (re.split("[,，]", names) if isinstance(names, str) else names)]
     if len(given) != len(classes) or len(set(filter(None, given))) != len(classes):
         raise SettingError(
-            f"{spelled('names')} must hold {len(classes)} different names, for the labels {listing(classes)} "
+            f"{option_name('names')} must hold {len(classes)} different names, for the labels {listing(classes)} "
             f"in that order, not {listing(given)}."
         )
     return given
@@ -77,10 +76,10 @@ def mark_classes(labels: list[tuple[str, ...]], classes: list[str], names: list[
             columns[_key(label)] = len(classes) + len(unseen)
             unseen.append(label)
         found[label] = columns[_key(label)]
-    if len(unseen) > MOST_LABELS or min(found.values(), default=0) >= len(classes):
+    if len(unseen) > MAX_LABELS or min(found.values(), default=0) >= len(classes):
         raise InputError(
             f"The table has the labels {listing(unseen, 8)}, but training saw only {listing(classes, 8)}. "
-            f"Check {spelled('label_column')}."
+            f"Check {option_name('label_column')}."
         )
     truth = np.zeros((len(labels), len(classes) + len(unseen)), bool)
     rows = np.repeat(np.arange(len(labels)), list(map(len, labels)))

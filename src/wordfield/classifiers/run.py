@@ -1,23 +1,24 @@
 """A training run: labelled sentences in, `Classifier` out."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from wordfield.base.errors import InputError, counted
 from wordfield.base.progress import Note, Progress
-from wordfield.classifiers import means
-from wordfield.classifiers.calibration import Evidence, fit_head, held_out_figures
-from wordfield.classifiers.examples import Examples, split_cells
+from wordfield.classifiers.dataset import Examples, split_cells
 from wordfield.classifiers.folds import choose_folds, first_copies
 from wordfield.classifiers.labels import Names, find_classes, mark_classes, name_classes
-from wordfield.classifiers.model import Classifier, Labels
+from wordfield.classifiers.linear import means
+from wordfield.classifiers.metrics import HeldOut
+from wordfield.classifiers.model import Classifier
+from wordfield.classifiers.packing import Labels
 from wordfield.classifiers.scorer import Learnt, Task
 from wordfield.classifiers.sentences import Tokens, Vocabulary
 from wordfield.classifiers.settings import Settings
-from wordfield.formats.rows import check_finite
+from wordfield.classifiers.stacking import Evidence, fit_head, held_out_scores
 from wordfield.text.corpus import Corpus
+from wordfield.text.options import TextOptions
 from wordfield.text.tokenizers import Tokenizer
 from wordfield.vectors.matching import match_words
 from wordfield.vectors.vectors import Vectors
@@ -32,7 +33,7 @@ def train(
     names: Names,
     label_separator: str | None,
     device: str | None,
-    cutting: dict[str, Any],
+    options: TextOptions,
     progress: Progress,
 ) -> Classifier:
     """Train the scorers with rows held out and then on all, and fit the head on the held-out scores."""
@@ -40,7 +41,7 @@ def train(
     classes = find_classes(examples.labels, progress)
     names = name_classes(classes, names)
     truth, _ = mark_classes(examples.labels, classes, classes)
-    tokens, vocabulary = _read(examples.texts, vectors, cutting, progress)
+    tokens, vocabulary = _read(examples.texts, vectors, options, progress)
     folds = choose_folds(tokens, truth, _HELD_OUT_ROWS[settings.model], settings.seed)
     task = Task(vocabulary.describe(tokens), truth, folds)
     labels = Labels(classes, names, task.is_multi_label, separator, list(examples.columns))
@@ -54,30 +55,29 @@ def train(
     shares, least_trusts = truth.mean(axis=0, dtype=np.float32), [one.least_trust for one in learnt]
     evidence = Evidence(scores, truth[held[distinct]], task.is_multi_label, shares, least_trusts)
     head, head_losses = fit_head(evidence)
-    held_out = held_out_figures(evidence) if len(held) else None
+    held_out = held_out_scores(evidence) if len(held) else None
     progress(Note(_describe(held_out, len(truth))))
     scorers = [one.scorer for one in learnt]
     return Classifier(labels, vocabulary, scorers, head, settings, learnt[0].losses or head_losses, held_out)
 
 
 def _read(
-    texts: list[str], vectors: Vectors | None, cutting: dict[str, Any], progress: Progress
+    texts: list[str], vectors: Vectors | None, options: TextOptions, progress: Progress
 ) -> tuple[Tokens, Vocabulary]:
-    """Cut the texts as asked, or else as the vectors' own text was cut."""
+    """Tokenize the texts as asked, or else as the vectors' own text was."""
     theirs = None if vectors is None else vectors.tokenizer
-    chosen: Any = cutting.get("tokenizer") or (theirs if theirs and theirs.name != "whitespace" else "words")
+    chosen = options.tokenizer or (theirs if theirs and theirs.name != "whitespace" else "words")
     # Whatever a text holds may tell its label, even what is left of an emoji.
     chosen = replace(chosen if isinstance(chosen, Tokenizer) else Tokenizer(chosen), stray_marks=True)
-    cutting = cutting | {"tokenizer": chosen}
-    corpus = Corpus(texts, punctuation=True, **cutting)
+    corpus = Corpus.read(texts, replace(options, tokenizer=chosen, punctuation=True))
     if not len(corpus.ids):
         raise InputError("The texts hold no tokens. Check the column, the tokenizer and the stop words.")
     corpus.explain_chinese(progress)
     tokens = Tokens.of(corpus)
     if vectors is not None:
         progress(Note(match_words(vectors, tokens.words, corpus.tokenizer)[1]))
-        check_finite("The matrix", vectors.words, vectors.matrix, lambda row: f"row {row:,}")
-        vectors = Vectors(vectors.words, vectors.matrix, subwords=vectors.subwords, tokenizer=vectors.tokenizer)
+        vectors.storage.inverse_norms()  # Refuses NaN.
+        vectors = Vectors(vectors.words, vectors.storage, subwords=vectors.subwords, tokenizer=vectors.tokenizer)
     frequencies = np.bincount(tokens.counts.indices, minlength=len(tokens.words))
     return tokens, Vocabulary(tokens.words, frequencies, len(tokens), corpus.tokenizer, vectors)
 
@@ -86,22 +86,22 @@ def _learn(task: Task, settings: Settings, device: str | None, progress: Progres
     """Return the settings with every choice made, and the scorers."""
     learnt = []
     if settings.model == "linear":
-        from wordfield.classifiers import svm
+        from wordfield.classifiers.linear import svm
 
         epochs = settings.epochs or svm.EPOCHS
         settings = replace(settings, epochs=epochs)
         learnt.append(svm.learn(task, epochs, settings.seed, progress))
     elif settings.model == "lstm":
-        from wordfield.classifiers import lstm_training
+        from wordfield.classifiers.lstm import training
 
-        settings = lstm_training.adapt(settings, len(task.truth))
-        learnt.append(lstm_training.learn(task, settings, device, progress))
+        settings = training.adapt(settings, len(task.truth))
+        learnt.append(training.learn(task, settings, device, progress))
     if task.sentences.vectors.shape[1]:
         learnt += [means.learn(task, power) for power in means.RARITY_POWERS]
     return settings, learnt
 
 
-def _describe(held_out: dict[str, Any] | None, rows: int) -> str:
+def _describe(held_out: HeldOut | None, rows: int) -> str:
     if held_out is None:
         return "No label has two different sentences, so none could be held out for a score."
     return (

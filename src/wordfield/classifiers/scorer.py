@@ -5,8 +5,8 @@ from typing import Protocol
 
 import numpy as np
 
-from wordfield.classifiers.sentences import Indices, Mask, Sentences
-from wordfield.vectors.search import Floats
+from wordfield.base.arrays import Floats, Indices, Mask
+from wordfield.classifiers.sentences import Sentences
 
 
 class Scorer(Protocol):

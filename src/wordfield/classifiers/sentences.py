@@ -13,17 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from wordfield.base.batches import slices
+from wordfield.base.arrays import Floats, Indices, Mask, slices
 from wordfield.text.tokenizers import Tokenizer
 from wordfield.vectors.matching import any_case_rows
-from wordfield.vectors.search import Floats
 from wordfield.vectors.vectors import Vectors
 
 if TYPE_CHECKING:
     from wordfield.text.corpus import Corpus
 
-Indices = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 
 _PIECE_TEXTS = 500
 
@@ -39,7 +36,7 @@ class Tokens:
     @classmethod
     def of(cls, corpus: "Corpus") -> "Tokens":
         """Take a corpus's lines for sentences."""
-        return cls(corpus.spellings(), corpus.ids, corpus.offsets)
+        return cls(corpus.words(), corpus.ids, corpus.offsets)
 
     @classmethod
     def cut(cls, texts: Sequence[str], tokenizer: Tokenizer) -> "Tokens":
@@ -119,7 +116,7 @@ class Vocabulary:
         if self.vectors is None:
             return Sentences(tokens, rows, rarities, np.zeros((len(rows), 0), np.float32))
         found = any_case_rows(self.vectors, tokens.words, self.tokenizer)
-        vectors = self.vectors.matrix[found] * (found >= 0)[:, None]
+        vectors = self.vectors.storage[found] * (found >= 0)[:, None]
         if self.vectors.subwords:
             missing = np.flatnonzero(found < 0)
             vectors[missing] = self.vectors.subwords.guess([tokens.words[i] for i in missing])[0]

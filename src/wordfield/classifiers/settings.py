@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from wordfield.base.checks import check_choice, check_integer, check_rate, spelled
-from wordfield.base.errors import SettingError, warn
+from wordfield.base.checks import check_choice, check_integer, check_rate
+from wordfield.base.errors import SettingError, option_name, warn
 
 Model = Literal["linear", "mean", "lstm"]
 
@@ -31,12 +31,12 @@ class Settings:
         check_rate(self.learning_rate)
         check_integer("seed", self.seed, 0, 2**63 - 1)
         if self.unfreeze and self.model != "lstm":
-            raise SettingError(f"Only the LSTM can change its vectors. Set {spelled('model')} to lstm.")
+            raise SettingError(f"Only the LSTM can change its vectors. Set {option_name('model')} to lstm.")
 
     def check_use(self, has_vectors: bool) -> None:
         """Refuse a model that lacks its vectors, and name settings that it has no use for."""
         if self.model == "mean" and not has_vectors:
-            raise SettingError(f"The mean model needs word vectors. Name them with {spelled('vectors')}.")
+            raise SettingError(f"The mean model needs word vectors. Name them with {option_name('vectors')}.")
         for name in _UNUSED[self.model]:
             if getattr(self, name) is not None:
-                warn(f"The {self.model} model is solved without {spelled(name)}, which is left out.")
+                warn(f"The {self.model} model is solved without {option_name(name)}, which is left out.")

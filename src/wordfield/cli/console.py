@@ -9,14 +9,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from wordfield.base.progress import Event, Note, Progress, Reading, Training, time_left
+from wordfield.base.progress import Event, Note, Progress, Training
 
 if TYPE_CHECKING:
     from rich.status import Status
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _PLAIN_LINE_SECONDS = 10
-_MOST_EPOCH_LINES = 30
+_MAX_EPOCH_LINES = 30
 
 
 def safe(text: str) -> str:
@@ -36,7 +36,7 @@ def print_json(value: object) -> None:
 
 
 def print_rows(rows: Sequence[Sequence[str]]) -> None:
-    """Print fields in columns on a terminal, and parted by tabs for other programs."""
+    """Print fields in columns on a terminal, and separated by tabs for other programs."""
     cells = [row if "".join(row).isprintable() else list(map(safe, row)) for row in rows]
     if sys.stdout.isatty():
         from rich.cells import cell_len
@@ -78,32 +78,13 @@ class _Display:
 
     def __call__(self, event: Event) -> None:
         if self._status and not isinstance(event, Note):
-            self._status.update(_describe(event))
+            self._status.update(str(event))
         is_overdue = not self._status and time.monotonic() - self._last_line > _PLAIN_LINE_SECONDS
         if isinstance(event, Note) or is_overdue or (isinstance(event, Training) and _is_milestone(event)):
-            tell(_describe(event))
+            tell(event.text if isinstance(event, Note) else str(event))
             self._last_line = time.monotonic()
 
 
 def _is_milestone(event: Training) -> bool:
-    every = 1 if event.epochs <= _MOST_EPOCH_LINES else math.ceil(event.epochs / 10)
+    every = 1 if event.epochs <= _MAX_EPOCH_LINES else math.ceil(event.epochs / 10)
     return event.epoch_done and (event.epoch % every == 0 or event.epoch in (1, event.epochs))
-
-
-def _describe(event: Event) -> str:
-    if isinstance(event, Note):
-        return event.text
-    if isinstance(event, Reading):
-        return f"Reading: {event.tokens:,} tokens, {_rate(event.tokens / event.seconds)}"
-    parts = [f"Epoch {event.epoch:>{len(str(event.epochs))}}/{event.epochs}", f"{event.fraction:4.0%}"]
-    if not math.isnan(event.loss):
-        parts.append(f"loss {event.loss:.4f}")
-    if event.tokens_per_second:
-        parts += [_rate(event.tokens_per_second), time_left(math.ceil(event.seconds_left))]
-    return "  ".join(parts)
-
-
-def _rate(tokens_per_second: float) -> str:
-    if tokens_per_second < 1e6:
-        return f"{tokens_per_second / 1e3:.0f}k tokens/s"
-    return f"{tokens_per_second / 1e6:.1f}M tokens/s"

@@ -15,7 +15,8 @@ from typing import Annotated, Any, cast
 import typer
 
 import wordfield as wf
-from wordfield.cli import (
+from wordfield.cli import parsing
+from wordfield.cli.commands import (
     classifier,
     compare,
     counting,
@@ -23,7 +24,6 @@ from wordfield.cli import (
     files,
     lm,
     neighbours,
-    peers,
     plot,
     queries,
     similar,
@@ -36,33 +36,30 @@ _INTERRUPTED = 130
 _GRACE_SECONDS = 0.5
 
 # Plain help: importing rich would double the time of --help.
-app = typer.Typer(cls=peers.Root, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (
-    demo.demo,
-    train.train,
-    tokenize.tokenize,
-    files.info,
-    similar.similar,
-    neighbours.neighbours,
-    queries.similarity,
-    queries.analogy,
-    queries.doesnt_match,
-    queries.evaluate,
-    files.embed,
-    files.convert,
-    counting.phrases,
-    counting.cooccur,
-    plot.plot,
-    compare.compare,
-):
-    app.command(cls=peers.Command)(command)
+app = typer.Typer(cls=parsing.Root, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+_PANELS: dict[str, list[Callable[..., None]]] = {
+    "Learn word vectors": [demo.demo, train.train],
+    "Query them": [
+        similar.similar,
+        queries.similarity,
+        queries.analogy,
+        queries.doesnt_match,
+        neighbours.neighbours,
+        files.embed,
+    ],
+    "Inspect and convert": [files.info, queries.evaluate, plot.plot, compare.compare, files.convert],
+    "Look at a text": [tokenize.tokenize, counting.phrases, counting.cooccur],
+}
+for panel, commands in _PANELS.items():
+    for command in commands:
+        app.command(cls=parsing.Command, rich_help_panel=panel)(command)
 
 
 def _add_group(name: str, purpose: str, *commands: Callable[..., None]) -> None:
     group = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help=purpose)
     for command in commands:
-        group.command(cls=peers.Command)(command)
-    app.add_typer(group, name=name)
+        group.command(cls=parsing.Command)(command)
+    app.add_typer(group, name=name, rich_help_panel="Other models")
 
 
 _add_group("lm", "Predict the next word, and write text or poems.", lm.train, lm.predict, lm.generate, lm.perplexity)

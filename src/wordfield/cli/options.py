@@ -1,16 +1,13 @@
 """Arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from wordfield.cli.console import tell
-from wordfield.formats.names import Format
-from wordfield.vectors.rules import Rule
-
-if TYPE_CHECKING:
-    from wordfield.vectors.vectors import Vectors
+from wordfield.base.errors import MissingFileError
+from wordfield.formats.options import Format
+from wordfield.vectors.settings import Rule
 
 OUTPUT_HELP = "The file to write. Its suffix picks the format: .wf, .bin, .txt, .vec, .tsv or .parquet."
 
@@ -40,22 +37,22 @@ Text = Annotated[
 ]
 ModelOutput = Annotated[Path, Option("-o", "--output", metavar="OUT.wf", help="The file to write.")]
 ModelSeed = Annotated[int, Option(help="The same seed gives the same model on the same CPU.")]
-Window = Annotated[str | None, Option(metavar="N|all", help="The farthest neighbour on each side, or the whole line.")]
-MinCount = Annotated[int | None, Option(help="Drop words seen fewer times.")]
-MaxWords = Annotated[int | None, Option(metavar="N", help="Keep exactly the N commonest words.")]
-Column = Annotated[str | None, Option(metavar="NAME", help="A table's text column: its name, or its number from 1.")]
-Encoding = Annotated[str, Option(metavar="NAME", help="The text's encoding, such as gb18030 or utf-16.")]
-EncodingErrors = Annotated[
-    str, Option(metavar="HANDLER", help="What to do with bytes that do not decode: strict, replace or ignore.")
+Window = Annotated[
+    str | None, Option(metavar="N|all", help="The context on each side, or the whole line.", rich_help_panel="Model")
 ]
+MinCount = Annotated[int | None, Option(help="Drop words seen fewer times.", rich_help_panel="Vocabulary")]
+MaxWords = Annotated[
+    int | None, Option(metavar="N", help="Keep exactly the N commonest words.", rich_help_panel="Vocabulary")
+]
+
+
+def paths(names: list[str]) -> list[Path]:
+    """Mark a command's texts as files: in a list, the library takes a string for the text itself."""
+    if "" in names:  # `Path` would make it the working folder.
+        raise MissingFileError("'': no such file or folder.")
+    return list(map(Path, names))
 
 
 def window(typed: str | None) -> Any:
     """Turn the value of `--window` into a number, if it is one."""
     return typed and (int(typed) if typed.lstrip("-").isdecimal() else typed.lower())
-
-
-def tell_what_is_lost(vectors: "Vectors", to: Format) -> None:
-    """Say so where the format chosen cannot hold n-grams."""
-    if vectors.subwords and to != "native":
-        tell("This format has no n-grams, so unknown words get no vector from it. A .wf file keeps them.")

@@ -1,33 +1,51 @@
-"""Words as people type them at the command line."""
+"""Queries as people type them: as arguments, or as lines of standard input."""
 
 import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+import sys
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
-from wordfield.base.decoding import Decoding
-from wordfield.base.errors import counted
+from wordfield.base.errors import InputError, counted
+from wordfield.base.limits import MAX_LINE_CHARACTERS
+from wordfield.base.reading import BLOCK_BYTES
 from wordfield.cli.console import progress_display, tell
+from wordfield.cli.flags import FILES, only
 
 if TYPE_CHECKING:
-    from wordfield.vectors.vectors import Vectors
+    from wordfield import Vectors
 
-_MOST_NOTES = 3
+_MAX_NOTES = 3
 
 
 def respell(vectors: "Vectors", words: Sequence[str]) -> list[str]:
     """Put the commonest spelling in another case for each word that is missing as typed, and say so."""
-    rows = [None if word in vectors else vectors.lookup.find_in_any_case(word) for word in words]
-    spelled = [word if row is None else vectors.words[row] for word, row in zip(words, rows, strict=True)]
+    spelled = [vectors.spelling(w, any_case=True) if w not in vectors and is_known(vectors, w) else w for w in words]
     changes = [f"{new!r} for {old!r}" for old, new in dict(zip(words, spelled, strict=True)).items() if old != new]
     if changes:
-        more = f", and another case for {counted(len(changes) - _MOST_NOTES, 'more word')}"
-        tell(f"Using {', '.join(changes[:_MOST_NOTES])}{more * (len(changes) > _MOST_NOTES)}.")
+        more = f", and another case for {counted(len(changes) - _MAX_NOTES, 'more word')}"
+        tell(f"Using {', '.join(changes[:_MAX_NOTES])}{more * (len(changes) > _MAX_NOTES)}.")
     return spelled
+
+
+def waiting_lines() -> Iterator[list[str]]:
+    """Yield the lines that have come so far: a file is answered in large batches, and a person at once."""
+    rest, done = b"", 0
+    while (block := sys.stdin.buffer.read1(BLOCK_BYTES)) or rest:  # type: ignore[union-attr]
+        whole, ended, rest = (rest + (block or b"\n")).rpartition(b"\n")
+        try:
+            lines = (whole + ended).decode("utf-8-sig").split("\n")[:-1]
+        except UnicodeDecodeError as error:
+            line = done + error.object.count(b"\n", 0, error.start) + 1
+            raise InputError(f"Standard input, line {line:,}: not valid UTF-8. Save the lines as UTF-8.") from None
+        done += len(lines)
+        if len(rest) > MAX_LINE_CHARACTERS:
+            raise InputError(f"Standard input, line {done + 1:,} is over {MAX_LINE_CHARACTERS:,} long. Break it up.")
+        yield lines
 
 
 def is_known(vectors: "Vectors", word: str) -> bool:
     """Whether a word has a row, in some case."""
-    return vectors.lookup.find_in_any_case(word) is not None
+    return vectors.spelling(word, any_case=True) in vectors
 
 
 def split_line(vectors: "Vectors", line: str) -> list[str]:
@@ -40,14 +58,9 @@ def split_line(vectors: "Vectors", line: str) -> list[str]:
     return [word if is_known(vectors, word) else re.sub(r'^"(.+)"$', r"\1", word) for word in words]
 
 
-def read_among(vectors: "Vectors", path: str | None, decoding: Decoding) -> list[str] | None:
+def read_among(vectors: "Vectors", path: str | None, keywords: dict[str, Any]) -> list[str] | None:
     """Read the file of `--among`."""
     if path is None:
         return None
-    from wordfield.vectors.among import listed_words
-
     with progress_display() as progress:
-        lines = listed_words(vectors, path, decoding, progress)
-    if vectors.tokenizer and vectors.tokenizer.name == "whitespace":  # The parts of an unknown id are no ids.
-        return lines
-    return respell(vectors, [word for line in lines for word in split_line(vectors, line)])
+        return vectors.candidates(path, progress=progress, **only(FILES, keywords))

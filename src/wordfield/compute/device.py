@@ -5,8 +5,7 @@ from contextlib import contextmanager
 
 import torch
 
-from wordfield.base.checks import spelled
-from wordfield.base.errors import SettingError
+from wordfield.base.errors import SettingError, option_name
 from wordfield.compute.threads import usable_cores
 
 _PRODUCTS_A_THREAD = 20_000_000
@@ -20,7 +19,7 @@ def choose_device(name: str | None) -> torch.device:
         torch.zeros(1, device=name).cpu()
     except (RuntimeError, AssertionError, ImportError, TypeError) as error:
         cause = str(error).splitlines()[0].split(". ")[0][:100]
-        raise SettingError(f"PyTorch cannot use {name!r} ({cause}). Set {spelled('device')} to cpu.") from None
+        raise SettingError(f"PyTorch cannot use {name!r} ({cause}). Set {option_name('device')} to cpu.") from None
     return torch.device(name)
 
 

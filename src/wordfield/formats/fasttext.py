@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wordfield.base.arrays import Floats
 from wordfield.base.decoding import Decoding
 from wordfield.base.errors import InputError
-from wordfield.base.limits import MOST_DIM, MOST_NGRAM_LENGTH
+from wordfield.base.limits import MAX_DIM, MAX_NGRAM_LENGTH
 from wordfield.base.reading import BLOCK_BYTES, Stream
 from wordfield.formats.records import decode_words, read_records
-from wordfield.formats.rows import Floats, Stored, check_size, incomplete
+from wordfield.formats.rows import Stored, check_size, incomplete
 
 MAGIC = struct.pack("<i", 793712314)
 _NEWEST_VERSION = 12
@@ -34,8 +35,8 @@ def is_old_model(head: bytes | bytearray) -> bool:
     if len(head) < _ARGUMENTS.size:
         return False
     dim, _, _, _, _, _, loss, model, buckets, shortest, longest, *_ = _ARGUMENTS.unpack_from(head)
-    lengths_fit = 0 <= min(shortest, longest) <= max(shortest, longest) <= MOST_NGRAM_LENGTH
-    return all((1 <= dim <= MOST_DIM, 1 <= loss <= 4, 1 <= model <= 3, buckets >= 0, lengths_fit))
+    lengths_fit = 0 <= min(shortest, longest) <= max(shortest, longest) <= MAX_NGRAM_LENGTH
+    return all((1 <= dim <= MAX_DIM, 1 <= loss <= 4, 1 <= model <= 3, buckets >= 0, lengths_fit))
 
 
 def read(stream: Stream, decoding: Decoding, limit: int | None) -> Model:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
-from wordfield.base.errors import InputError
-from wordfield.base.extras import require
+from wordfield.base.errors import InputError, require
 
 _ADDRESS = re.compile(r"hf:/+(datasets/)?([^/@]+/[^/@]+)(?:@([^/]+))?(?:/(.*))?")
 

@@ -2,11 +2,10 @@
 
 import os
 from pathlib import Path
-from typing import Literal, get_args
+from typing import get_args
 
 from wordfield.base.checks import check_choice
-
-Format = Literal["native", "word2vec-binary", "word2vec-text", "glove", "projector", "parquet"]
+from wordfield.formats.options import Format
 
 _SUFFIXES: dict[str, Format] = {
     ".bin": "word2vec-binary",

@@ -8,8 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordfield.base.checks import spelled
-from wordfield.base.errors import OutputError, SettingError
+from wordfield.base.errors import OutputError, SettingError, option_name
 from wordfield.base.progress import Note, Progress
 from wordfield.base.writing import replacing, scratch_folder
 from wordfield.formats import parquet
@@ -46,11 +45,15 @@ def write(
         raise OutputError(f"{path}: the table of neighbours is a .csv or a .parquet file. Give it such a name.")
     is_csv = path.suffix.lower() == ".csv"
     if excel and not is_csv:
-        raise SettingError(f"{spelled('excel')} applies only to a .csv file.")
+        raise SettingError(f"{option_name('excel')} applies only to a .csv file.")
     words = [pl.Series(some, dtype=pl.String) for some in (items, neighbours)]
     if is_csv and not excel and len(altered := _altered(words[0])):
-        advice = f"To keep them as they are there, set {spelled('excel')}."
-        progress(Note(f"A spreadsheet may show such ids as {altered[0]!r} as numbers or dates. {advice}"))
+        progress(
+            Note(
+                f"A spreadsheet may show such ids as {altered[0]!r} as numbers or dates. To keep them, set",
+                {"excel": True},
+            )
+        )
     with replacing(path) as draft:
         if not is_csv:
             return _write_parquet(draft, _frames(blocks, *words))

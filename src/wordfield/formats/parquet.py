@@ -9,10 +9,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from wordfield.base.arrays import Floats
 from wordfield.base.errors import InputError, listing
 from wordfield.base.reading import Stream
 from wordfield.formats.column_names import dimensions, is_count
-from wordfield.formats.rows import Floats, Rows, Stored
+from wordfield.formats.rows import Rows, Stored
 from wordfield.formats.tensors import damaged
 
 _GROUP_VALUES = 1 << 21

@@ -10,11 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
+from wordfield.base.arrays import Floats
 from wordfield.base.decoding import Decoding, text_blocks
 from wordfield.base.errors import InputError, counted, warn
-from wordfield.base.limits import MOST_VECTOR_LINE_BYTES
+from wordfield.base.limits import MAX_VECTOR_LINE_BYTES
 from wordfield.base.reading import Stream
-from wordfield.formats.rows import Floats, Rows, Stored
+from wordfield.formats.rows import Rows, Stored
 
 HEADER = re.compile(r"[ \t]*([0-9]{1,30})[ \t]+([0-9]{1,30})[ \t\r]*")
 NUMBER = re.compile(r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|nan(\(ind\))?|inf(inity)?)", re.IGNORECASE)
@@ -113,8 +114,8 @@ def _whole_lines(stream: Stream, decoding: Decoding) -> Iterator[bytes]:
         for block in blocks:
             cut = block.rfind(b"\n") + 1
             unbroken = len(block) - cut if cut else unbroken + len(block)
-            if unbroken > MOST_VECTOR_LINE_BYTES:
-                raise InputError(f"{stream.name} is damaged: a line runs for over {MOST_VECTOR_LINE_BYTES:,} bytes.")
+            if unbroken > MAX_VECTOR_LINE_BYTES:
+                raise InputError(f"{stream.name} is damaged: a line runs for over {MAX_VECTOR_LINE_BYTES:,} bytes.")
             if cut and (is_first or sum(map(len, waiting)) > _BATCH_BYTES):
                 yield b"".join([*waiting, block[:cut]])
                 waiting, block, is_first = [], block[cut:], False

@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from wordfield.base.arrays import Floats
 from wordfield.base.decoding import Decoding, read_lines
 from wordfield.base.errors import InputError, OutputError, counted
 from wordfield.base.reading import Stream
 from wordfield.formats import plain
 from wordfield.formats.names import metadata_path
-from wordfield.formats.rows import Floats, Stored, without_repeats
+from wordfield.formats.rows import Stored, without_repeats
 
 # The projector skips blank lines, trims the others, and takes a tab for a second column.
 _UNSAFE = re.compile(r"[\t\n\r\x00]|^[\s\ufeff]|[\s\ufeff]$|\\(?=u[0-9a-f]{4}|empty)")

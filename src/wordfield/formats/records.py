@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from wordfield.base.decoding import Decoding
 from wordfield.base.errors import InputError
-from wordfield.base.limits import MOST_WORD_BYTES
+from wordfield.base.limits import MAX_WORD_BYTES
 from wordfield.base.reading import Stream
 
 
@@ -23,8 +23,8 @@ def read_records(stream: Stream, closer: bytes, size: int, most: int) -> Iterato
         most -= len(parts) // 4
         stream.file.read(len(fresh) if most else len(fresh) - len(rest))
         yield parts[1::4], b"".join(parts[2::4])
-        if most and len(rest) > size + MOST_WORD_BYTES:
-            raise InputError(f"{stream.name} is damaged: a word runs for over {MOST_WORD_BYTES:,} bytes.")
+        if most and len(rest) > size + MAX_WORD_BYTES:
+            raise InputError(f"{stream.name} is damaged: a word runs for over {MAX_WORD_BYTES:,} bytes.")
     if most and rest.strip(b"\r\n"):
         raise EOFError
 

@@ -8,11 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from wordfield.base.checks import spelled
-from wordfield.base.errors import InputError, counted, warn
-from wordfield.base.limits import MOST_DIM, MOST_WORDS
-
-Floats = NDArray[np.float32]
+from wordfield.base.arrays import Floats
+from wordfield.base.errors import InputError, counted, option_name, warn
+from wordfield.base.limits import MAX_DIM, MAX_WORDS
 
 _MOVED_ROWS = 1 << 12
 
@@ -29,8 +27,8 @@ class Rows:
     """Collects a file's rows. Memory grows with what is read, never with what a header promises."""
 
     def __init__(self, name: str, dim: int, promised: int | None, limit: int | None) -> None:
-        if not 1 <= dim <= MOST_DIM:
-            raise InputError(f"{name} is damaged: it gives the dimension as {dim:,}, outside 1 to {MOST_DIM:,}.")
+        if not 1 <= dim <= MAX_DIM:
+            raise InputError(f"{name} is damaged: it gives the dimension as {dim:,}, outside 1 to {MAX_DIM:,}.")
         self.name, self.dim = name, dim
         self._promised, self._limit = promised, limit
         self._words: list[str] = []
@@ -74,8 +72,8 @@ class Rows:
 
 def check_size(name: str, words: int) -> None:
     """Refuse a vocabulary that is past the limit."""
-    if words > MOST_WORDS:
-        raise InputError(f"{name} has over {MOST_WORDS:,} words. Read only the first with {spelled('limit')}.")
+    if words > MAX_WORDS:
+        raise InputError(f"{name} has over {MAX_WORDS:,} words. Read only the first with {option_name('limit')}.")
 
 
 def incomplete(name: str, read: int, expected: int | None, detail: str = "") -> InputError:

@@ -9,16 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wordfield.base.arrays import Floats
 from wordfield.base.decoding import Decoding, text_lines
 from wordfield.base.errors import InputError, counted, listing
-from wordfield.base.limits import MOST_VECTOR_LINE_BYTES
+from wordfield.base.limits import MAX_VECTOR_LINE_BYTES
 from wordfield.base.reading import Stream
 from wordfield.formats import column_names
 from wordfield.formats.plain import NUMBER, count_numbers, first_lines
-from wordfield.formats.rows import Floats, Rows, Stored
+from wordfield.formats.rows import Rows, Stored
 
 _BATCH_VALUES = 1 << 18
-_MOST_HEADINGS = 5
+_MAX_HEADINGS = 5
 _SAMPLE_ROWS = 20
 _LONGEST_CHANCE_RUN = 10  # A vector that someone typed may well be 1, 2, 3.
 
@@ -57,7 +58,7 @@ def read(stream: Stream, decoding: Decoding, limit: int | None) -> Stored:
         _named_columns(stream.name, layout.names, layout.sample) if layout.names else _find_columns(layout.sample[0])
     )
     assert columns
-    records = _records(text_lines(stream, decoding, MOST_VECTOR_LINE_BYTES), layout.separator)
+    records = _records(text_lines(stream, decoding, MAX_VECTOR_LINE_BYTES), layout.separator)
     rows, counts = Rows(stream.name, len(columns.numbers), None, limit), []
     body, vector = islice(records, layout.headings, None), _vector_reader(stream.name, layout, columns)
     try:
@@ -73,9 +74,9 @@ def read(stream: Stream, decoding: Decoding, limit: int | None) -> Stored:
 
 
 def _layout(lines: list[str], separator: str) -> Layout | None:
-    records = list(islice(_records(lines, separator), _MOST_HEADINGS + _SAMPLE_ROWS))
+    records = list(islice(_records(lines, separator), _MAX_HEADINGS + _SAMPLE_ROWS))
     table = [cells for _, cells in records]
-    for headings, (line, cells) in enumerate(records[: _MOST_HEADINGS + 1]):
+    for headings, (line, cells) in enumerate(records[: _MAX_HEADINGS + 1]):
         if _is_heading(cells, table[headings + 1 :], separator):
             continue
         names = _names(table[headings - 1], cells) if headings else None

@@ -21,7 +21,7 @@ _DTYPES = {
     "I8": "i1",
     "U8": "u1",
 }
-_MOST_HEADER_BYTES = 100_000_000  # The format's own limit.
+_MAX_HEADER_BYTES = 100_000_000  # The format's own limit.
 FAULTS = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 
 
@@ -31,7 +31,7 @@ class DamageError(InputError):
 
 def holds_tensors(head: bytes) -> bool:
     """Whether a file opens with the length of a JSON header."""
-    return int.from_bytes(head[:8], "little") <= _MOST_HEADER_BYTES and head[8:9] == b"{"
+    return int.from_bytes(head[:8], "little") <= _MAX_HEADER_BYTES and head[8:9] == b"{"
 
 
 def damaged(name: object, cause: object) -> InputError:

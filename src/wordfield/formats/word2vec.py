@@ -5,12 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from wordfield.base.arrays import Floats
 from wordfield.base.decoding import Decoding
 from wordfield.base.errors import OutputError
-from wordfield.base.limits import MOST_WORD_BYTES
+from wordfield.base.limits import MAX_WORD_BYTES
 from wordfield.base.reading import Stream
 from wordfield.formats.records import decode_words, read_records
-from wordfield.formats.rows import Floats, Rows, Stored
+from wordfield.formats.rows import Rows, Stored
 
 
 def read(stream: Stream, decoding: Decoding, limit: int | None) -> Stored:
@@ -27,8 +28,8 @@ def read(stream: Stream, decoding: Decoding, limit: int | None) -> Stored:
 def check_words(words: Sequence[str]) -> None:
     """Refuse words that a reader could not tell from the separators around them, or would take for damage."""
     for word in words:
-        if len(word) > MOST_WORD_BYTES // 4 and len(word.encode(errors="replace")) > MOST_WORD_BYTES:
-            raise OutputError(f"The word {word[:40]!r}... has over {MOST_WORD_BYTES:,} bytes. Save as .wf or .parquet.")
+        if len(word) > MAX_WORD_BYTES // 4 and len(word.encode(errors="replace")) > MAX_WORD_BYTES:
+            raise OutputError(f"The word {word[:40]!r}... has over {MAX_WORD_BYTES:,} bytes. Save as .wf or .parquet.")
         if not word or " " in word or "\n" in word:
             raise OutputError(
                 f"The word {word!r} cannot go in this format, where spaces and line ends part the fields. "

@@ -19,7 +19,7 @@ from wordfield.language_model.weights import Weights
 _WARM_UP_STEPS = 50
 _DECAY_EPOCHS = 1.6  # At the full rate, weight decay forgets a step in about so many epochs.
 _SHOWINGS = 4
-_MOST_VALIDATION_NOTES = 30
+_MAX_VALIDATION_NOTES = 30
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def fit(
             perplexities.append(learner.network().perplexity(valid.stream, valid.places))
             if not math.isfinite(perplexities[-1]):
                 raise diverged()
-            if epoch % math.ceil(plan.epochs / _MOST_VALIDATION_NOTES) == 0:
+            if epoch % math.ceil(plan.epochs / _MAX_VALIDATION_NOTES) == 0:
                 progress(Note(f"Validation perplexity {perplexities[-1]:,.1f} after {counted(epoch, 'epoch')}"))
             if perplexities[-1] == min(perplexities):
                 best = learner.weights()

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from wordfield.base.arrays import Floats
 from wordfield.language_model.settings import Sampling
 from wordfield.language_model.tokens import END, UNKNOWN, Rows, context_after
-from wordfield.vectors.search import Floats
 
 if TYPE_CHECKING:
     from wordfield.language_model.network import Network

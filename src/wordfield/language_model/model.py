@@ -5,37 +5,49 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordfield.base.checks import check_integer, from_keywords
-from wordfield.base.errors import InputError, listing, warn
-from wordfield.base.extras import require
-from wordfield.base.peers import explains_keywords
+from wordfield.base.checks import check_integer, pick
+from wordfield.base.errors import InputError, listing, require, warn
+from wordfield.base.han import has_han
 from wordfield.base.progress import Progress, silent
+from wordfield.base.signatures import public
 from wordfield.base.writing import replacing
 from wordfield.formats import native
 from wordfield.formats.rows import check_answers
 from wordfield.formats.shapes import check_array
 from wordfield.language_model.generation import Slot, continue_text, fill
 from wordfield.language_model.poems import FREE, poem_pattern
-from wordfield.language_model.settings import Plan, Sampling, Settings
+from wordfield.language_model.settings import Plan, Sampling, SamplingKeywords, Settings
 from wordfield.language_model.tokens import SPECIALS, UNKNOWN, Rows, context_after, rows_of
 from wordfield.language_model.weights import Weights
+from wordfield.sources.options import EventKeywords
 from wordfield.text.spacing import join_tokens
-from wordfield.text.tokenizers import Tokenizer, has_han
+from wordfield.text.tokenizers import Tokenizer
+from wordfield.vectors.packing import pack_tokenizer, unpack_tokenizer
 from wordfield.vectors.search import likeliest
-from wordfield.vectors.storage import pack_tokenizer, unpack_tokenizer
+from wordfield.vectors.storage import Storage
 from wordfield.vectors.vectors import Vectors
 
 if TYPE_CHECKING:
     from wordfield.language_model.network import Network
+    from wordfield.sources.reader import Source
     from wordfield.text.corpus import Corpus
-    from wordfield.text.sources import Source
 
 KIND = "language-model"
+
+Prompt = str | Sequence[str]  # Text, or its tokens.
+
+
+class Perplexity(TypedDict):
+    """The exact perplexity, the number of tokens with the ends of lines, and how many of them are unknown."""
+
+    perplexity: float
+    tokens: int
+    unknown: int
 
 
 @dataclass(eq=False, repr=False)
@@ -67,27 +79,25 @@ class LanguageModel:
         """Return the vectors of the commonest tokens."""
         own = slice(len(SPECIALS), len(SPECIALS) + count)
         facts: dict[str, Any] = {"tokenizer": self.tokenizer, "settings": self.settings, "losses": self.losses}
-        return Vectors(self.tokens[own], self.weights.C[own], self.counts[own], **facts)
+        return Vectors(self.tokens[own], Storage(self.weights.C[own]), self.counts[own], **facts)
 
-    @explains_keywords()
-    def predict(self, text: str | Sequence[str], topn: int = 10) -> list[tuple[str, float]]:
+    @public
+    def predict(self, text: Prompt, topn: int = 10) -> list[tuple[str, float]]:
         """Return the likeliest tokens after the start of a line, each with its probability. `</s>` ends the line."""
         check_integer("topn", topn, 1)
         context = context_after(self._prompt(text), self.plan.context)
         return likeliest(self.tokens, self._network.probabilities(context)[0], topn)
 
     @overload
-    def generate(self, start: str | Sequence[str] = "", *, n: None = None, **keywords: Any) -> str: ...
+    def generate(self, start: Prompt = "", *, n: None = None, **keywords: Unpack[SamplingKeywords]) -> str: ...
     @overload
-    def generate(self, start: str | Sequence[str] = "", *, n: int, **keywords: Any) -> list[str]: ...
-    def generate(self, start: str | Sequence[str] = "", *, n: int | None = None, **keywords: Any) -> str | list[str]:
-        """Write a text that begins with `start`, or a list of `n` texts.
-
-        Keywords: temperature (0 always takes the likeliest token), top_k, top_p, max_tokens, seed; and for a
-        Chinese poem, form (such as "5x4") and acrostic (the first character of each line).
-        """
-        form, acrostic = keywords.pop("form", None), keywords.pop("acrostic", None)
-        sampling = from_keywords(Sampling, keywords | {"n": 1 if n is None else n})
+    def generate(self, start: Prompt = "", *, n: int, **keywords: Unpack[SamplingKeywords]) -> list[str]: ...
+    @public
+    def generate(
+        self, start: Prompt = "", *, n: int | None = None, **keywords: Unpack[SamplingKeywords]
+    ) -> str | list[str]:
+        """Write a text that begins with `start`, or a list of `n` texts."""
+        form, acrostic, sampling = keywords.get("form"), keywords.get("acrostic"), pick(Sampling, {**keywords, "n": n})
         if form is not None or acrostic is not None:
             texts = self._poems(poem_pattern(form, acrostic, "".join(start)), sampling)
         else:
@@ -96,22 +106,27 @@ class LanguageModel:
             texts = [join_tokens(opening + [self.tokens[row] for row in rows], self.tokenizer.name) for rows in endings]
         return texts[0] if n is None else texts
 
-    def evaluate(self, text: "Source | Corpus", *, progress: Progress = silent, **reading: Any) -> dict[str, Any]:
-        """Return the exact `perplexity`, the number of `tokens` with the ends of lines, and how many are `unknown`.
-
-        Other keywords are those of `Corpus` that say what to read, such as column and encoding.
-        """
+    @public
+    def evaluate(
+        self, text: "Source | Corpus", *, progress: Progress = silent, **keywords: Unpack[EventKeywords]
+    ) -> Perplexity:
+        """Measure how well the model predicts a text."""
         from wordfield.language_model.reading import read_stream
+        from wordfield.text.options import TextOptions
 
         network = self._network
-        stream = read_stream(text, self.tokenizer, self._rows, progress, reading)
+        stream = read_stream(text, self.tokenizer, self._rows, pick(TextOptions, keywords), progress)
         perplexity = network.perplexity(stream, np.arange(1, len(stream)))
         return {"perplexity": perplexity, "tokens": len(stream) - 1, "unknown": int((stream == UNKNOWN).sum())}
 
-    def perplexity(self, text: "Source | Corpus", **keywords: Any) -> float:
+    @public
+    def perplexity(
+        self, text: "Source | Corpus", *, progress: Progress = silent, **keywords: Unpack[EventKeywords]
+    ) -> float:
         """Return the perplexity of `evaluate` alone."""
-        return float(self.evaluate(text, **keywords)["perplexity"])
+        return self.evaluate(text, progress=progress, **keywords)["perplexity"]
 
+    @public
     def info(self) -> dict[str, Any]:
         """Describe the model, in plain values."""
         return self.vectors.info() | {
@@ -121,6 +136,7 @@ class LanguageModel:
             "perplexities": self.perplexities,
         }
 
+    @public
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a `.wf` file. For the word vectors in another format, use `model.vectors.save`."""
         arrays = {f"network.{name}": array for name, array in self.weights._asdict().items()}
@@ -152,7 +168,7 @@ class LanguageModel:
             check_answers(np.vdot(array, array))  # Weights whose squares overflow would do the same to a layer.
         return Network.from_weights(self.weights, self.plan.activation, choose_device(None))
 
-    def _prompt(self, text: str | Sequence[str]) -> Rows:
+    def _prompt(self, text: Prompt) -> Rows:
         """Return a prompt's rows, and name the tokens that the model lacks."""
         if not isinstance(text, str):
             tokens = list(text)

@@ -17,18 +17,17 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from wordfield.base.batches import slices
+from wordfield.base.arrays import Floats, slices
 from wordfield.language_model.settings import Activation
 from wordfield.language_model.tokens import Rows, contexts_at
 from wordfield.language_model.weights import Weights
-from wordfield.vectors.search import Floats
 
 _ACTIVATIONS: dict[Activation, Callable[[Tensor], Tensor]] = {
     "gelu": functional.gelu,
     "relu": torch.relu,
     "tanh": torch.tanh,
 }
-_MOST_SCORES = 1 << 22  # Held at once, whatever the vocabulary.
+_MAX_SCORES = 1 << 22  # Held at once, whatever the vocabulary.
 _BLOCK_CONTEXTS, _BLOCK_TOKENS = 512, 1024  # Scores for so many stay in the cache while they are summed.
 
 
@@ -89,7 +88,7 @@ class Network:
 
     def batches(self, count: int) -> Iterator[slice]:
         """Cut so many contexts into batches whose scores take little memory."""
-        return slices(count, max(_MOST_SCORES // max(len(self.C), *self.H.shape), 1))
+        return slices(count, max(_MAX_SCORES // max(len(self.C), *self.H.shape), 1))
 
     def tensor(self, array: NDArray[np.generic]) -> Tensor:
         """Bring an array to the network's device."""

@@ -2,9 +2,8 @@
 
 import re
 
-from wordfield.base.checks import spelled
-from wordfield.base.errors import SettingError, counted
-from wordfield.text.tokenizers import count_han
+from wordfield.base.errors import SettingError, counted, option_name
+from wordfield.base.han import count_han
 
 FREE = "□"  # A place for the model's own character. It is no Chinese character, so no one can ask for it.
 _MARKS = "，。"
@@ -14,10 +13,10 @@ def poem_pattern(form: str | None, acrostic: str | None, start: str) -> str:
     """Return the poem with its marks and the given characters in place, and FREE everywhere else."""
     heads, opening = (_characters(text) for text in (acrostic or "", start))
     if acrostic is not None and not heads:
-        raise SettingError(f"{spelled('acrostic')} needs a Chinese character for each line, such as 春江花月.")
+        raise SettingError(f"{option_name('acrostic')} needs a Chinese character for each line, such as 春江花月.")
     size = re.fullmatch(r"([1-9]\d?) ?[x×*] ?([1-9]\d?)", str(form or f"7x{len(heads)}").strip().lower())
     if not size:
-        raise SettingError(f"{spelled('form')} is characters by lines, such as 5x4, 7x4, 5x8 or 7x8, not {form!r}.")
+        raise SettingError(f"{option_name('form')} is characters by lines, such as 5x4, 7x4, 5x8 or 7x8, not {form!r}.")
     width, lines = map(int, size.groups())
     if len(heads) > lines or len(opening) > width * lines:
         raise SettingError(f"{counted(lines, 'line')} of {width} cannot hold {heads if len(heads) > lines else start}.")

@@ -2,13 +2,12 @@
 
 import math
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from wordfield.base.checks import diverged, spelled
-from wordfield.base.errors import InputError, counted, warn
-from wordfield.base.extras import require
+from wordfield.base.arrays import Floats
+from wordfield.base.checks import diverged
+from wordfield.base.errors import InputError, counted, option_name, require, warn
 from wordfield.base.progress import Note, Progress
 from wordfield.language_model import settings as defaults
 from wordfield.language_model.generation import continue_text
@@ -17,12 +16,12 @@ from wordfield.language_model.reading import read_stream
 from wordfield.language_model.settings import TINY_TOKENS, Sampling, Settings
 from wordfield.language_model.tokens import SPECIALS, UNKNOWN, Rows, as_stream, choose_tokens, rows_of
 from wordfield.language_model.weights import Weights
-from wordfield.text.corpus import CUTTING_KEYWORDS, Corpus, as_corpus
-from wordfield.text.sources import Source
+from wordfield.sources.reader import Source
+from wordfield.text.corpus import Corpus, as_corpus
+from wordfield.text.options import TextOptions
 from wordfield.text.spacing import join_tokens
-from wordfield.vectors.epoch import Callback, Epoch, asks_to_stop
+from wordfield.vectors.callbacks import Callback, Epoch, asks_to_stop
 from wordfield.vectors.matching import check_dim, match_words
-from wordfield.vectors.search import Floats
 from wordfield.vectors.vectors import Vectors
 
 require("torch", "A language model")  # Before the modules that import it, to say how to install it.
@@ -33,7 +32,7 @@ from wordfield.language_model.learner import Learner  # noqa: E402
 from wordfield.language_model.network import Network  # noqa: E402
 from wordfield.language_model.sampled_softmax import SAMPLED_TOKENS  # noqa: E402
 
-_HELD_OUT_SHARE, _MOST_HELD_OUT, _HELD_OUT_RUN = 0.05, 10_000, 64
+_HELD_OUT_SHARE, _MAX_HELD_OUT, _HELD_OUT_RUN = 0.05, 10_000, 64
 _SHOWN_TEXTS, _SHOWN_TOKENS = 2, 32
 
 
@@ -43,7 +42,7 @@ def train(
     valid: Source | Corpus | None,
     init: Vectors | None,
     device_name: str | None,
-    reading: dict[str, Any],
+    options: TextOptions,
     progress: Progress,
     callback: Callback | None = None,
 ) -> LanguageModel:
@@ -51,15 +50,15 @@ def train(
     device, random = choose_device(device_name), np.random.default_rng(settings.seed)
     if init is not None:
         settings = replace(settings, dim=check_dim(init, settings.dim))
-    corpus = as_corpus(source, progress, reading if isinstance(source, Corpus) else reading | {"punctuation": True})
+    corpus = as_corpus(source, options if isinstance(source, Corpus) else replace(options, punctuation=True), progress)
     _check_lines(corpus)
     min_count = settings.min_count
     if min_count is None:
-        has_unknowns = "<unk>" in map(str.lower, corpus.spell(corpus.commonest(1)[:1000]))
+        has_unknowns = "<unk>" in map(str.lower, corpus.decode(corpus.commonest(1)[:1000]))
         min_count = defaults.default_min_count(len(corpus.ids), has_unknowns)
     tokens = choose_tokens(corpus, min_count)
     if tokens == SPECIALS:
-        raise InputError(f"No token occurs {min_count:,} times. Lower {spelled('min_count')}.")
+        raise InputError(f"No token occurs {min_count:,} times. Lower {option_name('min_count')}.")
     rows = {token: row for row, token in enumerate(tokens)}
     stream = as_stream(corpus, rows)
     counts = np.bincount(stream[1:], minlength=len(tokens))
@@ -68,11 +67,10 @@ def train(
     if valid is None:
         examples, held_out = _hold_out(stream, random, progress)
     else:
-        decoding = {name: value for name, value in reading.items() if name not in CUTTING_KEYWORDS}
-        examples, held_out = _all_of(stream), _all_of(read_stream(valid, corpus.tokenizer, rows, progress, decoding))
+        examples, held_out = _all_of(stream), _all_of(read_stream(valid, corpus.tokenizer, rows, options, progress))
     pretrained = None if init is None else _pretrained(init, tokens, corpus, progress)
     unknown = f", {counts[UNKNOWN] / counts.sum():.1%} of the text unknown," if counts[UNKNOWN] else ""
-    progress(Note(f"Training {counted(len(tokens), 'token')}{unknown} on {device} with {plan}"))
+    progress(Note(f"Training {counted(len(tokens), 'token')}{unknown} on {device} with", vars(plan)))
 
     def show(network: Network) -> None:
         sampling = Sampling(seed=plan.seed, n=_SHOWN_TEXTS, max_tokens=_SHOWN_TOKENS)
@@ -100,7 +98,7 @@ def _check_lines(corpus: Corpus) -> None:
     lengths = np.diff(corpus.offsets)
     advice = "For Chinese characters pass --tokenizer han, and for letters --tokenizer chars."
     if lengths.max() == 1:
-        first = corpus.spell(corpus.ids[:1])[0][:60]
+        first = corpus.decode(corpus.ids[:1])[0][:60]
         raise InputError(f"Each line is one word (the first is {first!r}), so there is no next one to learn. {advice}")
     if 2 * np.count_nonzero(lengths == 1) > np.count_nonzero(lengths):
         warn(f"Most lines are one word each, and teach nothing of what comes next. {advice}")
@@ -114,9 +112,9 @@ def _hold_out(stream: Rows, random: np.random.Generator, progress: Progress) -> 
     """Set aside runs of tokens, not lines: a whole book may stand on one."""
     places = _all_of(stream).places
     if len(stream) < TINY_TOKENS:
-        progress(Note(f"The text is too small to hold any out. To validate, set {spelled('valid')}."))
+        progress(Note("The text is too small to hold any out. To validate, set", {"valid": None}))
         return Examples(stream, places), None
-    count = int(min(_HELD_OUT_SHARE * len(places), _MOST_HELD_OUT)) // _HELD_OUT_RUN
+    count = int(min(_HELD_OUT_SHARE * len(places), _MAX_HELD_OUT)) // _HELD_OUT_RUN
     runs = random.choice(len(places) // _HELD_OUT_RUN, count, replace=False)
     held = (runs[:, None] * _HELD_OUT_RUN + np.arange(_HELD_OUT_RUN)).ravel()
     progress(Note(f"Holding out {counted(len(held), 'token')} for validation."))
@@ -128,4 +126,4 @@ def _pretrained(init: Vectors, tokens: list[str], corpus: Corpus, progress: Prog
     rows, matched = match_words(init, tokens[len(SPECIALS) :], corpus.tokenizer)
     progress(Note(matched))
     rows = np.concatenate([np.full(len(SPECIALS), -1), rows])
-    return np.asarray(init.matrix[rows] * (rows >= 0)[:, None])
+    return np.asarray(init.storage[rows] * (rows >= 0)[:, None])

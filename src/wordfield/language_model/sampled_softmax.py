@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from wordfield.base.arrays import Floats
 from wordfield.language_model.tokens import Rows
-from wordfield.vectors.search import Floats
 
 SAMPLED_TOKENS = 1023
 _COUNT_POWER = 0.75

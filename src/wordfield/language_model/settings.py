@@ -1,10 +1,10 @@
 """The settings of `lm train` and `lm generate`. This module imports nothing heavy, so that `--help` is quick."""
 
 import math
-from dataclasses import dataclass, fields
-from typing import Literal, get_args
+from dataclasses import dataclass
+from typing import Literal, TypedDict, get_args
 
-from wordfield.base.checks import as_flag, check_choice, check_integer, check_number, check_rate
+from wordfield.base.checks import check_choice, check_integer, check_number, check_rate
 
 Activation = Literal["gelu", "relu", "tanh"]
 
@@ -56,9 +56,6 @@ class Plan:
     dropout: float
     seed: int
 
-    def __str__(self) -> str:
-        return " ".join(f"{as_flag(field.name)} {getattr(self, field.name)}" for field in fields(self))
-
 
 def default_min_count(tokens: int, has_unknowns: bool) -> int:
     """Some tokens must be unknown in training, for the model to learn how likely that is."""
@@ -90,6 +87,28 @@ def adapt(settings: Settings, min_count: int, tokens: int, are_characters: bool)
         dropout=dropout if settings.dropout is None else settings.dropout,
         seed=settings.seed,
     )
+
+
+class SamplingKeywords(TypedDict, total=False):
+    """How to generate.
+
+    Args:
+        temperature: Lower is safer, and 0 always takes the likeliest token. By default 1.
+        top_k: Draw only from this many likeliest tokens.
+        top_p: Draw only from the likeliest tokens that hold this share of the probability.
+        max_tokens: Stop after this many tokens, if the line has not ended. By default 100.
+        seed: The same seed gives the same texts.
+        form: For a Chinese poem, characters by lines, such as "5x4".
+        acrostic: The first character of each line of a poem.
+    """
+
+    temperature: float | None
+    top_k: int | None
+    top_p: float | None
+    max_tokens: int | None
+    seed: int | None
+    form: str | None
+    acrostic: str | None
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ _MARKERS |= {marker.upper(): row for marker, row in _MARKERS.items()}
 
 def choose_tokens(corpus: "Corpus", min_count: int) -> list[str]:
     """Return the special tokens, then the text's own from the commonest down."""
-    return SPECIALS + [token for token in corpus.spell(corpus.commonest(min_count)) if token not in _MARKERS]
+    return SPECIALS + [token for token in corpus.decode(corpus.commonest(min_count)) if token not in _MARKERS]
 
 
 def rows_of(tokens: Iterable[str], rows: dict[str, int]) -> Rows:
@@ -29,7 +29,7 @@ def rows_of(tokens: Iterable[str], rows: dict[str, int]) -> Rows:
 
 def as_stream(corpus: "Corpus", rows: dict[str, int]) -> Rows:
     """Return END, then the tokens of each line that has any, each line closed by END."""
-    table = rows_of(corpus.spellings(), rows)
+    table = rows_of(corpus.words(), rows)
     stream: Rows = np.insert(table[corpus.ids], corpus.offsets, END)
     is_end = stream == END
     return np.delete(stream, np.flatnonzero(is_end[1:] & is_end[:-1]))

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from wordfield.base.arrays import Floats
 from wordfield.language_model.settings import Plan
 from wordfield.language_model.tokens import SPECIALS
-from wordfield.vectors.search import Floats, unit
+from wordfield.vectors.storage import unit
 
 _LAYERS = {"C": "embedding", "H": "hidden", "d": "hidden bias", "P": "projection", "b": "output bias"}
 _EMBEDDING_LENGTH = 1.0

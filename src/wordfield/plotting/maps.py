@@ -5,20 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from wordfield.base.checks import spelled
-from wordfield.base.errors import SettingError
+from wordfield.base.arrays import Floats
+from wordfield.base.errors import SettingError, option_name
 from wordfield.base.progress import Note, Progress
-from wordfield.plotting import linear
+from wordfield.plotting.projection import linear
 from wordfield.plotting.selection import Selection
 from wordfield.plotting.settings import Settings
-from wordfield.vectors.search import Floats, unit
+from wordfield.vectors.storage import unit
 from wordfield.vectors.vectors import Vectors
 
 # For each cluster: the colour of its dots, and a darker one for labels that lie on top of them.
 COLOURS = ("#1f66b3", "#d1600a", "#1b8748", "#c62a44", "#7a4bc0", "#0a8a96", "#8a5a2b", "#c23f9c", "#7d8000", "#52606f")
 INKS = tuple("#" + bytes(part * 3 // 4 for part in bytes.fromhex(colour[1:])).hex() for colour in COLOURS)
 
-_FEWEST_FOR_TSNE = 10
+_MIN_FOR_TSNE = 10
 _SLOW_WORDS = 5000
 _WORDS_IN_A_CLUSTER = 6
 _CLUSTER_ROUNDS = 15
@@ -38,17 +38,17 @@ class WordMap:
 
 def make_map(vectors: Vectors, selection: Selection, settings: Settings, progress: Progress) -> WordMap:
     """Project the words and cluster them."""
-    vectors.inverse_norms  # noqa: B018  It refuses NaN.
+    vectors.storage.inverse_norms()  # Refuses NaN.
     matrix = vectors[selection.words]
     units = unit(matrix)
     if len(units) >= _SLOW_WORDS:
         progress(Note(f"Placing {len(units):,} words"))
     if selection.pairs:
         places, method = _project_pairs(matrix, selection.pairs, settings)
-    elif settings.method == "pca" or len(units) < (_FEWEST_FOR_TSNE if settings.method is None else 3):
+    elif settings.method == "pca" or len(units) < (_MIN_FOR_TSNE if settings.method is None else 3):
         places, method = linear.pca(units), "PCA"
     else:
-        from wordfield.plotting.tsne import tsne
+        from wordfield.plotting.projection.tsne import tsne
 
         places, method = tsne(units, linear.pca(units), settings.seed), "t-SNE"
     clusters = _around_given(units, selection) if settings.top is None else None
@@ -60,7 +60,7 @@ def make_map(vectors: Vectors, selection: Selection, settings: Settings, progres
 def _project_pairs(matrix: Floats, pairs: list[tuple[int, int]], settings: Settings) -> tuple[Floats, str]:
     """Work on the vectors as they are: scaling them to length 1 would bend parallelograms too."""
     if settings.method == "tsne":
-        raise SettingError(f"t-SNE does not keep offsets, so it cannot show pairs. Leave out {spelled('method')}.")
+        raise SettingError(f"t-SNE does not keep offsets, so it cannot show pairs. Leave out {option_name('method')}.")
     offset = np.mean([matrix[b] - matrix[a] for a, b in pairs], axis=0)
     if settings.method == "pca" or not offset.any():
         return linear.pca(matrix), "PCA"

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordfield.base.checks import spelled
-from wordfield.base.errors import SettingError, counted
-from wordfield.base.limits import MOST_MAP_WORDS
+from wordfield.base.errors import SettingError, counted, option_name
+from wordfield.base.limits import MAX_MAP_WORDS
 from wordfield.plotting.settings import NEIGHBOURS, PICTURE_WORDS, Settings
 from wordfield.vectors.vectors import Vectors
 
@@ -70,14 +69,14 @@ def split_pair(vectors: Vectors, pair: Pair) -> tuple[str, str]:
             return max(cuts, key=lambda cut: sum(vectors.lookup.find_in_any_case(word) is not None for word in cut))
     elif isinstance(pair, Iterable) and len(words := tuple(pair)) == 2:
         return words[0], words[1]
-    raise SettingError(f"Each {spelled('pair')} is two words, as in 'man:woman', not {pair!r}.")
+    raise SettingError(f"Each {option_name('pair')} is two words, as in 'man:woman', not {pair!r}.")
 
 
 def _check_size(words: int) -> None:
-    if words > MOST_MAP_WORDS:
+    if words > MAX_MAP_WORDS:
         raise SettingError(
-            f"A map holds {MOST_MAP_WORDS:,} words at most. "
-            f"Give fewer, or lower {spelled('top')} or {spelled('neighbours')}."
+            f"A map holds {MAX_MAP_WORDS:,} words at most. "
+            f"Give fewer, or lower {option_name('top')} or {option_name('neighbours')}."
         )
 
 

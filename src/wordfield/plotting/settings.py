@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
 
-from wordfield.base.checks import check_choice, check_integer, spelled
-from wordfield.base.errors import OutputError, SettingError
+from wordfield.base.checks import check_choice, check_integer
+from wordfield.base.errors import OutputError, SettingError, option_name
 
 Method = Literal["tsne", "pca"]
 
@@ -30,7 +30,7 @@ class Settings:
         check_integer("neighbours", self.neighbours, 0, 1000)
         check_integer("seed", self.seed, 0)
         if self.seed is None:
-            raise SettingError(f"{spelled('seed')} must be a whole number.")
+            raise SettingError(f"{option_name('seed')} must be a whole number.")
         if self.method is not None:
             check_choice("method", self.method, get_args(Method))
 

@@ -1,1 +1,1 @@
-"""The one text path: files to documents to tokens to an encoded `Corpus`."""
+"""Text to tokens, and tokens to an encoded `Corpus`."""

@@ -1,15 +1,16 @@
 """Text and token lists to token ids, in bounded batches."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
+from wordfield.base.arrays import Ids, Offsets
 from wordfield.base.errors import InputError
-from wordfield.base.limits import MOST_UNBROKEN_CHARACTERS
-from wordfield.text.files import Piece
-from wordfield.text.lexicon import Ids, Lexicon, Offsets, gather_runs, separators, with_room
+from wordfield.base.limits import MAX_UNBROKEN_CHARACTERS
+from wordfield.sources.files import Piece
+from wordfield.text.lexicon import Lexicon, gather_runs, separators, with_room
 from wordfield.text.tokenizers import Tokenizer
 
 if TYPE_CHECKING:
@@ -19,8 +20,8 @@ Batch = tuple[Ids, Offsets]  # Token ids, and how many of them precede each line
 
 _BATCH_CHARACTERS = 1 << 19
 _BATCH_TOKENS = 1 << 17
-_MOST_CACHED_CHUNKS = 1 << 20
-_MOST_CACHED_TOKENS = 1 << 22
+_MAX_CACHED_CHUNKS = 1 << 20
+_MAX_CACHED_TOKENS = 1 << 22
 
 # Tokens may hold any character, so they are parted by bytes that UTF-8 never uses: 0xFF and 0xFE.
 _TOKEN_END, _LINE_END = "\udcff", "\udcfe"
@@ -40,7 +41,7 @@ class Encoder:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self.tokens = Lexicon(separators(b"\xff", b"\xfe"))
         self.saw_text = False
-        self._tokenizer = tokenizer
+        self.tokenizer = tokenizer
         self._sift = Tokenizer("whitespace", stop_words=tokenizer.stop_words).without_stop_words  # Lists match exactly.
         self.forget_chunks()
 
@@ -57,9 +58,24 @@ class Encoder:
         """Return the ids of tokens, new ones too."""
         return self._encode_lists([tokens])[0]
 
+    def decode_lines(self, batches: Iterable[Batch]) -> Iterator[list[str]]:
+        """Yield each line's tokens."""
+        words, known = np.empty(0, object), 0
+        unfinished: list[str] = []
+        for ids, line_ends in batches:
+            new = np.arange(known, ids.max(initial=-1) + 1)
+            known += len(new)
+            words = with_room(words, known)
+            words[new] = self.tokens.strings(new)
+            bounds = [0, *line_ends.tolist()]
+            for start, end in pairwise(bounds):
+                yield unfinished + words[ids[start:end]].tolist()
+                unfinished = []
+            unfinished += words[ids[bounds[-1] :]].tolist()
+
     def encode_cells(self, cells: "pl.Series") -> Batch:
         """Give a line to each string, which is one token as it stands, or to each list of them."""
-        if not cells.dtype.is_nested() and not self._tokenizer.stop_words:
+        if not cells.dtype.is_nested() and not self.tokenizer.stop_words:
             joined = cells.str.join("\0").item().encode() + b"\0"
             if joined.count(0) == len(cells):
                 return self.tokens.encode(joined.replace(b"\0", b"\xfe"))
@@ -74,29 +90,29 @@ class Encoder:
             for start in range(0, len(piece), _BATCH_CHARACTERS):
                 part = piece[start : start + _BATCH_CHARACTERS]
                 size += len(part)
-                cut = self._tokenizer.last_boundary(part) if size >= _BATCH_CHARACTERS else 0
+                cut = self.tokenizer.last_boundary(part) if size >= _BATCH_CHARACTERS else 0
                 if cut:
                     yield "".join([*waiting, part[:cut]])
                     waiting, size = [], len(part) - cut
                 waiting.append(part[cut:])
-                if size > MOST_UNBROKEN_CHARACTERS:
+                if size > MAX_UNBROKEN_CHARACTERS:
                     raise InputError(
-                        f"The text runs for over {MOST_UNBROKEN_CHARACTERS:,} characters with no space or line end, "
+                        f"The text runs for over {MAX_UNBROKEN_CHARACTERS:,} characters with no space or line end, "
                         f"from {''.join(waiting[:2])[:30]!r}. Check that it is text, and break it into lines."
                     )
         yield "".join(waiting)
 
     def _encode_text(self, text: str) -> Batch:
         self.saw_text |= bool(text) and not text.isspace()
-        data = self._tokenizer.mark_terms(text).encode(errors="replace")  # JSON can hold half of a surrogate pair.
-        if not self._tokenizer.stops_at_spaces:
+        data = self.tokenizer.mark_terms(text).encode(errors="replace")  # JSON can hold half of a surrogate pair.
+        if not self.tokenizer.stops_at_spaces:
             return self._tokenize(data)
         known = len(self._chunks)
-        if known > _MOST_CACHED_CHUNKS or self._chunk_starts[known] > _MOST_CACHED_TOKENS:
+        if known > _MAX_CACHED_CHUNKS or self._chunk_starts[known] > _MAX_CACHED_TOKENS:
             self.forget_chunks()
             known = 0
         chunks, line_ends = self._chunks.encode(data)
-        ids, ends = self._tokenize(self._chunks.spellings(known))
+        ids, ends = self._tokenize(self._chunks.encoded(known))
         used = self._chunk_starts[known]
         self._chunk_tokens = with_room(self._chunk_tokens, used + len(ids))
         self._chunk_tokens[used : used + len(ids)] = ids
@@ -111,7 +127,7 @@ class Encoder:
         self._chunk_starts = np.zeros(1, np.int64)
 
     def _tokenize(self, lines: bytes) -> Batch:
-        tokens = self._tokenizer.split_lines(lines.decode())
+        tokens = self.tokenizer.split_lines(lines.decode())
         return self._number(_TOKEN_END.join(tokens).replace("\n", _LINE_END))
 
     def _encode_lists(self, documents: list[list[str]]) -> Batch:

@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from wordfield.base.checks import spelled
-from wordfield.base.errors import InputError, SettingError, counted, listing, warn
+from wordfield.base.arrays import Ids, Offsets
+from wordfield.base.errors import InputError, SettingError, counted, listing, option_name, warn
 from wordfield.base.progress import Note, Progress
-from wordfield.text.cells import as_id
-from wordfield.text.columns import DOUBTFUL, MISSING, Column, Table
+from wordfield.sources.items import Items, without_point
+from wordfield.sources.options import Column
+from wordfield.sources.tables.cells import as_id
+from wordfield.sources.tables.table import DOUBTFUL, MISSING, Table
+from wordfield.sources.timestamps import Timestamps, by_group
 from wordfield.text.encoder import Batch, Encoder
-from wordfield.text.items import Items, without_point
-from wordfield.text.lexicon import Ids, Offsets, gather_runs
-from wordfield.text.moments import Moments, by_group
+from wordfield.text.lexicon import gather_runs
 from wordfield.text.tokenizers import Tokenizer
 
 _NO_KEY = ["", *MISSING, *DOUBTFUL]  # Taken for a visit's id, one of these would join strangers.
@@ -29,7 +30,7 @@ def encode_events(
     progress: Progress,
 ) -> Iterator[Batch]:
     """Yield a line for each group, in order of first appearance. A group may go on in another file."""
-    visits, moments = Encoder(Tokenizer("whitespace")), Moments()
+    visits, moments = Encoder(Tokenizer("whitespace")), Timestamps()
     groups: list[Ids] = [np.zeros(0, np.int32)]
     items = Items()
     unplaced = 0
@@ -74,10 +75,10 @@ def _find_columns(
     if len(others) != 1:
         raise InputError(
             f"It is not clear which column of {table.name} holds the items. "
-            f"Choose one with {spelled('column')}: {listing(table.columns)}."
+            f"Choose one with {option_name('column')}: {listing(table.columns)}."
         )
     if others[0] == keys[0]:
-        raise SettingError(f"{spelled('group_by')} must name the visits or the users, not the column of items.")
+        raise SettingError(f"{option_name('group_by')} must name the visits or the users, not the column of items.")
     if column is None:
         progress(Note(f"{table.name}: the items are in {table.columns[others[0]]!r}."))
     return [*others, *keys]

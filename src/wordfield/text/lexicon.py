@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from wordfield.base.arrays import Ids, Offsets
 from wordfield.compute.jit import inlined, kernel
 from wordfield.compute.simd import prefetch
 from wordfield.text.spool import zeros
 
 Bytes = NDArray[np.uint8]
-Ids = NDArray[np.int32]
-Offsets = NDArray[np.int64]
 
 _PART, _GAP, _LINE_END = 0, 1, 2
 _EXACT_BYTES = 7  # A string this short is its own key, and needs no comparing.
@@ -57,7 +56,7 @@ class Lexicon:
             _rehash(self._slots, larger)
             self._slots, self._starts = larger, with_room(self._starts, len(larger) // 2 + 1)
 
-    def spellings(self, first: int = 0) -> bytes:
+    def encoded(self, first: int = 0) -> bytes:
         """Return the strings from number `first` on, each followed by a line end."""
         return self._spellings[self._starts[first] : self._starts[self._size]].tobytes()
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from wordfield.base.limits import MOST_SPELT_BYTES
+from wordfield.base.limits import MAX_NGRAM_WORD_BYTES
 
 _FNV_START, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
 
@@ -17,7 +17,11 @@ def hash_ngrams(
 
     A character from U+3000 on counts as `cjk_width` of them. Shorter runs come first: all grow together.
     """
-    words = [word[:MOST_SPELT_BYTES] for word in words] if max(map(len, words), default=0) > MOST_SPELT_BYTES else words
+    words = (
+        [word[:MAX_NGRAM_WORD_BYTES] for word in words]
+        if max(map(len, words), default=0) > MAX_NGRAM_WORD_BYTES
+        else words
+    )
     data = np.frombuffer(b"<" * bool(words) + b"><".join(words) + b">" * bool(words), np.int8)
     starts = np.flatnonzero(data >= -64)  # Of characters. UTF-8 goes on with the bytes 0x80 to 0xBF.
     lengths = np.fromiter(map(len, words), np.intp, len(words)) + 2

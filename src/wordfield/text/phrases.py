@@ -5,20 +5,16 @@ npmi(a, b) = ln(p(a b) / (p(a) p(b))) / -ln p(a b)      1 if they occur only tog
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordfield.base.checks import check_integer, check_number
-from wordfield.base.peers import explains_keywords
-from wordfield.base.progress import Progress, silent
+from wordfield.base.arrays import Ids, Offsets
 from wordfield.compute.jit import kernel
-from wordfield.text.corpus import Corpus, as_corpus
+from wordfield.text.corpus import Corpus
 from wordfield.text.encoder import Batch
-from wordfield.text.lexicon import Ids, Offsets
-from wordfield.text.sources import Source
-from wordfield.text.tokenizers import PHRASE_COUNT, PHRASE_JOINER, PHRASE_THRESHOLD
+from wordfield.text.settings import PHRASE_JOINER
 
 _PASS_TOKENS = 1 << 27  # More are counted in several passes, each over some of the first words.
 _JOINED_TOKENS = 1 << 22
@@ -33,24 +29,6 @@ class Phrase(NamedTuple):
     words: tuple[str, str]
 
 
-@explains_keywords()
-def phrases(
-    corpus: Source | Corpus,
-    *,
-    threshold: float = PHRASE_THRESHOLD,
-    min_count: int = PHRASE_COUNT,
-    progress: Progress = silent,
-    **reading: Any,
-) -> list[Phrase]:
-    """List the pairs seen `min_count` times whose NPMI is above `threshold`, best first.
-
-    Other keywords are those of `Corpus`.
-    """
-    check_number("threshold", threshold, -1, 1)
-    check_integer("min_count", min_count, 1)
-    return find_phrases(as_corpus(corpus, progress, reading), threshold, min_count)
-
-
 def find_phrases(corpus: Corpus, threshold: float, min_count: int) -> list[Phrase]:
     """Score every adjacent pair on a line."""
     firsts, seconds, counts = np.concatenate(list(_count_pairs(corpus, min_count))).T
@@ -59,7 +37,7 @@ def find_phrases(corpus: Corpus, threshold: float, min_count: int) -> list[Phras
     scores = (log_share - chance) / -log_share
     best = np.flatnonzero(scores > threshold)
     best = best[np.lexsort((seconds[best], firsts[best], -counts[best], -scores[best].round(12)))]
-    pairs = zip(corpus.spell(firsts[best]), corpus.spell(seconds[best]), strict=True)
+    pairs = zip(corpus.decode(firsts[best]), corpus.decode(seconds[best]), strict=True)
     found = zip(pairs, scores[best].tolist(), counts[best].tolist(), strict=True)
     return [Phrase(PHRASE_JOINER.join(pair), score, count, pair) for pair, score, count in found]
 

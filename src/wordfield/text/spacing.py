@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import regex
 
-from wordfield.text.tokenizers import TokenizerName
+from wordfield.text.settings import TokenizerName
 
 # Scripts written without spaces, and their punctuation.
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\u3000-\u303f\uff00-\uff65]")

@@ -5,26 +5,23 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from functools import cache, cached_property
 from itertools import filterfalse
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import regex
 
 from wordfield.base.checks import check_choice
+from wordfield.base.han import HAN
 from wordfield.text.segmenting import segmenter
+from wordfield.text.settings import PHRASE_JOINER, TokenizerName
 
 if TYPE_CHECKING:
+    from wordfield.sources.word_lists import Term
     from wordfield.text.terms import TermFinder
 
-TokenizerName = Literal["words", "han", "chars", "whitespace"]
-Term = tuple[str, int | None]  # With its frequency, if the dictionary gives one.
 VERSION = 1  # Saved with a model. Raise it when the same text would give other tokens.
-PHRASE_JOINER = "_"
-PHRASE_THRESHOLD = 0.5  # By default, the NPMI that a phrase must exceed,
-PHRASE_COUNT = 5  # and how often it must occur.
 
 # Unicode's white space less the line feed, plus the byte order marks that joined files leave inside.
 _GAP = r"[[\s\ufeff\x1c-\x1f]--\n]"
-_HAN = r"[\u4e00-\u9fff[\p{Han}&&[\p{L}\p{N}]]]"  # Naming the usual block first only saves time.
 _LETTER = r"[[\p{L}\p{N}]--\p{Han}]"
 _RUN = rf"{_LETTER}[{_LETTER}\p{{M}}\u200c\u200d--[\ufe0f\u20e3]]*"
 _MARKER = r"(?i:</?(?:unk|s|eos|bos|pad)>)"
@@ -33,10 +30,10 @@ _WORD = rf"{_RUN}(?:{_JOINER}{_RUN})*"
 _SYMBOL = rf"(?![{_GAP}\p{{Cf}}\p{{Cc}}\p{{M}}])\X"  # One grapheme, so that an emoji stays whole.
 _TERM_MARK = "\ufdd0"  # Unicode keeps this for a program's own use.
 _TERM = rf"{_TERM_MARK}[^{_TERM_MARK}\n]+{_TERM_MARK}"
-_MOST_BOUNDARY_TRIES = 100
+_MAX_BOUNDARY_TRIES = 100
 
 # For each tokenizer: a term that it keeps whole unasked, and a character of those words that no term may split.
-_WHOLE = {"words": _WORD, "han": f"{_HAN}|{_RUN}", "chars": ".", "whitespace": r"\S+"}
+_WHOLE = {"words": _WORD, "han": f"{HAN}|{_RUN}", "chars": ".", "whitespace": r"\S+"}
 _INSIDE = dict.fromkeys(["words", "han"], rf"[{_LETTER}\p{{M}}_]") | {"chars": "(?!)", "whitespace": r"\S"}
 
 
@@ -64,7 +61,7 @@ class Tokenizer:
     keep_case: bool = False
     punctuation: bool = False  # Whether `words` keeps punctuation and emoji. The others always do.
     version: int = VERSION
-    dictionary: tuple[Term, ...] = field(default=(), repr=False)  # Terms to keep whole, as the user wrote them.
+    dictionary: tuple["Term", ...] = field(default=(), repr=False)  # Terms to keep whole, as the user wrote them.
     stop_words: tuple[str, ...] = field(default=(), repr=False)
     stray_marks: bool = False  # Whether to keep, as punctuation, a mark that belongs to no letter or emoji.
 
@@ -103,11 +100,11 @@ class Tokenizer:
             text = "\n".join(line.strip(" ") for line in _pattern(_GAP).sub(" ", text).split("\n"))
             tokens = _find_all(rf"(?s){term}.", text) if term else list(text)
         elif self.name == "han":
-            tokens = _find_all(rf"{term}\n|{_HAN}|{_MARKER}|{_RUN}|{_SYMBOL}", text)
+            tokens = _find_all(rf"{term}\n|{HAN}|{_MARKER}|{_RUN}|{_SYMBOL}", text)
         else:
             text = self._spaced_chinese(text)
             symbols = f"|{_SYMBOL}" * self.punctuation + r"|\p{M}" * self.stray_marks
-            tokens = _find_all(rf"{term}\n|{_HAN}+|{_WORD}|{_MARKER}{symbols}", text)
+            tokens = _find_all(rf"{term}\n|{HAN}+|{_WORD}|{_MARKER}{symbols}", text)
         return self.without_stop_words([token.strip(_TERM_MARK) for token in tokens] if term else tokens)
 
     def without_stop_words(self, tokens: list[str]) -> list[str]:
@@ -136,7 +133,7 @@ class Tokenizer:
             return text.rindex("\n") + 1
         reach = 2 * max(map(len, self._marked_terms))
         place = len(text) - reach
-        for _ in range(_MOST_BOUNDARY_TRIES):
+        for _ in range(_MAX_BOUNDARY_TRIES):
             place = self._last_gap(text, max(place - 1, 0))
             before, after = text[max(place - reach, 0) : place], text[place : place + reach]
             if self.mark_terms(before) + self.mark_terms(after) == self.mark_terms(before + after):
@@ -146,7 +143,7 @@ class Tokenizer:
     def _last_gap(self, text: str, end: int) -> int:
         place = {
             "words": r"[\s。、！？；!?;](?=[\p{L}\p{N}])|\s",
-            "han": rf"\s|(?={_HAN})",
+            "han": rf"\s|(?={HAN})",
             "chars": rf"\n|(?<=[^{_GAP}])(?=[\p{{L}}--\p{{Hangul}}])",
             "whitespace": r"\s",
         }[self.name]
@@ -162,7 +159,7 @@ class Tokenizer:
     def _spaced_chinese(self, text: str) -> str:
         """Put spaces between the words of each run of Chinese characters, except in a marked term."""
         spared = rf"{_TERM}(*SKIP)(*FAIL)|" if self._marked_terms else ""
-        parts = _pattern(rf"{spared}({_HAN}+)").split(text, concurrent=False)
+        parts = _pattern(rf"{spared}({HAN}+)").split(text, concurrent=False)
         if len(parts) > 1:
             parts[1::2] = map(" ".join, map(self._cut_chinese, parts[1::2]))
         return "".join(parts)
@@ -177,7 +174,7 @@ class Tokenizer:
         return {" ".join(self._plain(term).split()): frequency for term, frequency in self.dictionary}
 
     def _is_for_jieba(self, term: str) -> bool:
-        return self.name == "words" and _pattern(rf"{_HAN}+").fullmatch(term) is not None
+        return self.name == "words" and _pattern(rf"{HAN}+").fullmatch(term) is not None
 
     @cached_property
     def _cut_chinese(self) -> Callable[[str], list[str]]:
@@ -197,13 +194,3 @@ class Tokenizer:
         from wordfield.text.terms import TermFinder
 
         return TermFinder(self._marked_terms, _INSIDE[self.name], _GAP, in_any_case=self.name in ("words", "han"))
-
-
-def has_han(text: str) -> bool:
-    """Whether the text holds a Chinese character."""
-    return _pattern(_HAN).search(text) is not None
-
-
-def count_han(text: str) -> int:
-    """Count the Chinese characters in the text."""
-    return len(_pattern(_HAN).findall(text))

@@ -14,12 +14,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordfield.base.checks import as_flag, spelled
-from wordfield.base.errors import InputError, OutputError, warn
+from wordfield.base import __version__
+from wordfield.base.errors import InputError, OutputError, as_flag, option_name, warn
 from wordfield.base.progress import Note, Progress, silent
-from wordfield.base.version import __version__
-from wordfield.base.writing import check_output, claiming, replacing
-from wordfield.training.settings import Means
+from wordfield.base.writing import check_output, replacing
+from wordfield.training.settings import RunOptions
 
 State = dict[str, NDArray[np.float32]]
 
@@ -54,10 +53,10 @@ class Checkpoint:
             if not resume and header["seconds"] > _WORTH_KEEPING_SECONDS:
                 raise OutputError(
                     f"{path} holds {header['seconds'] / 60:,.0f} minutes of an unfinished run. "
-                    f"Go on with {spelled('resume')}, or delete that file to start again."
+                    f"Go on with {option_name('resume')}, or delete that file to start again."
                 )
             if not resume:
-                progress(Note(f"Starting again. {spelled('resume')} would have gone on from {path}."))
+                progress(Note(f"Starting again. To go on from {path} instead, set", {"resume": True}))
         elif resume:
             progress(Note("There is no checkpoint to go on from, so training starts at the beginning."))
 
@@ -128,7 +127,7 @@ class Checkpoint:
         self._due = now + max(FIRST_SECONDS, min(seconds / 4, _LONGEST_SECONDS), (now - began) / _SAVING_SHARE)
         if self._is_interrupted:
             if is_saved:
-                self._progress(Note(f"Saved {self._path}. To go on, repeat the run with {spelled('resume')}."))
+                self._progress(Note(f"Saved {self._path}. To go on, repeat the run with", {"resume": True}))
             raise KeyboardInterrupt
 
     def _write(self, state: State, header: str) -> bool:
@@ -156,13 +155,12 @@ class Checkpoint:
 
 
 @contextmanager
-def checkpointing(means: Means, progress: Progress) -> Iterator[Checkpoint]:
-    """Keep other runs away from the checkpoint, and delete it if the block ends well."""
-    if means.checkpoint is None:
+def checkpointing(run_options: RunOptions, progress: Progress) -> Iterator[Checkpoint]:
+    """Open the checkpoint, and delete it if the block ends well."""
+    if run_options.checkpoint is None:
         yield Checkpoint()
         return
-    path = Path(means.checkpoint).expanduser()
+    path = Path(run_options.checkpoint).expanduser()
     check_output(path)
-    with claiming(path):
-        yield Checkpoint(path, means.resume, progress)
-        path.unlink(missing_ok=True)
+    yield Checkpoint(path, run_options.resume, progress)
+    path.unlink(missing_ok=True)

@@ -6,12 +6,11 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from wordfield.base.checks import spelled
-from wordfield.base.errors import SettingError
+from wordfield.base.errors import SettingError, option_name
 from wordfield.compute.threads import usable_cores
 from wordfield.text.corpus import Corpus
-from wordfield.text.tokenizers import PHRASE_THRESHOLD
-from wordfield.training.settings import WIDEST_WINDOW, Plan, Settings
+from wordfield.text.settings import PHRASE_THRESHOLD
+from wordfield.training.settings import MAX_WINDOW, Plan, Settings
 
 Value = TypeVar("Value")
 
@@ -41,10 +40,10 @@ def min_count(corpus: Corpus) -> int:
 def whole_window(corpus: Corpus) -> int:
     """Return the window that spans the longest line."""
     longest = int(np.diff(corpus.offsets).max())
-    if longest > WIDEST_WINDOW:
+    if longest > MAX_WINDOW:
         raise SettingError(
-            f"The window 'all' pairs every two tokens of a line, so it is limited to {WIDEST_WINDOW:,} tokens a line, "
-            f"and the longest has {longest:,}. Set {spelled('window')} to a number, or leave out such lines."
+            f"The window 'all' pairs every two tokens of a line, so it is limited to {MAX_WINDOW:,} tokens a line, "
+            f"and the longest has {longest:,}. Set {option_name('window')} to a number, or leave out such lines."
         )
     return longest - 1
 

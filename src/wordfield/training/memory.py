@@ -4,8 +4,7 @@ import math
 import os
 from contextlib import suppress
 
-from wordfield.base.checks import spelled
-from wordfield.base.errors import SettingError
+from wordfield.base.errors import SettingError, option_name
 from wordfield.compute.cgroups import cgroup_limits
 from wordfield.training.settings import Plan
 
@@ -32,12 +31,13 @@ def check_fits(words: int, ngrams: int, plan: Plan, given: int | None) -> None:
     needed = 2 * 4 * plan.dim * (2 * words + ngrams)
     limit, whose = usable_memory(), "this machine allows"
     if given and given < limit and plan.method != "glove":
-        limit, whose = given, f"{spelled('memory')} allows"
+        limit, whose = given, f"{option_name('memory')} allows"
     if needed > limit:
         rows = f"{words:,} words" + (f" and {ngrams:,} n-grams" if ngrams else "")
         raise SettingError(
             f"A model of {rows} in {plan.dim:,} dimensions needs {size_name(needed)} of memory, and {whose} "
-            f"{size_name(limit)}. Lower {spelled('dim')} or {spelled('max_words')}, or raise {spelled('min_count')}."
+            f"{size_name(limit)}. Lower {option_name('dim')} or {option_name('max_words')}, "
+            f"or raise {option_name('min_count')}."
         )
 
 

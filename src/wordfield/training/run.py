@@ -8,25 +8,25 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from wordfield.base.checks import spelled
-from wordfield.base.errors import SettingError, counted
+from wordfield.base.errors import SettingError, counted, option_name
 from wordfield.base.progress import Note, Progress
+from wordfield.sources.reader import Source
 from wordfield.text.corpus import Corpus, as_corpus
+from wordfield.text.options import TextOptions
 from wordfield.text.phrases import find_phrases, join_phrases
-from wordfield.text.sources import Source
-from wordfield.text.tokenizers import PHRASE_COUNT, PHRASE_THRESHOLD
+from wordfield.text.settings import PHRASE_COUNT, PHRASE_THRESHOLD
 from wordfield.training import defaults
 from wordfield.training.checkpoint import Checkpoint, checkpointing, digest
-from wordfield.training.epochs import Trainer, run_epochs
-from wordfield.training.glove_trainer import Glove
+from wordfield.training.glove.trainer import Glove
+from wordfield.training.loop import Trainer, run_epochs
 from wordfield.training.memory import check_fits, counts_memory
-from wordfield.training.network import Network
-from wordfield.training.settings import MOST_SOFTMAX_WORDS, Means, Plan, Settings
+from wordfield.training.settings import MAX_SOFTMAX_WORDS, Plan, RunOptions, Settings
 from wordfield.training.trained import Trained
-from wordfield.training.transfer import Transfer, inherited_reading
+from wordfield.training.transfer import Transfer
 from wordfield.training.vocabulary import Vocabulary
-from wordfield.training.word2vec import Word2vec
-from wordfield.vectors.epoch import Callback, Epoch, asks_to_stop
+from wordfield.training.word2vec.network import Network
+from wordfield.training.word2vec.trainer import Word2vec
+from wordfield.vectors.callbacks import Callback, Epoch, asks_to_stop
 from wordfield.vectors.matching import check_dim
 from wordfield.vectors.vectors import Vectors
 
@@ -52,7 +52,7 @@ class Run:
         """Train as planned, or until the callback asks to stop."""
         plan = self.plan
         self.checkpoint.identify(cache(self._identity))
-        progress(Note(f"Training {counted(len(self.vocabulary.words), 'word')} with {plan}"))
+        progress(Note(f"Training {counted(len(self.vocabulary.words), 'word')} with", plan.in_use()))
 
         def after_epoch(trained: Trained) -> bool:
             epoch = Epoch(len(trained.losses), plan.epochs, trained.losses[-1], self._vectors(deepcopy(trained)))
@@ -101,41 +101,44 @@ class Run:
 def preparing(
     source: Source | Corpus,
     settings: Settings,
-    means: Means,
+    run_options: RunOptions,
     init: Vectors | None,
-    reading: dict[str, Any],
+    options: TextOptions,
     progress: Progress,
 ) -> Iterator[Run]:
     """Prepare a run, holding its checkpoint and its cluster. The checkpoint is deleted if the block ends well."""
     with ExitStack() as stack:
-        checkpoint, cluster = stack.enter_context(checkpointing(means, progress)), None
-        if means.cluster:
+        checkpoint, cluster = stack.enter_context(checkpointing(run_options, progress)), None
+        if run_options.cluster:
             from wordfield.training.cluster.connection import connected
 
-            cluster = stack.enter_context(connected(means.cluster, means.workers, settings.threads, progress))
+            cluster = stack.enter_context(
+                connected(run_options.cluster, run_options.workers, settings.threads, progress)
+            )
             settings = replace(settings, threads=cluster.threads)
-        run = prepare(source, settings, init, reading, progress, cluster)
-        yield replace(run, checkpoint=checkpoint, memory=means.memory_bytes())
+        run = prepare(source, settings, init, options, progress, cluster)
+        yield replace(run, checkpoint=checkpoint, memory=run_options.memory_bytes())
 
 
 def prepare(
     source: Source | Corpus,
     settings: Settings,
     init: Vectors | None,
-    reading: dict[str, Any],
+    options: TextOptions,
     progress: Progress,
     cluster: "Cluster | None" = None,
 ) -> Run:
     """Read the text, and choose the words and the settings."""
     if init is not None:
         settings = replace(settings, dim=check_dim(init, settings.dim))
-        reading = reading if isinstance(source, Corpus) else inherited_reading(init, reading)
+        if init.tokenizer and options.tokenizer is None and not isinstance(source, Corpus):
+            options = replace(options, tokenizer=init.tokenizer, punctuation=False)
     pairs, spread = list(init.phrases) if init is not None else [], None
     if cluster and not (pairs or settings.phrases or settings.window == "all"):  # Those look at all lines.
         from wordfield.training.cluster.shares import read_spread
 
-        spread = read_spread(cluster, source, reading, settings.method == "glove", progress)
-    corpus = spread.corpus if spread else as_corpus(source, progress, reading)
+        spread = read_spread(cluster, source, options, settings.method == "glove", progress)
+    corpus = spread.corpus if spread else as_corpus(source, options, progress)
     if settings.phrases:
         threshold = PHRASE_THRESHOLD if settings.phrase_threshold is None else settings.phrase_threshold
         found = find_phrases(corpus, threshold, max(PHRASE_COUNT, settings.min_count or defaults.min_count(corpus)))
@@ -145,10 +148,11 @@ def prepare(
     if pairs:
         corpus = join_phrases(corpus, pairs)
     vocabulary = Vocabulary.select(corpus, settings.min_count, settings.max_words)
-    if settings.loss == "softmax" and len(vocabulary.words) > MOST_SOFTMAX_WORDS:
+    if settings.loss == "softmax" and len(vocabulary.words) > MAX_SOFTMAX_WORDS:
         raise SettingError(
-            f"The softmax scores every word at every step, so it is limited to {MOST_SOFTMAX_WORDS:,} words, and this "
-            f"text has {len(vocabulary.words):,}. Use --loss negative or hierarchical, or set {spelled('max_words')}."
+            f"The softmax scores every word at every step, so it is limited to {MAX_SOFTMAX_WORDS:,} words, and this "
+            f"text has {len(vocabulary.words):,}. Use --loss negative or hierarchical, "
+            f"or set {option_name('max_words')}."
         )
     transfer = None if init is None else Transfer(init, vocabulary, corpus.tokenizer, progress)
     plan = defaults.adapt(settings, corpus, vocabulary.min_count, vocabulary.counts, has_start=init is not None)

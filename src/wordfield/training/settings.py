@@ -5,16 +5,16 @@ import re
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from wordfield.base.checks import as_flag, check_choice, check_integer, check_number, check_rate, spelled
-from wordfield.base.errors import SettingError
-from wordfield.base.limits import MOST_TRAINED_DIM
+from wordfield.base.checks import check_choice, check_integer, check_number, check_rate
+from wordfield.base.errors import SettingError, option_name
+from wordfield.base.limits import MAX_TRAINED_DIM
 
 Method = Literal["skipgram", "cbow", "glove"]
 Loss = Literal["negative", "hierarchical", "softmax"]
 Window = int | Literal["all"]
 
-MOST_SOFTMAX_WORDS = 5_000
-WIDEST_WINDOW = 10_000
+MAX_SOFTMAX_WORDS = 5_000
+MAX_WINDOW = 10_000
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,8 @@ class Settings:
         check_integer("min_n", self.min_n, 1, 100)
         check_integer("max_n", self.max_n, self.min_n or 1, 100)
         check_number("phrase_threshold", self.phrase_threshold, -1, 1)
-        check_integer("dim", self.dim, 1, MOST_TRAINED_DIM)
-        check_integer("window", None if self.window == "all" else self.window, 1, WIDEST_WINDOW)
+        check_integer("dim", self.dim, 1, MAX_TRAINED_DIM)
+        check_integer("window", None if self.window == "all" else self.window, 1, MAX_WINDOW)
         check_integer("negative", self.negative, 1, 1_000)
         check_number("sample", self.sample, 0, 1)
         check_number("noise_power", self.noise_power, -2, 2)
@@ -62,7 +62,7 @@ class Settings:
         check_integer("seed", self.seed, 0)
         for name, need in self.unused().items():
             if getattr(self, name) is not None and getattr(self, name) is not False:
-                raise SettingError(f"{spelled(name)} applies only with {need}.")
+                raise SettingError(f"{option_name(name)} applies only with {need}.")
 
     def unused(self) -> dict[str, str]:
         """Name the settings that play no part in this kind of run, each with what it would need."""
@@ -77,7 +77,7 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Means:
+class RunOptions:
     """What a run may use. Unlike its settings, these are not saved with the vectors."""
 
     checkpoint: str | os.PathLike[str] | None = None
@@ -88,11 +88,11 @@ class Means:
 
     def __post_init__(self) -> None:
         if self.resume and self.checkpoint is None:
-            raise SettingError("resume=True needs checkpoint=, the file that the earlier run was given.")
+            raise SettingError("resume=True needs output= or checkpoint=, the file that the earlier run was given.")
         self.memory_bytes()
         check_integer("workers", self.workers, 1, 1_024)
         if self.workers and not self.cluster:
-            raise SettingError(f"{spelled('workers')} applies only with {spelled('cluster')}.")
+            raise SettingError(f"{option_name('workers')} applies only with {option_name('cluster')}.")
 
     def memory_bytes(self) -> int | None:
         """Read a size such as 500M, 2G or 1.5 GB. A bare number counts bytes."""
@@ -101,7 +101,9 @@ class Means:
         size = re.fullmatch(r"(\d+\.?\d*|\.\d+) *([kmgt]?)i?b?", str(self.memory).strip().lower())
         count = int(float(size[1]) * 1024 ** " kmgt".index(size[2] or " ")) if size else 0
         if count < 1 << 20:
-            raise SettingError(f"{spelled('memory')} must be a size from 1M, such as 500M or 2G, not {self.memory!r}.")
+            raise SettingError(
+                f"{option_name('memory')} must be a size from 1M, such as 500M or 2G, not {self.memory!r}."
+            )
         return count
 
 
@@ -142,7 +144,3 @@ class Plan:
         if given.pop("whole_lines", False):
             given["window"] = "all"
         return {name: value for name, value in given.items() if name not in unused}
-
-    def __str__(self) -> str:
-        flags = {as_flag(name): value for name, value in self.in_use().items()}
-        return " ".join(flag if value is True else f"{flag} {value}" for flag, value in flags.items())

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from wordfield.base.batches import slices
+from wordfield.base.arrays import Floats, slices
 from wordfield.compute.simd import aligned_rows
 from wordfield.training.settings import Plan
 from wordfield.vectors.predictor import Predictor
-from wordfield.vectors.search import Floats, unit
+from wordfield.vectors.storage import Storage, unit
 from wordfield.vectors.subwords import Subwords
 
 _BATCH_ROWS = 1 << 12  # So that no step needs a second matrix.
@@ -72,4 +72,4 @@ class Trained:
             if evened and is_large and not subwords:
                 predictor = replace(predictor, unwhitening=whiten(matrix, evened))
         subwords = subwords and replace(subwords, matrix=subwords.matrix.astype(np.float16))  # Most of a file's size.
-        return {"matrix": matrix, "predictor": predictor, "subwords": subwords, "losses": self.losses}
+        return {"matrix": Storage(matrix), "predictor": predictor, "subwords": subwords, "losses": self.losses}

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from wordfield.base.arrays import Floats
 from wordfield.base.errors import counted
 from wordfield.base.progress import Note, Progress
 from wordfield.text.tokenizers import Tokenizer
@@ -13,20 +14,13 @@ from wordfield.training.settings import Plan
 from wordfield.training.trained import Trained
 from wordfield.training.vocabulary import Vocabulary
 from wordfield.vectors.matching import match_words
-from wordfield.vectors.search import Floats, unit
+from wordfield.vectors.storage import Storage, unit
 from wordfield.vectors.vectors import Vectors
 
 _LENGTH = 3.0  # About that of a trained vector. Files have any scale, and the learning rate suits this one.
 # A word trained on this often goes half of the way that training took it.
 _HALF_TRUST = {"skipgram": 200, "cbow": 600, "glove": 800}
-_FEWEST_FOR_DRIFT = 5
-
-
-def inherited_reading(init: Vectors, reading: dict[str, Any]) -> dict[str, Any]:
-    """Cut new text as the model's own was cut, unless told otherwise."""
-    if init.tokenizer is None or "tokenizer" in reading:
-        return reading
-    return {"tokenizer": init.tokenizer, "punctuation": False} | reading
+_MIN_FOR_DRIFT = 5
 
 
 class Transfer:
@@ -40,7 +34,7 @@ class Transfer:
         self._kept = np.setdiff1d(np.arange(len(old)), rows)
         added = counted(int((rows < 0).sum()), "new word")
         progress(Note(f"{matched} Adding {added}, and keeping {len(self._kept):,} that it lacks."))
-        self.start: Floats = _LENGTH * unit(old.matrix[rows]) * self._is_old[:, None]
+        self.start: Floats = _LENGTH * unit(old.storage[rows]) * self._is_old[:, None]
 
     def finish(self, trained: Trained, plan: Plan) -> dict[str, Any]:
         """Return the arguments of `Vectors`: the text's words, then the old words that it lacks."""
@@ -50,19 +44,19 @@ class Transfer:
         growth = _usual(np.linalg.norm(trained.inputs, axis=1)[is_anchored]) / _LENGTH
         change = trained.inputs / np.float32(growth) - self.start
         # What all trained words gained says only that they were trained, and would set them apart from the rest.
-        drift = change[is_old].mean(axis=0) * (is_old.sum() >= _FEWEST_FOR_DRIFT)
+        drift = change[is_old].mean(axis=0) * (is_old.sum() >= _MIN_FOR_DRIFT)
         # How far a word went that way tells its frequency, and the commonest go backwards. Each loses its own part.
         change -= np.where(is_anchored[:, None], np.outer(change @ unit(drift), unit(drift)), drift)
         seen = counts * keep_chances(counts, plan.sample)  # For GloVe, it stands in for the cap on weights.
         trust = np.where(is_anchored, seen / (seen + _HALF_TRUST[plan.method]), 1).astype(np.float32)
-        lengths = np.linalg.norm(old.matrix[self._rows], axis=1)
+        lengths = np.linalg.norm(old.storage[self._rows], axis=1)
         usual = _usual(lengths[is_anchored])
         adapted = unit(self.start + trust[:, None] * change) * np.where(is_anchored, lengths, usual)[:, None]
 
         words = self._vocabulary.words + self._kept_words()
         matrix = np.empty((len(words), old.dim), np.float32)
         matrix[: len(counts)] = adapted
-        np.take(old.matrix, self._kept, axis=0, out=matrix[len(counts) :], mode="clip")  # The mode spares a copy.
+        np.take(old.storage[:], self._kept, axis=0, out=matrix[len(counts) :], mode="clip")  # The mode spares a copy.
         old_counts = np.zeros(len(old), np.int64) if old.counts is None else old.counts
         counts = np.concatenate([counts + is_old * old_counts[self._rows], old_counts[self._kept]])
         scale = np.float32(_LENGTH / usual)
@@ -70,10 +64,16 @@ class Transfer:
         predictor = replace(trained.predictor, outputs=outputs, shift=drift / scale)
         subwords = old.subwords
         if plan.subwords and not subwords:
-            from wordfield.training.bags import Ngrams
+            from wordfield.training.word2vec.bags import Ngrams
 
             subwords = Ngrams.select(words, counts, plan).averaged(matrix)
-        return {"words": words, "matrix": matrix, "counts": counts, "predictor": predictor, "subwords": subwords}
+        return {
+            "words": words,
+            "matrix": Storage(matrix),
+            "counts": counts,
+            "predictor": predictor,
+            "subwords": subwords,
+        }
 
     def _kept_words(self) -> list[str]:
         """Spell the old words as queries will be spelled, where that loses none of them."""

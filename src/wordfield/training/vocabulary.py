@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordfield.base.checks import spelled
-from wordfield.base.errors import InputError, counted
+from wordfield.base.arrays import Ids, Offsets
+from wordfield.base.errors import InputError, counted, option_name
 from wordfield.text.corpus import Corpus
-from wordfield.text.lexicon import Ids, Offsets
 from wordfield.training import defaults
 
 DROPPED = -1
@@ -48,7 +47,7 @@ class Vocabulary:
         if not _has_neighbours(corpus, corpus.counts > 0):
             raise InputError(
                 f"There is nothing to learn from: no line holds more than one token (the first is "
-                f"{corpus.spell([0])[0][:60]!r}). Put a sentence on each line. In Python, pass sentences as "
+                f"{corpus.decode([0])[0][:60]!r}). Put a sentence on each line. In Python, pass sentences as "
                 "strings or as lists of words; for Chinese, use --tokenizer words or han."
             )
         is_kept = corpus.counts >= max(min_count, 1)
@@ -56,7 +55,7 @@ class Vocabulary:
             problem = "No line holds two words that occur" if is_kept.any() else "No word occurs"
             raise InputError(
                 f"{problem} {min_count:,} times: the corpus has {counted(corpus.counts.sum(), 'token')}, and the "
-                f"highest count is {corpus.counts.max():,}. Lower {spelled('min_count')}."
+                f"highest count is {corpus.counts.max():,}. Lower {option_name('min_count')}."
             )
         ids = corpus.commonest(min_count)
         if max_words and max_words < len(ids):
@@ -64,9 +63,9 @@ class Vocabulary:
             ids = ids[:max_words]
             if not _has_neighbours(corpus, is_kept):
                 raise InputError(
-                    f"No line holds two of the {max_words:,} commonest words. Raise {spelled('max_words')}."
+                    f"No line holds two of the {max_words:,} commonest words. Raise {option_name('max_words')}."
                 )
-        return cls(corpus.spell(ids), corpus.counts[ids], ids, min_count)
+        return cls(corpus.decode(ids), corpus.counts[ids], ids, min_count)
 
     def text(self, corpus: Corpus) -> Text:
         """Link the corpus's ids to the rows."""

@@ -1,59 +1,39 @@
-"""A file of the words or items to choose from."""
+"""The words that a query may choose among."""
 
 import os
-import re
-from collections.abc import Container, Iterable
-from pathlib import Path
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import Any
 
-from wordfield.base.decoding import Decoding, read_lines
-from wordfield.base.progress import Note, Progress
-from wordfield.text.columns import Table
-from wordfield.text.files import has_table_suffix
-from wordfield.text.sources import Reader
-from wordfield.text.word_tables import COUNTS, IDS, ITEMS, LIST_HINTS, WORDS, Listed, listed_columns, named, unclear
+import numpy as np
 
-if TYPE_CHECKING:
-    from wordfield.vectors.vectors import Vectors
+from wordfield.base.errors import SettingError, counted, listing, warn
+from wordfield.base.progress import Progress, silent
+from wordfield.base.writing import File
+from wordfield.sources.options import ReadOptions
+from wordfield.sources.tables.cells import as_id
+from wordfield.vectors.embeddings import Embeddings
+from wordfield.vectors.storage import Storage
 
-_DRESSED = re.compile(r'"(.+)"|(\d+)\.0')  # As R writes a string, and pandas a whole number beside a missing one.
+Among = File | Iterable[Any] | None  # A string is always a path.
 
 
-def listed_words(vectors: "Vectors", file: str | os.PathLike[str], decoding: Decoding, progress: Progress) -> list[str]:
-    """Return a text file's lines, or the column of a table that holds the model's words."""
-    path, rows = Path(file).expanduser(), vectors.lookup.rows
-    if not has_table_suffix(path):
-        return _trimmed(read_lines(path, decoding), rows)
-    words: list[str] = []
-    for table in Reader(decoding=decoding, progress=progress, hints=LIST_HINTS).tables(path):
-        listed = listed_columns(table, of_ids=True)
-        columns = [Listed(name, list(dict.fromkeys(_trimmed(cells, rows)))) for name, cells in listed]
-        if len(columns) > 1:
-            columns = [_column_of_ids(table, columns, vectors)]
-            progress(Note(f"{table.name}: choosing among those in {columns[0].name!r}."))
-        words += [word for column in columns for word in column.cells if word in rows or word not in table.columns]
-    return words
+def candidates(
+    vectors: Embeddings, among: Among, options: ReadOptions | None = None, progress: Progress = silent
+) -> Embeddings:
+    """Return the vectors of the words to choose from."""
+    if among is None:
+        return vectors
+    if isinstance(among, str | os.PathLike):
+        from wordfield.sources.among import listed_words
 
-
-def _column_of_ids(table: Table, columns: list[Listed], vectors: "Vectors") -> Listed:
-    """Go by the header as well as the cells: where ids are numbers, any quantity or price may pass for one."""
-    labelled = named(columns, ITEMS, WORDS, IDS)
-    columns = [
-        one for one in columns if one in labelled or not (one.holds_numbers and (labelled or named([one], COUNTS)))
-    ] or columns
-    known = [sum(word in vectors for word in column.cells) for column in columns]
-    fitting = [column for column, count in zip(columns, known, strict=True) if 2 * count >= max(known)]
-    first, *others = named(fitting, ITEMS, WORDS, IDS) or fitting
-    if max(known) and any(other.cells != first.cells for other in others):
-        raise unclear(table, [first, *others], "item")
-    return first
-
-
-def _trimmed(cells: Iterable[str], known: Container[str]) -> list[str]:
-    """Drop empty cells, and what stands around any word that is unknown with it."""
-    return [cell if cell in known else _bare(cell.strip(), known) for cell in cells if cell.strip()]
-
-
-def _bare(word: str, known: Container[str]) -> str:
-    parts = _DRESSED.fullmatch(word)
-    return inner if parts and word not in known and (inner := parts[1] or parts[2]) in known else word
+        listed = listed_words(among, vectors.lookup.rows, options or ReadOptions(), progress)
+        given = [word if word in vectors else vectors.spelling(word, any_case=True) for word in listed]
+    else:
+        given = [str(word) for word in map(as_id, among) if word]
+    matrix, known = vectors.look_up(given)
+    if not known.any():
+        raise SettingError(f"None of the {counted(len(given), 'word')} to choose among is in the vocabulary.")
+    if missing := [given[i] for i in np.flatnonzero(~known)]:
+        warn(f"Left out {counted(len(missing), 'unknown word')} of those to choose among: {listing(missing, 5)}.")
+    places = {vectors.spelling(given[i]): i for i in np.flatnonzero(known)}
+    return Embeddings(places, Storage(matrix[list(places.values())]))

@@ -9,26 +9,28 @@ from typing import get_args
 
 import numpy as np
 
+from wordfield.base.arrays import Floats
 from wordfield.base.checks import check_choice
-from wordfield.vectors.rules import Rule
-from wordfield.vectors.search import Floats, Score, cosines, unit
+from wordfield.vectors.search import Score, cosine_score
+from wordfield.vectors.settings import Rule
+from wordfield.vectors.storage import Storage, unit
 
 _EPSILON = 1e-6
 
 
-def analogy_score(rule: Rule, a: Floats, b: Floats, c: Floats, matrix: Floats, scales: Floats) -> Score:
-    """Score the rows of a matrix, with inverse norms `scales`, for questions given as rows of a, b and c."""
+def analogy_score(rule: Rule, a: Floats, b: Floats, c: Floats, storage: Storage) -> Score:
+    """Score the stored rows for questions given as rows of a, b and c."""
     check_choice("rule", rule, get_args(Rule))
     if rule == "offset":
+        storage.inverse_norms()  # Refuses NaN.
         directions = unit(b - a)
-        return lambda queries, rows: _offset(directions[queries], c[queries], matrix[rows])
-    a, b, c = unit(a), unit(b), unit(c)
+        return lambda queries, rows: _offset(directions[queries], c[queries], storage[rows])
     if rule == "add":
-        targets = unit(b - a + c)
-        return lambda queries, rows: cosines(targets[queries], matrix[rows], scales[rows])
+        return cosine_score(unit(unit(b) - unit(a) + unit(c)), storage)
+    cosines = [cosine_score(unit(side), storage) for side in (a, b, c)]
 
     def multiplied(queries: slice, rows: slice) -> Floats:
-        near_a, near_b, near_c = ((1 + cosines(side[queries], matrix[rows], scales[rows])) / 2 for side in (a, b, c))
+        near_a, near_b, near_c = ((1 + cosine(queries, rows)) / 2 for cosine in cosines)
         return np.asarray(near_b * near_c / (near_a + _EPSILON), np.float32)
 
     return multiplied

@@ -1,21 +1,18 @@
 """Vectors to and from the objects of gensim and PyTorch. Each side gets its own copy."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from wordfield.base.errors import SettingError
-from wordfield.base.extras import require
+from wordfield.base.errors import SettingError, require
+from wordfield.vectors.embeddings import Embeddings
 from wordfield.vectors.subwords import Subwords
 
-if TYPE_CHECKING:
-    from wordfield.vectors.vectors import Vectors
 
-
-def to_gensim(vectors: "Vectors") -> Any:
+def to_gensim(vectors: Embeddings) -> Any:
     """Return `KeyedVectors`."""
     keyed = require("gensim", "to_gensim").models.KeyedVectors(vectors.dim)
-    keyed.index_to_key, keyed.vectors = list(vectors.words), vectors.matrix.copy()
+    keyed.index_to_key, keyed.vectors = list(vectors.words), vectors.storage[:].copy()
     keyed.key_to_index, keyed.next_index = dict(vectors.lookup.rows), len(vectors)
     if vectors.counts is not None:
         keyed.expandos["count"] = vectors.counts.copy()
@@ -33,15 +30,15 @@ def from_gensim(model: Any) -> dict[str, Any]:
     has_ngrams = getattr(keyed, "bucket", 0) and keyed.max_n
     return {
         "words": list(map(str, keyed.index_to_key)),
-        "matrix": keyed.vectors.copy(),
+        "matrix": keyed.vectors,
         "counts": None if counts is None else counts.copy(),
         "subwords": Subwords(keyed.vectors_ngrams.copy(), keyed.min_n, keyed.max_n) if has_ngrams else None,
     }
 
 
-def to_torch(vectors: "Vectors", freeze: bool) -> tuple[Any, dict[str, int]]:
+def to_torch(vectors: Embeddings, freeze: bool) -> tuple[Any, dict[str, int]]:
     """Return an `Embedding` whose row 0 is padding, and the row of each word."""
     torch = require("torch", "to_torch (the extra `neural`)")
-    weights = torch.from_numpy(np.concatenate([np.zeros((1, vectors.dim), np.float32), vectors.matrix]))
+    weights = torch.from_numpy(np.concatenate([np.zeros((1, vectors.dim), np.float32), vectors.storage[:]]))
     embedding = torch.nn.Embedding.from_pretrained(weights, freeze=freeze, padding_idx=0)
     return embedding, {word: row for row, word in enumerate(vectors.words, 1)}

@@ -10,21 +10,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordfield.base.batches import slices
-from wordfield.base.checks import check_integer, spelled
-from wordfield.base.errors import InputError, SettingError, counted, warn
-from wordfield.vectors.search import Floats, unit
+from wordfield.base.arrays import Floats, slices
+from wordfield.base.checks import check_integer
+from wordfield.base.errors import InputError, SettingError, counted, option_name, warn
+from wordfield.vectors.storage import Storage, unit
 from wordfield.vectors.vectors import Vectors
 
 _ANCHORS = 10_000  # The commonest shared words fix the rotation.
 _STEADY_SHARE = 0.8  # Of those, the share that moved least fixes it again.
 _SMALLEST_BAND = 400
-_LEAST_SPREAD = 0.01
+_MIN_SPREAD = 0.01
 _BATCH_ROWS = 1 << 14
 # Where one set was adapted from the other, distances are smaller, and fall steeply from the commonest word on.
 _STILL = 0.02
 _SMALLEST_ADAPTED_BAND = 40
-_LEAST_ADAPTED_SPREAD = 0.001
+_MIN_ADAPTED_SPREAD = 0.001
 
 
 class Change(NamedTuple):
@@ -54,10 +54,10 @@ def compare(a: Vectors, b: Vectors, topn: int, neighbours: int, min_count: int |
     check_integer("neighbours", neighbours, 1)
     check_integer("min_count", min_count, 1)
     rows_a, rows_b = _shared_rows(a, b)
-    rotation = _align(unit(a.matrix[rows_a[:_ANCHORS]]), unit(b.matrix[rows_b[:_ANCHORS]]))
-    aligned = Vectors(a.words, a.matrix @ rotation, a.counts, tokenizer=a.tokenizer, phrases=a.phrases)
+    rotation = _align(unit(a.storage[rows_a[:_ANCHORS]]), unit(b.storage[rows_b[:_ANCHORS]]))
+    aligned = Vectors(a.words, Storage(a.storage[:] @ rotation), a.counts, tokenizer=a.tokenizer, phrases=a.phrases)
     batches = slices(len(rows_a), _BATCH_ROWS)
-    distances = np.concatenate([_distances(aligned.matrix[rows_a[some]], b.matrix[rows_b[some]]) for some in batches])
+    distances = np.concatenate([_distances(aligned.storage[rows_a[some]], b.storage[rows_b[some]]) for some in batches])
     added = _counts(b, rows_b) - _counts(a, rows_a)
     if (added.min() >= 0 or added.max() <= 0) and _rarest_stayed(a, b, rows_a, rows_b):  # As `init` leaves them.
         scores = _adapted_scores(distances, np.abs(added))
@@ -68,7 +68,7 @@ def compare(a: Vectors, b: Vectors, topn: int, neighbours: int, min_count: int |
     if min_count is not None:
         counts = [side.counts[rows[order]] for side, rows in ((a, rows_a), (b, rows_b)) if side.counts is not None]
         if not counts:
-            raise SettingError(f"These vectors have no counts. Leave out {spelled('min_count')}, and use --limit.")
+            raise SettingError(f"These vectors have no counts. Leave out {option_name('min_count')}, and use --limit.")
         order = order[np.min(counts, axis=0) >= min_count]
     order = order[:topn]
     words = [a.words[row] for row in rows_a.tolist()]
@@ -122,7 +122,7 @@ def _distances(a: Floats, b: Floats) -> Floats:
 def _rarest_stayed(a: Vectors, b: Vectors, rows_a: NDArray[np.intp], rows_b: NDArray[np.intp]) -> bool:
     """Whether the rarest words are at the same places on both sides, with no rotation."""
     rarest = slice(-min(len(rows_a) // 2, _ANCHORS), None)
-    return a.dim == b.dim and bool(np.median(_distances(a.matrix[rows_a[rarest]], b.matrix[rows_b[rarest]])) < _STILL)
+    return a.dim == b.dim and bool(np.median(_distances(a.storage[rows_a[rarest]], b.storage[rows_b[rarest]])) < _STILL)
 
 
 def _counts(vectors: Vectors, rows: NDArray[np.intp]) -> NDArray[np.int64]:
@@ -133,14 +133,14 @@ def _scores(distances: Floats) -> NDArray[np.float64]:
     """Scale each distance so that, among words of like frequency, the median is 0 and the 90th percentile 1."""
     # Barely trained words all point one way and so seem steady. No band is trusted more than a commoner one.
     middles, levels = _bands(distances, _SMALLEST_BAND)
-    return _scaled(distances, middles, np.maximum.accumulate(levels, axis=1), _LEAST_SPREAD)
+    return _scaled(distances, middles, np.maximum.accumulate(levels, axis=1), _MIN_SPREAD)
 
 
 def _adapted_scores(distances: Floats, added_counts: NDArray[np.int64]) -> NDArray[np.float64]:
     """Do the same by frequency in the new text, since adapting moves a word farther the more often it is there."""
     order = np.argsort(-added_counts, kind="stable")
     scores = np.empty(len(order))
-    scores[order] = _scaled(distances[order], *_bands(distances[order], _SMALLEST_ADAPTED_BAND), _LEAST_ADAPTED_SPREAD)
+    scores[order] = _scaled(distances[order], *_bands(distances[order], _SMALLEST_ADAPTED_BAND), _MIN_ADAPTED_SPREAD)
     return scores
 
 

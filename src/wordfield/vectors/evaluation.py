@@ -2,28 +2,52 @@
 
 from collections import defaultdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Literal, NotRequired, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wordfield.base.checks import check_integer
-from wordfield.base.decoding import Decoding
+from wordfield.sources.options import ReadOptions
 from wordfield.vectors.analogies import analogy_score
-from wordfield.vectors.question_files import read_items
-from wordfield.vectors.rules import Rule
-from wordfield.vectors.search import best_rows, unit
+from wordfield.vectors.embeddings import Embeddings
+from wordfield.vectors.search import top_k
+from wordfield.vectors.settings import Rule
+from wordfield.vectors.storage import unit
 
-if TYPE_CHECKING:
-    from wordfield.vectors.vectors import Vectors
+
+class Scores(TypedDict):
+    """Accuracy for analogies, or Spearman's correlation for pairs, on the `covered` items: those with known words."""
+
+    score: float | None
+    pearson: NotRequired[float | None]
+    coverage: float
+    covered: int
+    total: int
+
+
+class Section(Scores):
+    """The scores on a part of the file."""
+
+    name: str
+
+
+class Evaluation(Scores):
+    """The scores on a whole file."""
+
+    file: str
+    kind: Literal["analogies", "pairs"]
+    sections: list[Section]
 
 
 def evaluate(
-    vectors: "Vectors", path: Path, restrict_vocab: int | None, case_sensitive: bool, rule: Rule, decoding: Decoding
-) -> dict[str, Any]:
+    vectors: Embeddings, path: Path, restrict_vocab: int | None, case_sensitive: bool, rule: Rule, options: ReadOptions
+) -> Evaluation:
     """Score the items whose words are all known, over the whole file and by section."""
     check_integer("restrict_vocab", restrict_vocab, 1)
-    kind, items = read_items(path, decoding)
+    from wordfield.sources.questions import read_items
+
+    kind, items = read_items(path, options.decoding)
     fold = str if case_sensitive else str.upper
     asked = {fold(word) for item in items for word in item.words}
     pool = vectors.words[:restrict_vocab]
@@ -34,33 +58,36 @@ def evaluate(
     covered = [item for item in items if all(fold(word) in spellings for word in item.words)]
     rows = [[spellings[fold(word)] for word in item.words] for item in covered]
     firsts = np.array([[some[0] for some in item] for item in rows], np.intp).reshape(-1, len(items[0].words))
-    sides = [vectors.matrix[column] for column in firsts.T]
+    sides = [vectors.storage[column] for column in firsts.T]
 
     if kind == "pairs":
         outcomes = np.vecdot(unit(sides[0]), unit(sides[1]))
     else:
-        score = analogy_score(rule, sides[0], sides[1], sides[2], vectors.matrix, vectors.inverse_norms)
-        answers = best_rows(score, [a + b + c for a, b, c, _ in rows], len(pool), 1)
-        outcomes = np.array([bool(best) and best[0][0] in item[3] for best, item in zip(answers, rows, strict=True)])
+        score = analogy_score(rule, sides[0], sides[1], sides[2], vectors.storage)
+        best, scores = top_k(score, [a + b + c for a, b, c, _ in rows], len(pool), 1)
+        answers = np.where(scores > -np.inf, best, -1)[:, 0].tolist()
+        outcomes = np.array([answer in item[3] for answer, item in zip(answers, rows, strict=True)])
     expected = np.array([item.score for item in covered])
 
-    def summary(section: str | None) -> dict[str, Any]:
+    def summary(section: str | None) -> Scores:
         total = sum(section in (None, item.section) for item in items)
         inside = np.array([section in (None, item.section) for item in covered], bool)
         count = int(inside.sum())
+        scores: Scores = {"score": None, "coverage": count / total, "covered": count, "total": total}
         if kind == "pairs":
-            figures = _correlations(outcomes[inside], expected[inside])
-        else:
-            figures = {"score": float(outcomes[inside].mean()) if count else None}
-        return {**figures, "coverage": count / total, "covered": count, "total": total}
+            scores["score"], scores["pearson"] = _correlations(outcomes[inside], expected[inside])
+        elif count:
+            scores["score"] = float(outcomes[inside].mean())
+        return scores
 
-    sections = [{"name": name, **summary(name)} for name in dict.fromkeys(item.section for item in items) if name]
+    names = dict.fromkeys(item.section for item in items if item.section)
+    sections: list[Section] = [{"name": name, **summary(name)} for name in names]
     return {"file": str(path), "kind": kind, **summary(None), "sections": sections}
 
 
-def _correlations(cosines: NDArray[Any], scores: NDArray[Any]) -> dict[str, float | None]:
+def _correlations(cosines: NDArray[Any], scores: NDArray[Any]) -> tuple[float | None, float | None]:
     if min(len(set(cosines)), len(set(scores))) < 2:
-        return {"score": None, "pearson": None}
+        return None, None
     from scipy.stats import spearmanr
 
-    return {"score": float(spearmanr(cosines, scores).statistic), "pearson": float(np.corrcoef(cosines, scores)[0, 1])}
+    return float(spearmanr(cosines, scores).statistic), float(np.corrcoef(cosines, scores)[0, 1])

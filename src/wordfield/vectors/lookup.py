@@ -3,7 +3,8 @@
 from functools import cached_property
 
 from wordfield.base.errors import SettingError, UnknownWordError
-from wordfield.text.tokenizers import PHRASE_JOINER, Tokenizer
+from wordfield.text.settings import PHRASE_JOINER
+from wordfield.text.tokenizers import Tokenizer
 
 _SCANS = 8  # Look-ups that scan the list. A command that asks for a word or two never pays for the index.
 

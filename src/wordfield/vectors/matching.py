@@ -3,20 +3,19 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from wordfield.base.checks import spelled
-from wordfield.base.errors import InputError, SettingError, counted
+from wordfield.base.errors import InputError, SettingError, counted, option_name
 from wordfield.text.tokenizers import Tokenizer
-from wordfield.vectors.vectors import Vectors
+from wordfield.vectors.embeddings import Embeddings
 
 
-def check_dim(old: Vectors, dim: int | None) -> int:
+def check_dim(old: Embeddings, dim: int | None) -> int:
     """Return the vectors' dimension, and refuse any other."""
     if dim not in (None, old.dim):
-        raise SettingError(f"The vectors to start from have dimension {old.dim}. Leave out {spelled('dim')}.")
+        raise SettingError(f"The vectors to start from have dimension {old.dim}. Leave out {option_name('dim')}.")
     return old.dim
 
 
-def any_case_rows(old: Vectors, words: list[str], tokenizer: Tokenizer) -> NDArray[np.intp]:
+def any_case_rows(old: Embeddings, words: list[str], tokenizer: Tokenizer) -> NDArray[np.intp]:
     """Return each word's row, in another case if need be, or -1."""
     rows = np.array([old.lookup.rows.get(word, -1) for word in words], np.intp)
     if tokenizer.name != "whitespace":  # Ids match exactly.
@@ -25,7 +24,7 @@ def any_case_rows(old: Vectors, words: list[str], tokenizer: Tokenizer) -> NDArr
     return rows
 
 
-def match_words(old: Vectors, words: list[str], tokenizer: Tokenizer) -> tuple[NDArray[np.intp], str]:
+def match_words(old: Embeddings, words: list[str], tokenizer: Tokenizer) -> tuple[NDArray[np.intp], str]:
     """Return `any_case_rows`, and a sentence that says how many words have one."""
     rows, exact = any_case_rows(old, words, tokenizer), sum(word in old.lookup.rows for word in words)
     matched = np.count_nonzero(rows >= 0)

@@ -1,102 +1,44 @@
-"""Nearest-neighbour queries: words, raw vectors and weights in; rankings out."""
+"""The nearest neighbours of every word, found and written a block at a time."""
 
-from collections.abc import Iterable, Sequence
-from numbers import Real
-from typing import TYPE_CHECKING, Any, NamedTuple
+import time
+from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
+from wordfield.base.arrays import slices
 from wordfield.base.checks import check_integer
-from wordfield.base.errors import SettingError, counted, listing, warn
-from wordfield.vectors.search import Floats, Score, best_rows, cosines, unit
+from wordfield.base.progress import Note, Progress, time_left
+from wordfield.formats import neighbour_table
+from wordfield.formats.neighbour_table import Block
+from wordfield.vectors.embeddings import Embeddings
+from wordfield.vectors.search import BLOCK_QUERIES, nearest
+from wordfield.vectors.storage import Storage
 
-if TYPE_CHECKING:
-    from wordfield.vectors.vectors import Vectors
-
-Terms = str | Iterable[Any]  # A word, a vector, a (word or vector, weight) pair, or a list of those.
-Ranking = list[tuple[str, float]]
-
-
-class Query(NamedTuple):
-    """A direction, and the words that it was made from, which are never its neighbours."""
-
-    direction: Floats
-    words: list[str]
+_MAX_BLOCK_ROWS = 1 << 20  # Of the table, however many neighbours are asked for.
+_REPORT_SECONDS = 10
 
 
-def make_query(vectors: "Vectors", positive: Terms, negative: Terms = ()) -> Query:
-    """Add up the words' unit vectors, and raw vectors as they are."""
-    terms = _terms(positive) + [(term, -abs(weight)) for term, weight in _terms(negative)]
-    if not terms:
-        raise SettingError("Give at least one word or vector.")
-    words = [vectors.spelling(term) for term, _ in terms if isinstance(term, str)]
-    parts = [weight * (unit(vectors[t]) if isinstance(t, str) else _vector(t, vectors.dim)) for t, weight in terms]
-    total: Floats = np.array(parts, np.float32).sum(axis=0)
-    if not np.isfinite(total).all():
-        raise SettingError("The query's weights and vectors must be finite numbers.")
-    if not total.any():
-        raise SettingError(
-            f"The query {listing(words) + ' ' if words else ''}is a zero vector, which has no neighbours."
-        )
-    return Query(unit(total), words)
-
-
-def _terms(side: Terms) -> list[tuple[Any, float]]:
-    items: list[Any] = [side] if isinstance(side, str) or _is_weighted(side) else _listed(side)
-    if items and all(isinstance(item, Real) for item in items):
-        items = [items]
-    return [(item[0], float(item[1])) if _is_weighted(item) else (item, 1.0) for item in items]
-
-
-def _listed(side: Any) -> list[Any]:
-    if not isinstance(side, Iterable):
-        raise SettingError(f"A query is made of words (strings) and vectors, not {type(side).__name__}.")
-    return list(side.tolist() if hasattr(side, "tolist") else side)
-
-
-def _is_weighted(item: Any) -> bool:
-    return (
-        isinstance(item, tuple | list)
-        and len(item) == 2
-        and isinstance(item[1], Real)
-        and not isinstance(item[0], Real)
-    )
-
-
-def _vector(values: Any, dim: int) -> Floats:
-    try:
-        return np.asarray(values, np.float32).reshape(dim)
-    except (ValueError, TypeError):
-        raise SettingError(f"A query vector must be {counted(dim, 'number')}, not {repr(values)[:60]}.") from None
-
-
-def candidates(vectors: "Vectors", among: Iterable[str] | None) -> "Vectors":
-    """Return the vectors of the words to choose from."""
-    if among is None:
-        return vectors
-    given = [among] if isinstance(among, str) else list(among)
-    matrix, known = vectors.look_up(given)
-    if not known.any():
-        raise SettingError(f"None of the {counted(len(given), 'word')} to choose among is in the vocabulary.")
-    if missing := [given[i] for i in np.flatnonzero(~known)]:
-        warn(f"Left out {counted(len(missing), 'unknown word')} of those to choose among: {listing(missing, 5)}.")
-    places = {vectors.spelling(given[i]): i for i in np.flatnonzero(known)}
-    return type(vectors)(places, matrix[list(places.values())])
-
-
-def nearest(pool: "Vectors", queries: Sequence[Query], topn: int) -> list[Ranking]:
-    """Rank the pool by cosine with each query."""
-    directions = np.array([query.direction for query in queries])
-
-    def score(some: slice, rows: slice) -> Floats:
-        return cosines(directions[some], pool.matrix[rows], pool.inverse_norms[rows])
-
-    return rank(pool, score, [query.words for query in queries], topn)
-
-
-def rank(pool: "Vectors", score: Score, given: Sequence[Sequence[str]], topn: int) -> list[Ranking]:
-    """Return the best words for each query, other than its given ones."""
+def save_neighbours(
+    vectors: Embeddings, pool: Embeddings, path: Path, topn: int, excel: bool, progress: Progress
+) -> int:
+    """Write each word's neighbours in the pool, and count the table's rows."""
     check_integer("topn", topn, 1)
-    left_out = [[row for row in map(pool.lookup.exact, words) if row is not None] for words in given]
-    rankings = best_rows(score, left_out, len(pool), len(pool) if topn is None else topn)
-    return [[(pool.words[row], value) for row, value in ranking] for ranking in rankings]
+    blocks = _blocks(vectors, pool, min(topn, len(pool)), progress)
+    return neighbour_table.write(path, vectors.words, pool.words, blocks, excel, progress)
+
+
+def _blocks(vectors: Embeddings, pool: Embeddings, k: int, progress: Progress) -> Iterator[Block]:
+    started = reported = time.perf_counter()
+    scales, searched = vectors.inverse_norms, Storage(pool.storage[:])  # With norms that stay cached.
+    for block in slices(len(vectors), min(max(_MAX_BLOCK_ROWS // k, 1), BLOCK_QUERIES)):
+        items = block.start + np.flatnonzero(scales[block])  # A zero vector has no neighbours.
+        own = items.tolist() if pool is vectors else [pool.lookup.rows.get(vectors.words[item]) for item in items]
+        excluded = [[] if row is None else [row] for row in own]
+        best, scores = nearest(searched, vectors.storage[items] * scales[items, None], excluded, k)
+        query, place = np.nonzero(scores > -np.inf)
+        yield Block(items[query], place + 1, best[query, place], np.clip(scores[query, place], -1, 1))
+        if (now := time.perf_counter()) - reported > _REPORT_SECONDS and block.stop < len(vectors):
+            seconds = round((now - started) * (len(vectors) / block.stop - 1))
+            progress(Note(f"Searched for {block.stop:,} of {len(vectors):,}, {time_left(seconds)}"))
+            reported = now

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from wordfield.base.arrays import Floats
 from wordfield.formats.shapes import check_array, check_range
-from wordfield.vectors.search import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,17 +3,15 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from wordfield.base.errors import OutputError
+from wordfield.base.errors import OutputError, warn
 from wordfield.base.writing import replacing
 from wordfield.formats import native, plain, projector, word2vec
-from wordfield.formats.names import Format, output_files, output_format
+from wordfield.formats.names import output_files, output_format
+from wordfield.formats.options import Format
 from wordfield.formats.rows import check_finite
-from wordfield.vectors.storage import pack
-
-if TYPE_CHECKING:
-    from wordfield.vectors.vectors import Vectors
+from wordfield.vectors.embeddings import Embeddings
+from wordfield.vectors.packing import pack
 
 
 def check_words(words: Sequence[str], to: Format) -> None:
@@ -24,12 +22,14 @@ def check_words(words: Sequence[str], to: Format) -> None:
         raise OutputError(f"The first word, {words[0]!r}, would be read as two fields. Save as .wf or .parquet.")
 
 
-def save(vectors: "Vectors", path: Path, to: Format | None) -> None:
+def save(vectors: Embeddings, path: Path, to: Format | None) -> None:
     """Write in the format that `to` names, or else the suffix."""
     to = output_format(path, to)
-    words, matrix = vectors.words, vectors.matrix
+    words, matrix = vectors.words, vectors.storage[:]
     check_words(words, to)
     check_finite("The matrix", words, matrix, lambda row: f"row {row:,}")
+    if vectors.subwords and to != "native":
+        warn("This format has no n-grams, so unknown words get no vector from it. A .wf file keeps them.")
     with ExitStack() as stack:
         draft, *others = [stack.enter_context(replacing(file)) for file in output_files(path, to)]
         match to:

@@ -6,62 +6,56 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from wordfield.base.batches import slices
+from wordfield.base.arrays import Floats, Indices, slices
+from wordfield.vectors.storage import Storage
 
-Floats = NDArray[np.float32]
 Score = Callable[[slice, slice], Floats]  # From a block of queries and one of rows to their scores, a line a query.
+Excluded = Sequence[Sequence[int]]  # For each query, the rows that may not answer it.
 
 _BLOCK_SCORES = 1 << 21  # Small enough to be scanned while still in the cache.
 BLOCK_QUERIES = 1 << 9
 _BLOCK_ROWS = 1 << 18
-_GROUP = 16  # Scores that are first judged together, by their highest.
+_GROUP = 16  # Scores that are first compared as a group, by their maximum.
 
 
-def inverse_norms(matrix: Floats) -> Floats:
-    """Return 1 / length for each row, and 0 for a zero row, whose cosine with anything is 0."""
-    with np.errstate(over="ignore"):
-        squares = np.einsum("...i,...i->...", matrix, matrix)
-    if not np.isfinite(squares).all():
-        squares = np.einsum("...i,...i->...", matrix, matrix, dtype=np.float64)
-    return np.divide(1, np.sqrt(squares), out=np.zeros_like(squares), where=squares > 0).astype(np.float32)  # type: ignore[no-any-return]
+def cosine_score(units: Floats, storage: Storage) -> Score:
+    """Score the rows by their cosine with unit vectors."""
+    scales = storage.inverse_norms()
+
+    def score(queries: slice, rows: slice) -> Floats:
+        some = units[queries]
+        if len(some) > storage.shape[1]:  # Scale whichever is smaller.
+            return some @ (storage[rows] * scales[rows, None]).T
+        scores = some @ storage[rows].T
+        scores *= scales[rows]
+        return scores
+
+    return score
 
 
-def unit(matrix: Floats) -> Floats:
-    """Scale a vector, or each row of a matrix, to length 1."""
-    return matrix * inverse_norms(matrix)[..., None]
+def nearest(storage: Storage, units: Floats, excluded: Excluded, k: int) -> tuple[Indices, Floats]:
+    """Return the k rows nearest to each unit vector, and their cosines."""
+    return top_k(cosine_score(units, storage), excluded, len(storage), k)
 
 
-def cosines(units: Floats, matrix: Floats, scales: Floats) -> Floats:
-    """Return the cosine of each unit vector with each row, given the rows' inverse norms."""
-    if len(units) > matrix.shape[1]:  # Scale whichever is smaller.
-        return units @ (matrix * scales[:, None]).T
-    scores = units @ matrix.T
-    scores *= scales
-    return scores
+def top_k(score: Score, excluded: Excluded, rows: int, k: int) -> tuple[Indices, Floats]:
+    """Return each query's k best rows and their scores, best first. Where too few are left, the last score -inf."""
+    shape = len(excluded), min(k, rows)
+    best, scores = np.zeros(shape, np.intp), np.zeros(shape, np.float32)
+    for queries in slices(len(excluded) if k else 0, BLOCK_QUERIES):
+        best[queries], scores[queries] = _search_block(partial(score, queries), excluded[queries], rows, shape[1])
+    return best, scores
 
 
-def best_rows(score: Score, left_out: Sequence[Sequence[int]], rows: int, k: int) -> list[list[tuple[int, float]]]:
-    """Return each query's k best rows with their scores, best first, without the rows that it leaves out."""
-    rankings = []
-    for queries in slices(len(left_out), BLOCK_QUERIES):
-        best, scores = search(partial(score, queries), left_out[queries], rows, min(k, rows))
-        for some_rows, some_scores in zip(best.tolist(), scores.tolist(), strict=True):
-            rankings.append([found for found in zip(some_rows, some_scores, strict=True) if found[1] > -np.inf])
-    return rankings
-
-
-def search(
-    score: Callable[[slice], Floats], left_out: Sequence[Sequence[int]], rows: int, k: int
-) -> tuple[NDArray[np.intp], Floats]:
-    """Search for one block of queries. Where fewer than k rows are left, the last scores are -inf."""
-    queries = len(left_out)
-    barred = np.array([(query, row) for query, some in enumerate(left_out) for row in some], np.intp).reshape(-1, 2)
+def _search_block(score: Callable[[slice], Floats], excluded: Excluded, rows: int, k: int) -> tuple[Indices, Floats]:
+    queries = len(excluded)
+    pairs = np.array([(query, row) for query, some in enumerate(excluded) for row in some], np.intp).reshape(-1, 2)
     best, best_scores = np.zeros((queries, k), np.intp), np.full((queries, k), -np.inf, np.float32)
     to_beat = np.full(queries, -np.inf, np.float32)
     step = max(min(_BLOCK_SCORES // queries, _BLOCK_ROWS), 4 * k) // _GROUP * _GROUP or _GROUP
     for start in range(0, rows, step):
         scores = score(slice(start, min(start + step, rows)))
-        here = barred[barred[:, 1] // step == start // step]
+        here = pairs[pairs[:, 1] // step == start // step]
         scores[here[:, 0], here[:, 1] - start] = -np.inf
         # After the first blocks, few queries find anything better, and only they pay for selection.
         improved = np.flatnonzero(scores.max(axis=1) > to_beat)
@@ -75,7 +69,7 @@ def search(
     return np.take_along_axis(best, order, axis=1), np.take_along_axis(best_scores, order, axis=1)
 
 
-def _shortlist(scores: Floats, queries: NDArray[np.intp], k: int) -> NDArray[np.intp]:
+def _shortlist(scores: Floats, queries: Indices, k: int) -> Indices:
     """Return places that include each query's k best: those of the k groups with the highest scores, and any left over.
 
     Selecting costs far more for each score than taking a maximum does.
@@ -91,6 +85,6 @@ def _shortlist(scores: Floats, queries: NDArray[np.intp], k: int) -> NDArray[np.
     return np.concatenate([places.reshape(len(queries), -1), rest], axis=1)
 
 
-def likeliest(words: Sequence[str], chances: NDArray[np.floating], topn: int) -> list[tuple[str, float]]:
-    """Return the words with the highest chances. Of equals, the earlier comes first."""
-    return [(words[row], float(chances[row])) for row in np.argsort(-chances, kind="stable")[:topn]]
+def likeliest(words: Sequence[str], probabilities: NDArray[np.floating], topn: int) -> list[tuple[str, float]]:
+    """Return the words with the highest probabilities. Of equals, the earlier comes first."""
+    return [(words[row], float(probabilities[row])) for row in np.argsort(-probabilities, kind="stable")[:topn]]

@@ -1,88 +1,64 @@
-"""`Vectors` as the header and arrays of a native file, and back."""
+"""`Storage`: the rows of a set of vectors, with their norms. It is all that a search needs."""
 
-from collections.abc import Mapping
-from dataclasses import fields
-from typing import TYPE_CHECKING, Any
+import weakref
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wordfield.formats import native
-from wordfield.formats.shapes import check_array, check_range, check_types
-from wordfield.text.tokenizers import VERSION, Tokenizer
-from wordfield.vectors.predictor import Predictor
-from wordfield.vectors.subwords import Subwords
-
-if TYPE_CHECKING:
-    from wordfield.vectors.vectors import Vectors
-
-_PARTS: dict[str, Any] = {"subwords": Subwords, "predictor": Predictor}
+from wordfield.base.arrays import Floats
+from wordfield.base.errors import InputError
 
 
-def pack_tokenizer(tokenizer: Tokenizer) -> native.Arrays:
-    """Return the arrays to save beside a header whose "tokenizer" is `tokenizer.info()`."""
-    arrays: native.Arrays = {}
-    if tokenizer.dictionary:
-        arrays["tokenizer.terms"] = native.pack_words([term for term, _ in tokenizer.dictionary])
-        arrays["tokenizer.frequencies"] = np.array([-1 if n is None else n for _, n in tokenizer.dictionary], np.int64)
-    if tokenizer.stop_words:
-        arrays["tokenizer.stop_words"] = native.pack_words(tokenizer.stop_words)
-    return arrays
+def inverse_norms(matrix: Floats) -> Floats:
+    """Return 1 / length for each row, and 0 for a zero row, whose cosine with anything is 0."""
+    with np.errstate(over="ignore"):
+        squares = np.einsum("...i,...i->...", matrix, matrix)
+    if not np.isfinite(squares).all():
+        squares = np.einsum("...i,...i->...", matrix, matrix, dtype=np.float64)
+    return np.divide(1, np.sqrt(squares), out=np.zeros_like(squares), where=squares > 0).astype(np.float32)  # type: ignore[no-any-return]
 
 
-def unpack_tokenizer(header: dict[str, Any], arrays: Mapping[str, NDArray[Any]]) -> Tokenizer:
-    """Restore the tokenizer of any kind of model."""
-    given = dict(header["tokenizer"])
-    if given["version"] > VERSION:
-        raise native.NewerError
-    check_types(
-        "tokenizer's switches", [given["keep_case"], given["punctuation"], given.get("stray_marks", False)], bool
-    )
-    if "dictionary" in given:
-        check_array("terms", arrays["tokenizer.frequencies"], np.int64, None)
-        frequencies = [None if n < 0 else n for n in arrays["tokenizer.frequencies"].tolist()]
-        given["dictionary"] = tuple(zip(native.unpack_words(arrays["tokenizer.terms"]), frequencies, strict=True))
-    if "stop_words" in given:
-        given["stop_words"] = tuple(native.unpack_words(arrays["tokenizer.stop_words"]))
-    return Tokenizer(**given)
+def unit(matrix: Floats) -> Floats:
+    """Scale a vector, or each row of a matrix, to length 1."""
+    return matrix * inverse_norms(matrix)[..., None]
 
 
-def pack(vectors: "Vectors") -> tuple[dict[str, Any], native.Arrays]:
-    """Put each part's arrays under `part.field`, and its other fields in the header."""
-    header = vectors.info()
-    arrays: native.Arrays = {"words": native.pack_words(vectors.words), "matrix": vectors.matrix}
-    if vectors.counts is not None:
-        arrays["counts"] = vectors.counts
-    if vectors.tokenizer:
-        arrays |= pack_tokenizer(vectors.tokenizer)
-    if vectors.phrases:
-        arrays["phrases"] = native.pack_words([word for pair in vectors.phrases for word in pair])
-    for name in _PARTS:
-        values = vars(part) if (part := getattr(vectors, name)) else {}
-        arrays |= {f"{name}.{key}": value for key, value in values.items() if isinstance(value, np.ndarray)}
-        header[name] = {key: value for key, value in values.items() if f"{name}.{key}" not in arrays} or None
-    return header, arrays
+class Storage:
+    """A float32 matrix, which it owns. Indexing gives rows to read, never to change."""
 
+    def __init__(self, matrix: Floats) -> None:
+        self._matrix = np.ascontiguousarray(matrix, np.float32)
+        self.shape = self._matrix.shape
+        self.words: Sequence[str] = ()  # For messages.
+        self._inverse_norms: Floats | None = None
+        self._lent: weakref.ref[Floats] | None = None
 
-def unpack(header: dict[str, Any], arrays: Mapping[str, NDArray[Any]], limit: int | None) -> dict[str, Any]:
-    """Return the arguments of `Vectors`."""
-    paired = native.unpack_words(arrays["phrases"]) if "phrases" in arrays else []
-    check_array("vectors", arrays["matrix"], np.floating, None, None)
-    native.check_history(header)
-    if "counts" in arrays:
-        check_range("counts", arrays["counts"][:limit], 0, np.inf)
-    arguments: dict[str, Any] = {
-        "words": native.unpack_words(arrays["words"])[:limit],
-        "matrix": arrays["matrix"][:limit],
-        "counts": arrays["counts"][:limit] if "counts" in arrays else None,
-        "phrases": list(zip(paired[::2], paired[1::2], strict=True)),
-        "tokenizer": unpack_tokenizer(header, arrays) if header["tokenizer"] else None,
-        "settings": header["settings"],
-        "losses": header["losses"],
-    }
-    for name, kind in _PARTS.items():
-        if plain := header.get(name):
-            own = {field.name: arrays[f"{name}.{field.name}"] for field in fields(kind) if field.name not in plain}
-            arguments[name] = kind(**plain, **own)
-            arguments[name].check(*arrays["matrix"].shape)
-    return arguments
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._matrix,), {"words": self.words}
+
+    def __len__(self) -> int:
+        return len(self._matrix)
+
+    def __getitem__(self, rows: Any) -> Floats:
+        return np.asarray(self._matrix[rows])
+
+    def lend(self) -> Floats:
+        """Return the matrix, to be changed at will. No norms are cached while it, or any view of it, is alive."""
+        matrix = None if self._lent is None else self._lent()
+        if matrix is None:
+            matrix = np.asarray(self._matrix.data)  # NumPy sees no array behind it, so its views keep it alive.
+            self._lent, self._inverse_norms = weakref.ref(matrix), None
+        return matrix
+
+    def inverse_norms(self) -> Floats:
+        """Return 1 / length for each row, and refuse a row with NaN or infinity."""
+        if (scales := self._inverse_norms) is None:
+            is_lent = self._lent is not None and self._lent() is not None
+            scales = inverse_norms(self._matrix)
+            zeros = np.flatnonzero(scales == 0)
+            if len(bad := zeros[~np.isfinite(self._matrix[zeros]).all(axis=1)]):
+                name = repr(self.words[bad[0]]) if self.words else f"row {bad[0]:,}"
+                raise InputError(f"The vector of {name} holds nan or inf. Its training probably diverged.")
+            self._inverse_norms = None if is_lent else scales
+        return scales

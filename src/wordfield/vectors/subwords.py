@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordfield.base.limits import MOST_NGRAM_LENGTH
+from wordfield.base.arrays import Floats
+from wordfield.base.limits import MAX_NGRAM_LENGTH
 from wordfield.formats.shapes import check_array, check_range, check_types
 from wordfield.text.ngrams import hash_ngrams
-from wordfield.vectors.search import Floats
 
 _BATCH_VALUES = 1 << 18
 
@@ -37,7 +37,7 @@ class Subwords:
         """Refuse what would not go with a matrix of this shape."""
         lengths = [self.shortest, self.longest, self.cjk_width]
         check_types("n-gram lengths", lengths, int)
-        check_range("n-gram lengths", np.array(lengths), 0, MOST_NGRAM_LENGTH)
+        check_range("n-gram lengths", np.array(lengths), 0, MAX_NGRAM_LENGTH)
         check_array("n-grams", self.matrix, np.floating, None, dim)
         if self.keys is not None:
             check_array("n-grams", self.keys, np.uint32, len(self.matrix))

@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 import wordfield as wf
+from wordfield.text.options import TextOptions
 from wordfield.training.cluster import shares
 from wordfield.training.cluster.connection import _settle
 from wordfield.training.cluster.glove import Split
@@ -52,11 +53,11 @@ def test_shares_of_files_hold_each_line_once(topics, tmp_path, lines_of):
     (tmp_path / "a.txt").write_bytes("\r\n".join(["\ufeff开头 é", *topics.lines]).encode())
     (tmp_path / "b.csv").write_text("text\n" + "\n".join(topics.lines[:300]))
     (tmp_path / "c.txt").touch()
-    dealt = shares._deal_files(sorted(tmp_path.iterdir()), {}, workers=3, most=30_000)
+    dealt = shares._deal_files(sorted(tmp_path.iterdir()), TextOptions(), workers=3, most=30_000)
     found = Counter()
     for stripes in dealt:
-        encoded, summary = shares._read(stripes, {})
-        found.update(tuple(summary.corpus.spell(line)) for line in lines_in(*encoded))
+        encoded, summary = shares._read(stripes, TextOptions())
+        found.update(tuple(summary.corpus.decode(line)) for line in lines_in(*encoded))
     assert len(dealt) == 6
     assert found == Counter(map(tuple, lines_of(tmp_path)))
 

@@ -14,11 +14,9 @@ from typing import Any
 from unittest.mock import patch
 from urllib.parse import urlsplit
 
-from wordfield.base.checks import spelled
-from wordfield.base.errors import SettingError, WordfieldError, counted
-from wordfield.base.extras import require
+from wordfield.base import __version__
+from wordfield.base.errors import SettingError, WordfieldError, counted, option_name, require
 from wordfield.base.progress import Note, Progress
-from wordfield.base.version import __version__
 from wordfield.base.writing import scratch_folder
 from wordfield.compute.threads import usable_cores
 
@@ -102,7 +100,7 @@ class Cluster:
                 raise cause from None
             raise ClusterError(
                 f"The cluster failed: {str(cause).strip().splitlines()[0]} Check that each node is up, and has enough "
-                f"memory and wordfield {__version__}. Then go on with {spelled('resume')}."
+                f"memory and wordfield {__version__}. Then go on with {option_name('resume')}."
             ) from error
 
 
@@ -138,7 +136,7 @@ def _settle(cores: dict[str, int], workers: int | None, threads: int | None) -> 
     """Choose the threads of a worker, and deal the workers to the nodes. With too few cores, they take turns."""
     if max(cores.values(), default=0) < (threads or 1):
         raise SettingError(
-            f"No node of the cluster has {counted(threads or 1, 'core')}. Add one, or lower {spelled('threads')}."
+            f"No node of the cluster has {counted(threads or 1, 'core')}. Add one, or lower {option_name('threads')}."
         )
     workers = workers or len(cores)
     sizes = range(max(cores.values()), 0, -1)
@@ -155,7 +153,7 @@ def _reach(address: str) -> str:
     except ValueError:
         host = port = None
     if not (host and port):
-        raise SettingError(f"{spelled('cluster')} must be local, auto, or the head's HOST:PORT, not {address!r}.")
+        raise SettingError(f"{option_name('cluster')} must be local, auto, or the head's HOST:PORT, not {address!r}.")
     try:
         socket.create_connection((host, port), _CONNECT_SECONDS).close()
     except OSError as error:

@@ -15,21 +15,21 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from wordfield.base.arrays import Floats
 from wordfield.base.progress import Note, Progress
 from wordfield.compute.simd import aligned_rows
 from wordfield.compute.threads import mapped
-from wordfield.training.blocks import Block, Blocks, arrange, counter
 from wordfield.training.cluster.connection import Cluster, Ref
 from wordfield.training.cluster.rounds import Pacer, Report
-from wordfield.training.cooccurrence import Counter, Counts, summed
-from wordfield.training.epochs import Losses
-from wordfield.training.glove import Model
-from wordfield.training.glove_trainer import GloveModel
+from wordfield.training.glove.blocks import Block, Blocks, arrange, counter
+from wordfield.training.glove.cooccurrence import Counter, Counts, summed
+from wordfield.training.glove.kernels import Model
+from wordfield.training.glove.spill import Columns, Shelf
+from wordfield.training.glove.trainer import GloveModel
+from wordfield.training.loop import Losses
 from wordfield.training.schedule import Job, Outcome, Round, growing_rounds, plan_jobs
 from wordfield.training.settings import Plan
-from wordfield.training.shelf import Columns, Shelf
 from wordfield.training.vocabulary import Text
-from wordfield.vectors.search import Floats
 
 Pair = tuple[int, int]
 Part = list[Floats]  # Its rows of each array of the state.

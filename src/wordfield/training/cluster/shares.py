@@ -7,7 +7,7 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from copy import copy, deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from operator import attrgetter
 from pathlib import Path
@@ -15,16 +15,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordfield.base.decoding import Decoding
+from wordfield.base.arrays import Ids, Offsets
 from wordfield.base.errors import InputError, WordfieldError, counted
 from wordfield.base.progress import Event, Note, Progress
 from wordfield.base.reading import Archive, open_stream
 from wordfield.base.writing import explaining_full_disk, scratch_folder
+from wordfield.sources.files import has_table_suffix
+from wordfield.sources.folders import is_pipe, list_files
+from wordfield.sources.reader import Source
 from wordfield.text.corpus import Corpus, describe_size
-from wordfield.text.files import has_table_suffix
-from wordfield.text.folders import is_pipe, list_files
-from wordfield.text.lexicon import Ids, Offsets
-from wordfield.text.sources import Source
+from wordfield.text.options import TextOptions
 from wordfield.training.checkpoint import digest
 from wordfield.training.cluster.connection import Cluster, ClusterError, Ref
 from wordfield.training.vocabulary import Text
@@ -36,7 +36,7 @@ _STRIPES_A_SHARE = 64
 _LONG_LINE_BYTES, _LONG_LINE_TOKENS = 1 << 20, 50_000
 _SAMPLE_TOKENS = 1 << 20
 _BLOCK_BYTES = 1 << 22
-_MOST_UNEVENNESS = 2  # Between the largest share and the mean.
+_MAX_UNEVENNESS = 2  # Between the largest share and the mean.
 
 
 class Stripe(NamedTuple):
@@ -54,7 +54,7 @@ class Summary(NamedTuple):
     corpus: Corpus  # With all its tokens and their counts, and only its first lines.
     lines: int
     digest: str
-    notes: list[str]
+    notes: list[Note]
 
 
 @dataclass(frozen=True)
@@ -73,16 +73,17 @@ class Spread:
 
 
 def read_spread(
-    cluster: Cluster, source: Source | Corpus, reading: dict[str, Any], is_glove: bool, progress: Progress
+    cluster: Cluster, source: Source | Corpus, options: TextOptions, is_glove: bool, progress: Progress
 ) -> Spread | None:
     """Have the workers read, tokenise and count. Return None if this machine has to."""
     started = time.perf_counter()
-    dealt = _deal_files(_files(source, reading), reading, cluster.workers, _SHARE_BYTES[is_glove])
+    dealt = _deal_files(_files(source, options), options, cluster.workers, _SHARE_BYTES[is_glove])
     if not dealt:
         return None
-    lists = {name: reading.get(name) for name in ("dictionary", "stop_words")}
-    reading = reading | {name: _absolute(path) for name, path in lists.items() if isinstance(path, str | os.PathLike)}
-    refs = [cluster.call_for(2, i, _read, stripes, reading) for i, stripes in enumerate(dealt)]
+    lists = {name: getattr(options, name) for name in ("dictionary", "stop_words")}
+    lists |= {name: _absolute(path) for name, path in lists.items() if isinstance(path, str | os.PathLike)}
+    options = replace(options, **lists)
+    refs = [cluster.call_for(2, i, _read, stripes, options) for i, stripes in enumerate(dealt)]
     try:
         spread, lines = _combine(cluster, refs, progress)
     except ClusterError:
@@ -120,25 +121,25 @@ def _absolute(path: str | os.PathLike[str]) -> Path:
     return Path(path).expanduser().absolute()
 
 
-def _files(source: Source | Corpus, reading: dict[str, Any]) -> list[Path]:
+def _files(source: Source | Corpus, options: TextOptions) -> list[Path]:
     """List the source's files, if they can be read apart from each other."""
     paths = [source] if isinstance(source, str | os.PathLike) else source
     if not (isinstance(paths, list | tuple) and all(isinstance(path, os.PathLike) or path is source for path in paths)):
         return []
-    files = list_files(paths, reading.get("include"))
-    is_bound = reading.get("group_by") is not None or reading.get("skip_unreadable")
-    is_mixed = reading.get("column") is not None and not all(map(has_table_suffix, files))
+    files = list_files(paths, options.include)
+    is_bound = options.group_by is not None or options.skip_unreadable
+    is_mixed = options.column is not None and not all(map(has_table_suffix, files))
     if is_bound or is_mixed or any(is_pipe(file) or not os.path.isfile(file) for file in files):
         return []
     return list(map(_absolute, files))
 
 
-def _deal_files(files: list[Path], reading: dict[str, Any], workers: int, most: int) -> list[list[Stripe]]:
+def _deal_files(files: list[Path], options: TextOptions, workers: int, most: int) -> list[list[Stripe]]:
     """Give each stripe to the smallest share. Return no shares if they would be uneven."""
     sizes = [file.stat().st_size for file in files]
     count = _share_count(sum(sizes), workers, most)
     step = sum(sizes) // (count * _STRIPES_A_SHARE) + 1
-    is_utf8 = Decoding(reading.get("encoding", Decoding.encoding)).codec == "utf-8"
+    is_utf8 = options.decoding.codec == "utf-8"
     shares: list[list[Stripe]] = [[] for _ in range(count)]
     loads = np.zeros(count, np.int64)
     for file, size in zip(files, sizes, strict=True):
@@ -146,7 +147,7 @@ def _deal_files(files: list[Path], reading: dict[str, Any], workers: int, most: 
         for start, stop in pairwise([0, *sorted({*cuts, size})]):
             shares[loads.argmin()].append(Stripe(file, size, start, stop))
             loads[loads.argmin()] += stop - start
-    return shares if loads.all() and loads.max() <= _MOST_UNEVENNESS * loads.mean() else []
+    return shares if loads.all() and loads.max() <= _MAX_UNEVENNESS * loads.mean() else []
 
 
 def _line_starts(file: Path, places: range) -> Iterator[int]:
@@ -162,7 +163,7 @@ def _line_starts(file: Path, places: range) -> Iterator[int]:
                 yield lines.tell()
 
 
-def _read(stripes: Sequence[Stripe], reading: dict[str, Any]) -> list[Any]:
+def _read(stripes: Sequence[Stripe], options: TextOptions) -> list[Any]:
     """Read a share. A file's stripes are joined in a temporary one, so that they take the one path of all text."""
     events: list[Event] = []
     with scratch_folder(Path(tempfile.gettempdir())) as folder:
@@ -173,11 +174,11 @@ def _read(stripes: Sequence[Stripe], reading: dict[str, Any]) -> list[Any]:
                 raise InputError(f"A worker does not see {file}.")
             is_whole = own[0].stop - own[0].start == own[0].size
             files.append(file if is_whole else _joined(own, folder / f"{len(files)}{file.suffix}"))
-        corpus = Corpus(files, progress=events.append, **reading)
+        corpus = Corpus.read(files, options, events.append)
     sample = copy(corpus)
     sample.ids = corpus.ids[:_SAMPLE_TOKENS]
     sample.offsets = np.append(corpus.offsets[: np.searchsorted(corpus.offsets, len(sample.ids))], len(sample.ids))
-    notes = [event.text for event in events[:-1] if isinstance(event, Note)]
+    notes = [event for event in events[:-1] if isinstance(event, Note)]
     summary = Summary(sample, len(corpus), digest([corpus.ids, corpus.offsets]), notes)
     return [(corpus.ids, corpus.offsets), summary]
 
@@ -200,11 +201,11 @@ def _combine(cluster: Cluster, refs: list[list[Ref]], progress: Progress) -> tup
         own, own_lines, own_digest, notes = cluster.get(ref)
         if not len(own.ids) or (own.tokenizer, own.is_log) != (corpus.tokenizer, corpus.is_log):
             raise InputError("The shares differ in kind.")
-        numbers = corpus.number(own.spellings())
+        numbers = corpus.number(own.words())
         counts = np.pad(counts, (0, max(numbers.max() + 1 - len(counts), 0)))
         counts[numbers] += own.counts
         for note in notes if not shares else []:
-            progress(Note(note))
+            progress(note)
         shares.append((encoded, numbers))
         digests.append(own_digest.encode())
         lines += own_lines

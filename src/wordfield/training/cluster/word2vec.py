@@ -20,27 +20,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from wordfield.base.arrays import Floats
 from wordfield.base.progress import Progress
 from wordfield.compute.simd import aligned_rows
 from wordfield.compute.threads import mapped
 from wordfield.training.cluster.connection import Cluster, Ref
 from wordfield.training.cluster.rounds import Pacer, Report
-from wordfield.training.epochs import Losses
-from wordfield.training.kernels import Floats
-from wordfield.training.network import Network
-from wordfield.training.replicas import Replicas, merge, rate_gain
+from wordfield.training.loop import Losses
 from wordfield.training.sampling import Rows
 from wordfield.training.schedule import Job, Outcome, Round, as_one, growing_rounds, plan_jobs
 from wordfield.training.trained import Trained
 from wordfield.training.vocabulary import Text
-from wordfield.training.word2vec import spare_rows, team
+from wordfield.training.word2vec.network import Network
+from wordfield.training.word2vec.replicas import Replicas, merge, rate_gain
+from wordfield.training.word2vec.trainer import spare_rows, team
 
 Sides = list[Floats]  # Some inputs and some outputs. They travel without padding, which depends on the CPU.
 Wanted = list[NDArray[np.uint8]]  # For each side, a bit for each row.
 
-_FEWEST_ROUNDS = (12, 12, 30, 48)  # At full length, for 1, 2, 3 and more workers: more must meet more often.
+_MIN_ROUNDS = (12, 12, 30, 48)  # At full length, for 1, 2, 3 and more workers: more must meet more often.
 _WARM_UP = 6  # Rounds reach their full length after a sixth of the run.
-_MOST_TOKENS_A_WORD = 50  # For a thread in a round. By then moving the rows costs little.
+_MAX_TOKENS_A_WORD = 50  # For a thread in a round. By then moving the rows costs little.
 
 
 class ClusterWord2vec:
@@ -70,8 +70,8 @@ class ClusterWord2vec:
 
         rate = plan.learning_rate * rate_gain(workers, plan)
         jobs = plan_jobs(self._bounds, plan.epochs, rate, plan.seed, order)
-        enough = _MOST_TOKENS_A_WORD * self._network.words * plan.threads * sum(counts) / self.size
-        fewest = _FEWEST_ROUNDS[:workers][-1]
+        enough = _MAX_TOKENS_A_WORD * self._network.words * plan.threads * sum(counts) / self.size
+        fewest = _MIN_ROUNDS[:workers][-1]
         most = math.ceil(min(sum(counts) * plan.epochs / workers / fewest, max(enough, 20 * plan.threads)))
         growth = _WARM_UP / fewest
         return growing_rounds(jobs, workers, most, growth, lambda job: (job.epoch, self._share(job) // workers))

@@ -1,0 +1,219 @@
+"""Loading the model in any file, folder or hub repository, and converting it."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack
+
+from wordfield.api.outputs import check_outputs
+from wordfield.base.checks import pick
+from wordfield.base.decoding import Decoding
+from wordfield.base.errors import InputError, MissingFileError, SettingError, listing, option_name
+from wordfield.base.reading import Archive, Stream, open_stream
+from wordfield.base.signatures import public
+from wordfield.base.writing import File
+from wordfield.formats import fasttext, hub, native, plain, projector, spreadsheet, token_table, word2vec
+from wordfield.formats.names import output_files, output_format
+from wordfield.formats.options import Format, LoadKeywords, LoadOptions, PretrainedKeywords
+from wordfield.formats.rows import Stored, check_finite, without_repeats
+from wordfield.formats.sniffing import sniff
+from wordfield.formats.tensors import FAULTS, DamageError, Tensors, damaged
+from wordfield.vectors.packing import unpack
+from wordfield.vectors.storage import Storage
+from wordfield.vectors.subwords import Subwords
+from wordfield.vectors.vectors import Vectors
+
+if TYPE_CHECKING:
+    from wordfield.classifiers.model import Classifier
+    from wordfield.language_model.model import LanguageModel
+
+Model: TypeAlias = "Vectors | LanguageModel | Classifier"
+Kind = TypeVar("Kind")
+
+
+class Converted(TypedDict):
+    """What `convert` wrote."""
+
+    files: list[str]
+    format: Format
+    words: int
+    dim: int
+
+
+@public
+def load(path: File, **keywords: Unpack[LoadKeywords]) -> Any:
+    """Load whichever kind of model a file holds. The format is detected from the content, and no code is ever run.
+
+    A type checker cannot know the kind. `load_vectors`, `load_classifier` and `load_language_model` tell it.
+
+    Args:
+        path: A file, a model's folder, or `hf://owner/repo[/file]`.
+    """
+    model = open_model(path, options := pick(LoadOptions, keywords))
+    if options.limit and hasattr(model, "perplexities"):
+        raise SettingError(f"{option_name('limit')} applies to word vectors. Load those of {path} with load_vectors.")
+    return model
+
+
+@public
+def load_vectors(path: File, **keywords: Unpack[LoadKeywords]) -> Vectors:
+    """Load word vectors in any format, or those inside a language model or a classifier."""
+    return as_vectors(path, pick(LoadOptions, keywords))
+
+
+@public
+def load_classifier(path: File) -> "Classifier":
+    """Load a classifier."""
+    from wordfield.classifiers.model import Classifier
+
+    return _load_kind(path, Classifier, "a classifier", "classifier train")
+
+
+@public
+def load_language_model(path: File) -> "LanguageModel":
+    """Load a language model."""
+    from wordfield.language_model.model import LanguageModel
+
+    return _load_kind(path, LanguageModel, "a language model", "lm train")
+
+
+@public
+def convert(
+    source: "Model | File", output: File, *, to: Format | None = None, **keywords: Unpack[LoadKeywords]
+) -> Converted:
+    """Write word vectors in the format that `to` names, or else the suffix of `output`."""
+    to = output_format(path := Path(output).expanduser(), to)
+    check_outputs(files := output_files(path, to), others=[source])
+    vectors = as_vectors(source, pick(LoadOptions, keywords))
+    vectors.save(path, to)
+    return {"files": list(map(str, files)), "format": to, "words": len(vectors), "dim": vectors.dim}
+
+
+def _load_kind(path: File, kind: type[Kind], name: str, command: str) -> Kind:
+    model = open_model(path, LoadOptions())
+    if not isinstance(model, kind):
+        held = "holds word vectors," if isinstance(model, Vectors) else "is"
+        raise InputError(f"{path} {held} not {name}. Make one with `wordfield {command}`.")
+    return model
+
+
+def load_pretrained(source: "Model | File", keywords: Mapping[str, Any]) -> Vectors:
+    """Take or load the vectors of a call in which `encoding` and the table options are the text's."""
+    given = {name.removeprefix("vectors_"): keywords.get(name) for name in PretrainedKeywords.__annotations__}
+    return as_vectors(source, pick(LoadOptions, given | {"encoding_keyword": "vectors_encoding"}))
+
+
+def as_model(source: "Model | File", options: LoadOptions) -> Model:
+    """Take a call's model, or load it from its path."""
+    if isinstance(source, str | os.PathLike):
+        return open_model(source, options)
+    if given := [name for name in options.given() if name != "encoding_keyword"]:
+        raise SettingError(f"There is no setting {listing(given)} for a model that is already loaded.")
+    if not hasattr(source, "losses"):
+        raise InputError(f"Give a model or a path, not {type(source).__name__}. See `Vectors` and `from_gensim`.")
+    return source
+
+
+def as_vectors(source: "Model | File", options: LoadOptions) -> Vectors:
+    """Take or load any kind of model, and return its word vectors."""
+    model = as_model(source, options)
+    if isinstance(model, Vectors):
+        return model
+    return model.first_vectors(options.limit) if options.limit and hasattr(model, "first_vectors") else model.vectors
+
+
+def open_model(name: File, options: LoadOptions) -> Model:
+    """Find the file or the model that a name stands for, and read it."""
+    source, limit = os.fspath(name), options.limit
+    if hub.is_address(source):
+        repository, file = hub.parse(source)
+        if not file:
+            return _vectors(token_table.read_model(source.rstrip("/"), repository.fetch, limit))
+        if (path := repository.fetch(file)) is None:
+            raise MissingFileError(f"{source}: the repository has no such file.")
+        beside: token_table.Fetch = lambda name: repository.fetch(str(PurePosixPath(file).with_name(name)))  # noqa: E731
+    else:
+        path = Path(os.path.expanduser(source))
+        if path.is_dir():
+            return _vectors(token_table.read_model(str(path), token_table.in_folder(path), limit))
+        beside = token_table.in_folder(path.parent)
+    with _opened(path, options.member) as stream:
+        return _read(stream, path, beside, options)
+
+
+def _vectors(stored: Stored, subwords: Subwords | None = None) -> Vectors:
+    return Vectors(stored.words, Storage(stored.matrix), stored.counts, subwords=subwords)
+
+
+@contextmanager
+def _opened(path: Path, member: str | None) -> Iterator[Stream]:
+    with open_stream(path) as stream:
+        if not Archive.holds(stream):
+            if member is not None:
+                raise InputError(f"{path} is not a zip archive. Leave out {option_name('member')}.")
+            yield stream
+            return
+        archive = Archive(stream)
+        if any(name.endswith("/data.pkl") for name in archive.members):
+            raise InputError(f"{path} is a PyTorch pickle, and opening one can run code. Use its safetensors file.")
+        fits = [name for name in archive.members if member in (None, name)]
+        fits = fits or [name for name in archive.members if PurePosixPath(name).name == member]
+        if len(fits) != 1:
+            problem = f"holds {len(fits)} files" if member is None else f"has no one member {member!r}"
+            raise InputError(f"{path} {problem}. Choose with {option_name('member')}: {listing(archive.members)}.")
+        with archive.open(fits[0]) as inner:
+            yield inner
+
+
+def _read(stream: Stream, path: Path, beside: token_table.Fetch, options: LoadOptions) -> Model:
+    decoding, limit = options.decoding, options.limit
+    match sniff(stream, path, decoding):
+        case "tensors":
+            tensors = Tensors(stream)
+            if native.holds_model(tensors):
+                return _from_native(tensors, limit)
+            return _vectors(token_table.read(tensors, beside, limit))
+        case "fasttext":
+            return _from_fasttext(stream.name, fasttext.read(stream, decoding, limit), decoding)
+        case "parquet":
+            from wordfield.formats import parquet
+
+            return _vectors(parquet.read(stream, limit))
+        case "word2vec-binary":
+            return _vectors(word2vec.read(stream, decoding, limit))
+        case "projector":
+            return _vectors(projector.read(stream, path, decoding, limit))
+        case "spreadsheet":
+            return _vectors(spreadsheet.read(stream, decoding, limit))
+        case "plain":
+            return _vectors(plain.read(stream, decoding, limit))
+
+
+def _from_native(tensors: Tensors, limit: int | None) -> Model:
+    try:
+        header = native.read_header(tensors)
+        if header["kind"] == "vectors":
+            return Vectors(**unpack(header, tensors, limit))
+        if header["kind"] == "classifier":
+            from wordfield.classifiers import model, packing
+
+            return model.Classifier(**vars(packing.unpack(header, tensors, limit)))
+        from wordfield.language_model.model import KIND, LanguageModel
+
+        if header["kind"] != KIND:
+            raise native.NewerError
+        return LanguageModel.unpack(header, tensors)
+    except native.NewerError:
+        raise InputError(f"{tensors.name} was saved by a newer wordfield. Upgrade to open it.") from None
+    except FAULTS as error:
+        raise error if isinstance(error, DamageError) else damaged(tensors.name, error) from None
+
+
+def _from_fasttext(name: str, model: fasttext.Model, decoding: Decoding) -> Vectors:
+    words, matrix, _ = model.stored
+    subwords = Subwords(model.buckets, model.shortest, model.longest, decoding.codec) if model.longest else None
+    if subwords:
+        subwords.average_into(matrix, model.spellings)
+    check_finite(name, words, matrix, lambda row: f"row {row + 1:,}")
+    return _vectors(without_repeats(name, model.stored), subwords)

@@ -1,0 +1,35 @@
+"""Listing the input files, and checking the outputs against them before any long work."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from wordfield.base.checks import pick
+from wordfield.base.reading import STANDARD_INPUT
+from wordfield.base.writing import File, check_output
+from wordfield.formats.names import source_files
+from wordfield.sources.folders import list_files as list_files
+from wordfield.sources.options import ReadOptions, Strings
+
+
+def check_outputs(
+    outputs: Iterable[File | None],
+    texts: Iterable[object] = (),
+    include: Strings | None = None,
+    others: Iterable[object] = (),
+) -> None:
+    """Refuse an output that cannot be written, or that is one of the files that `texts` or `others` name."""
+    if not (paths := [Path(output).expanduser() for output in outputs if output is not None]):
+        return
+    patterns = pick(ReadOptions, {"include": include}).include
+    inputs = [file for text in texts for file in list_files(_paths(text), patterns)]
+    inputs += [Path("/dev/stdin")] * (STANDARD_INPUT in inputs)  # The shell may have opened a file there.
+    inputs += [file for other in others for path in _paths(other) for file in source_files(path)]
+    for path in paths:
+        check_output(path, inputs)
+
+
+def _paths(source: object) -> list[File]:
+    if isinstance(source, str | os.PathLike):
+        return [source]
+    return list(source) if isinstance(source, list | tuple) and source and isinstance(source[0], os.PathLike) else []

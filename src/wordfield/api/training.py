@@ -1,0 +1,222 @@
+"""The trainers. Each is imported by its own call, so that none needs another's libraries."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
+
+from wordfield.api.loading import Model, load_pretrained
+from wordfield.api.outputs import check_outputs
+from wordfield.base.checks import pick
+from wordfield.base.progress import Progress, silent
+from wordfield.base.signatures import public
+from wordfield.base.writing import File, hidden_beside
+from wordfield.classifiers import settings as classifier_settings
+from wordfield.formats.names import output_files, output_format
+from wordfield.formats.options import Format, PretrainedKeywords
+from wordfield.language_model import settings as lm_settings
+from wordfield.sources.options import SourceKeywords
+from wordfield.sources.reader import Reader, Source
+from wordfield.text.corpus import Corpus
+from wordfield.text.options import TextKeywords, TextOptions, TokenizerKeywords
+from wordfield.training.settings import Loss, Method, RunOptions, Settings, Window
+from wordfield.vectors.callbacks import Callback
+from wordfield.vectors.saving import check_words
+from wordfield.vectors.vectors import Vectors
+
+if TYPE_CHECKING:
+    from wordfield.classifiers.dataset import LabelColumns
+    from wordfield.classifiers.labels import Names
+    from wordfield.classifiers.model import Classifier
+    from wordfield.language_model.model import LanguageModel
+
+Pretrained: TypeAlias = "Model | File | None"
+
+
+class TrainKeywords(PretrainedKeywords, TextKeywords):
+    """The shared keywords of a trainer that reads a corpus."""
+
+
+class ClassifierKeywords(PretrainedKeywords, TokenizerKeywords, SourceKeywords):
+    """The shared keywords of a trainer that reads labelled rows."""
+
+
+@public
+def train(
+    corpus: Source | Corpus,
+    *,
+    method: Method = Settings.method,
+    loss: Loss | None = None,
+    subwords: bool = False,
+    min_n: int | None = None,
+    max_n: int | None = None,
+    phrases: bool = False,
+    phrase_threshold: float | None = None,
+    init: Pretrained = None,
+    dim: int | None = None,
+    window: Window | None = None,
+    negative: int | None = None,
+    sample: float | None = None,
+    noise_power: float | None = None,
+    x_max: float | None = None,
+    min_count: int | None = None,
+    max_words: int | None = None,
+    epochs: int | None = None,
+    learning_rate: float | None = None,
+    threads: int | None = None,
+    seed: int = Settings.seed,
+    reproducible: bool = False,
+    output: File | None = None,
+    to: Format | None = None,
+    checkpoint: File | None = None,
+    resume: bool = False,
+    memory: int | str | None = None,
+    cluster: str | None = None,
+    workers: int | None = None,
+    callback: Callback | None = None,
+    progress: Progress = silent,
+    **keywords: Unpack[TrainKeywords],
+) -> Vectors:
+    """Learn word vectors. Settings left out are chosen to suit the corpus, and kept in `vectors.settings`.
+
+    Args:
+        corpus: A path (file or folder), a list of `Path`s, a `Corpus`, a data frame, or any iterable of
+            strings or of token lists.
+        loss: Negative sampling by default, or the hierarchical or the full softmax.
+        subwords: Give unseen words vectors, from their character n-grams of length `min_n` to `max_n`.
+        phrases: Join pairs such as new_york, if their NPMI is above `phrase_threshold`.
+        init: Vectors to start from and adapt to the corpus, or a path to load them from.
+        window: The context on each side, or "all" for the whole line.
+        negative: Negative samples for each positive one, drawn by their count to the `noise_power`.
+        sample: The threshold for subsampling frequent words; 0 keeps them all.
+        x_max: For GloVe: pairs seen this often get the full weight.
+        min_count: Drop words seen fewer times.
+        max_words: Keep exactly this many of the commonest words.
+        reproducible: Give the same vectors for a `seed` on several threads too.
+        output: A file to save the vectors in. It is checked before training.
+        to: The format of `output`, if its suffix is not to choose.
+        checkpoint: A file to keep the run's state in. By default a hidden one beside `output`.
+        resume: Go on from the checkpoint.
+        memory: A limit, in bytes or such as "2G".
+        cluster: The address of a Ray cluster, or "local".
+        workers: How many workers to use on the cluster.
+        callback: Called with each finished `Epoch`. It returns True to stop the run.
+        progress: Called with notes and progress events. `print` will do.
+    """
+    given, options = dict(locals()), pick(TextOptions, keywords)
+    settings = pick(Settings, given)
+    if path := None if output is None else Path(output).expanduser():
+        to = output_format(path, to)
+        _check_outputs(output_files(path, to), [corpus], options, init)
+        given["checkpoint"] = checkpoint or hidden_beside(path, ".checkpoint")
+    run_options, start = pick(RunOptions, given), _pretrained(init, keywords)
+    from wordfield.training.run import preparing
+
+    with preparing(corpus, settings, run_options, start, options, progress) as prepared:
+        if path and to:
+            check_words(prepared.vocabulary.words + ([] if start is None else start.words), to)
+        vectors = prepared.run(progress, callback)
+        if path:  # The checkpoint stays until this has worked.
+            vectors.save(path, to)
+    return vectors
+
+
+@public
+def train_language_model(
+    corpus: Source | Corpus,
+    *,
+    context: int | None = None,
+    dim: int | None = None,
+    hidden: int | None = None,
+    activation: lm_settings.Activation = lm_settings.Settings.activation,
+    min_count: int | None = None,
+    epochs: int | None = None,
+    batch_size: int | None = None,
+    learning_rate: float | None = None,
+    dropout: float | None = None,
+    seed: int = lm_settings.Settings.seed,
+    valid: Source | Corpus | None = None,
+    init: Pretrained = None,
+    device: str | None = None,
+    output: File | None = None,
+    callback: Callback | None = None,
+    progress: Progress = silent,
+    **keywords: Unpack[TrainKeywords],
+) -> "LanguageModel":
+    """Learn to predict the next token. Settings left out are chosen to suit the corpus. Needs PyTorch.
+
+    Args:
+        corpus: As for `train`. Each line or string is one text.
+        context: How many tokens the model looks back.
+        hidden: Units in the hidden layer.
+        min_count: Tokens seen fewer times become <unk>.
+        valid: Text for choosing the best epoch. By default a little of the corpus is held out.
+        init: Vectors to start the embedding table from, or a path to load them from.
+        device: PyTorch's name for one. By default, the GPU where there is one.
+        output: A file to save the model in. It is checked before training.
+        callback: As for `train`. A run that it stops still keeps its best epoch.
+        progress: Called with notes and progress events. `print` will do.
+    """
+    settings, options = pick(lm_settings.Settings, locals()), pick(TextOptions, keywords)
+    _check_outputs([output], [corpus, valid], options, init)
+    from wordfield.language_model import run
+
+    model = run.train(corpus, settings, valid, _pretrained(init, keywords), device, options, progress, callback)
+    if output is not None:
+        model.save(output)
+    return model
+
+
+@public
+def train_classifier(
+    table: Source,
+    labels: Iterable[Any] | None = None,
+    *,
+    model: classifier_settings.Model = classifier_settings.Settings.model,
+    unfreeze: bool = False,
+    epochs: int | None = None,
+    batch_size: int | None = None,
+    learning_rate: float | None = None,
+    seed: int = classifier_settings.Settings.seed,
+    vectors: Pretrained = None,
+    label_column: "LabelColumns" = None,
+    label_separator: str | None = None,
+    names: "Names" = None,
+    device: str | None = None,
+    output: File | None = None,
+    progress: Progress = silent,
+    **keywords: Unpack[ClassifierKeywords],
+) -> "Classifier":
+    """Learn to label sentences. The score on held-out rows is kept in `classifier.held_out`.
+
+    Args:
+        table: A path, a data frame, an iterable of dicts or of (text, label) pairs; or texts, with `labels`.
+        labels: For each text, a label or a list of them; or a matrix or data frame of 0 and 1.
+        model: An SVM on n-grams, the mean word vector, or an LSTM.
+        unfreeze: Let the LSTM change the word vectors.
+        vectors: Word vectors, or a path to load them from.
+        label_column: The labels' column, by name or number from 1; or a list of columns.
+        label_separator: The separator between several labels in one cell. By default it is detected, and "" is none.
+        names: What to call the labels, in their sorted order; or a dict from each label to its name.
+        device: For the LSTM, PyTorch's name for one. By default, the GPU where there is one.
+        output: A file to save the classifier in. It is checked before training.
+        progress: Called with notes and progress events. `print` will do.
+    """
+    settings, options = pick(classifier_settings.Settings, locals()), pick(TextOptions, keywords)
+    settings.check_use(vectors is not None)
+    _check_outputs([output], [table], options, vectors)
+    from wordfield.classifiers import dataset, run
+
+    rows = dataset.read_examples(table, labels, label_column, Reader(options, progress))
+    pretrained = _pretrained(vectors, keywords)
+    classifier = run.train(rows, settings, pretrained, names, label_separator, device, options, progress)
+    if output is not None:
+        classifier.save(output)
+    return classifier
+
+
+def _check_outputs(outputs: Iterable[File | None], texts: list[object], options: TextOptions, vectors: object) -> None:
+    check_outputs(outputs, texts, options.include, [vectors, options.dictionary, options.stop_words])
+
+
+def _pretrained(source: Pretrained, keywords: Mapping[str, Any]) -> Vectors | None:
+    return None if source is None else load_pretrained(source, keywords)

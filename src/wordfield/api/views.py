@@ -1,0 +1,158 @@
+"""Maps, charts and comparisons of models."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+from wordfield.api.loading import Model, as_model, as_vectors
+from wordfield.api.outputs import check_outputs
+from wordfield.base.checks import pick
+from wordfield.base.errors import InputError, SettingError, option_name, require
+from wordfield.base.progress import Progress, silent
+from wordfield.base.signatures import public
+from wordfield.base.writing import File
+from wordfield.formats.options import LoadKeywords, LoadOptions
+from wordfield.plotting import settings as choices
+from wordfield.plotting.explorer.page import Page, make_page
+from wordfield.plotting.maps import WordMap, make_map
+from wordfield.plotting.selection import Pair, select
+from wordfield.plotting.settings import Method, Settings
+from wordfield.vectors import comparison
+from wordfield.vectors.vectors import Vectors
+
+if TYPE_CHECKING:
+    pass
+
+Words = str | Iterable[str]
+Pairs = Pair | Iterable[Pair] | Mapping[str, str]
+
+
+@public
+def plot(
+    source: "Model | File | Mapping[str, Any]",
+    words: Words = (),
+    *,
+    output: File | None = None,
+    top: int | None = None,
+    neighbours: int | None = None,
+    method: Method | None = None,
+    pair: Pairs = (),
+    seed: int = Settings.seed,
+    loss: bool = False,
+    title: str | None = None,
+    progress: Progress = silent,
+    **keywords: Unpack[LoadKeywords],
+) -> Any:
+    """Draw a map of words, a loss curve or a confusion matrix, and return the matplotlib figure.
+
+    Args:
+        source: A model, a path to load it from, or the result of a classifier's `evaluate`.
+        words: The words to show, with their neighbours. By default, the commonest.
+        output: A .png, .svg or .pdf file to write. An .html file gets the page of `explore`, which is then returned.
+        top: Show this many of the commonest words.
+        neighbours: How many to add for each word.
+        method: `tsne`, or `pca`, which is the default for very few words.
+        pair: Offsets to draw as arrows, such as `["man:woman", ("king", "queen")]` or `{"man": "woman"}`.
+        seed: The same seed gives the same map.
+        loss: Draw the model's loss in each epoch instead of a map.
+        title: A heading.
+        progress: Called with notes.
+    """
+    path = None if output is None else Path(output).expanduser()
+    settings, words, pairs = Settings(top, neighbours, method, seed), _listed(words), _listed_pairs(pair)
+    is_chart = loss or isinstance(source, Mapping)
+    if is_chart and (words or pairs or top or neighbours or method):
+        raise SettingError(f"Words, pairs and map settings do not go with {option_name('loss')} or an evaluation.")
+    check_picture(path, is_chart, [source])
+    if path and choices.is_page(path):
+        page = explore(source, words, pair=pairs, title=title, progress=progress, **vars(settings), **keywords)  # type: ignore[arg-type]
+        page.save(path)
+        return page
+
+    from wordfield.plotting.figures import charts, map_figure, picture
+
+    if isinstance(source, Mapping):
+        if not {"labels", "confusion"} <= source.keys():
+            raise InputError("Only the result of a classifier's `evaluate`, with labels and confusion, can be drawn.")
+        figure = charts.draw_confusion(source, title)
+    elif loss:
+        model = as_model(source, pick(LoadOptions, keywords))
+        figure = charts.draw_losses(model.losses, getattr(model, "perplexities", ()), title)
+    else:
+        vectors = as_vectors(source, pick(LoadOptions, keywords))
+        word_map = _map(vectors, words, pairs, settings, choices.PICTURE_WORDS, progress)
+        figure = map_figure.draw_map(word_map, title)
+    if path:
+        picture.save(figure, path)
+    return figure
+
+
+@public
+def explore(
+    source: "Model | File",
+    words: Words = (),
+    *,
+    top: int | None = None,
+    neighbours: int | None = None,
+    method: Method | None = None,
+    pair: Pairs = (),
+    seed: int = Settings.seed,
+    title: str | None = None,
+    progress: Progress = silent,
+    **keywords: Unpack[LoadKeywords],
+) -> Page:
+    """Make the explorer page, which shows in a notebook and has `save`. The arguments are those of `plot`."""
+    settings, vectors = Settings(top, neighbours, method, seed), as_vectors(source, pick(LoadOptions, keywords))
+    word_map = _map(vectors, _listed(words), _listed_pairs(pair), settings, choices.PAGE_WORDS, progress)
+    return make_page(vectors, word_map, title or "Word map", progress)
+
+
+@public
+def compare(
+    a: "Model | File",
+    b: "Model | File",
+    *,
+    topn: int = 20,
+    neighbours: int = 5,
+    min_count: int | None = None,
+    **keywords: Unpack[LoadKeywords],
+) -> comparison.Comparison:
+    """Align two sets of vectors, and list the words whose use differs most.
+
+    Args:
+        a: A model, or a path to load it from. It comes back, turned into the space of `b`, as `aligned`.
+        b: The same.
+        topn: How many words to list.
+        neighbours: How many to give for each word, on each side.
+        min_count: List only words seen this often on both sides.
+    """
+    one, other = (as_vectors(side, pick(LoadOptions, keywords)) for side in (a, b))
+    return comparison.compare(one, other, topn, neighbours, min_count)
+
+
+def check_picture(path: Path | None, is_chart: bool, inputs: Iterable[object]) -> None:
+    """Refuse, before any long work, a picture that could not be drawn or written."""
+    if path:
+        choices.check_suffix(path, choices.PICTURE_SUFFIXES + (() if is_chart else (choices.PAGE_SUFFIX,)))
+        check_outputs([path], others=inputs)
+    if not choices.is_page(path):
+        require("matplotlib", "Drawing a picture")
+
+
+def _map(
+    vectors: Vectors, words: list[str], pairs: list[Pair], settings: Settings, top: int, progress: Progress
+) -> WordMap:
+    return make_map(vectors, select(vectors, words, pairs, settings, top), settings, progress)
+
+
+def _listed(words: Words) -> list[str]:
+    return [words] if isinstance(words, str) else list(words)
+
+
+def _listed_pairs(pairs: Pairs) -> list[Pair]:
+    """Take one pair, in either form, as a list of one, and a mapping as its items."""
+    if hasattr(pairs, "items"):  # A pandas series too.
+        return list(pairs.items())
+    items: list[Any] = [pairs] if isinstance(pairs, str) else list(pairs)
+    is_one = len(items) == 2 and all(isinstance(item, str) and ":" not in item for item in items)
+    return [items] if is_one else items

@@ -1,3 +1,0 @@
-"""The version of the package. The build reads it from here."""
-
-__version__ = "0.2.0"

@@ -1,0 +1,60 @@
+"""The scorer that reads word order: two LSTM layers, the maximum of each unit over the sentence, a linear layer."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordfield.base.arrays import Floats, Mask
+from wordfield.base.errors import require
+from wordfield.classifiers.lstm.batching import HIDDEN, LAYERS
+from wordfield.classifiers.sentences import Sentences
+from wordfield.formats.shapes import check_array, check_range
+
+if TYPE_CHECKING:
+    from wordfield.classifiers.lstm.network import Network
+
+
+@dataclass(frozen=True, eq=False)
+class LstmScorer:
+    """A word's input is its pretrained vector times `scale`, plus its row of `table`."""
+
+    scale: Floats
+    table_rows: NDArray[np.int64]  # For each training word and last for any other. Row 0 of the table stays zero.
+    table: Floats
+    parameters: Floats  # The network's, end to end.
+    labels: NDArray[np.int64]  # How many there are.
+
+    def scores(self, sentences: Sentences) -> Floats:
+        """Score each label. It runs on the CPU, where the answer comes sooner than a GPU starts."""
+        return self._network.scores(self.inputs(sentences), sentences.tokens, np.arange(len(sentences)))
+
+    def knows(self, sentences: Sentences) -> Mask:
+        """Tell which words have an input."""
+        return np.asarray(self.inputs(sentences).any(axis=1))
+
+    def check(self, labels: int, words: int, dim: int) -> None:
+        """Refuse arrays that do not fit."""
+        check_array("inputs", self.scale, np.float32, 1)
+        check_array("inputs", self.table, np.float32, None, dim or None)
+        check_array("inputs", self.table_rows, np.int64, words + 1)
+        check_range("inputs", self.table_rows, 0, len(self.table) - 1)
+        check_array("labels", self.labels, np.int64, 1)
+        check_range("labels", self.labels, labels, labels)
+        # Each layer has four gates, with weights for its input and its state, and two biases.
+        gates = 4 * HIDDEN * (self.table.shape[1] + (2 * LAYERS - 1) * HIDDEN + 2 * LAYERS)
+        check_array("weights", self.parameters, np.float32, gates + (HIDDEN + 1) * labels)
+
+    def inputs(self, sentences: Sentences) -> Floats:
+        """Return a row for each of the sentences' words."""
+        learnt = self.table[self.table_rows[sentences.rows]]
+        return learnt + self.scale * sentences.vectors if sentences.vectors.shape[1] else learnt
+
+    @cached_property
+    def _network(self) -> "Network":
+        require("torch", "An LSTM classifier")
+        from wordfield.classifiers.lstm.network import Network
+
+        return Network.from_parameters(self.table.shape[1], self.labels.item(), self.parameters)

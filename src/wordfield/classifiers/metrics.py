@@ -1,0 +1,133 @@
+"""How good predictions are. `truth` and `chosen` tell, for each sentence and label, whether it applies."""
+
+from itertools import compress
+from typing import TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from wordfield.base.arrays import Floats, Mask
+from wordfield.classifiers.head import choose
+
+_CALIBRATION_BINS = 10
+
+
+class Scores(TypedDict):
+    """The share of rows whose labels are all right, and the mean F1 of the labels that occur."""
+
+    accuracy: float
+    macro_f1: float
+
+
+class HeldOut(Scores):
+    """The scores on some `rows`."""
+
+    rows: int
+
+
+class LabelScores(TypedDict):
+    """The metrics of one label, and how many `rows` truly have it."""
+
+    label: str
+    precision: float
+    recall: float
+    f1: float
+    rows: int
+
+
+class Mistake(TypedDict):
+    """A text with its true `label`, and the wrong one with its probability."""
+
+    text: str
+    label: str
+    predicted: str
+    probability: float
+
+
+class Report(HeldOut):
+    """An evaluation. `confusion` counts true by predicted `labels`, and the most confident `mistakes` come first."""
+
+    calibration_error: float
+    classes: list[LabelScores]
+    labels: list[str]
+    confusion: list[list[int]]
+    mistakes: list[Mistake]
+    guesses: int
+
+
+def report(
+    texts: list[str],
+    truth: Mask,
+    probabilities: Floats,
+    is_guess: Mask,
+    labels: list[str],
+    is_multi_label: bool,
+    threshold: float,
+) -> Report:
+    """Gather the metrics below."""
+    chosen = choose(probabilities, is_multi_label, threshold)
+    claims = np.ones_like(chosen) if is_multi_label else chosen
+    wrong = np.flatnonzero((truth != chosen).any(axis=1))
+    wrong = wrong[np.argsort(-probabilities[wrong].max(axis=1), kind="stable")]
+    columns = (
+        [texts[row] for row in wrong],
+        _written(truth[wrong], labels),
+        _written(chosen[wrong], labels),
+        probabilities[wrong].max(axis=1).tolist(),
+    )
+    return {
+        **overall(truth, chosen),
+        "calibration_error": calibration_error(probabilities[claims], truth[claims]),
+        "rows": len(texts),
+        "classes": by_label(truth, chosen, labels),
+        "labels": labels,
+        "confusion": confusion(truth, chosen),
+        "mistakes": [
+            {"text": text, "label": label, "predicted": predicted, "probability": probability}
+            for text, label, predicted, probability in zip(*columns, strict=True)
+        ],
+        "guesses": int(is_guess.sum()),
+    }
+
+
+def overall(truth: Mask, chosen: Mask) -> Scores:
+    """Return accuracy and macro-F1."""
+    hits, either = (truth & chosen).sum(axis=0), truth.sum(axis=0) + chosen.sum(axis=0)
+    return {
+        "accuracy": float((truth == chosen).all(axis=1).mean()),
+        "macro_f1": float(_share(2 * hits, either)[either > 0].mean()) if either.any() else 1.0,
+    }
+
+
+def by_label(truth: Mask, chosen: Mask, labels: list[str]) -> list[LabelScores]:
+    """Return each label's precision, recall, F1 and number of true rows."""
+    hits, rows, given = (truth & chosen).sum(axis=0), truth.sum(axis=0), chosen.sum(axis=0)
+    columns = [_share(hits, given), _share(hits, rows), _share(2 * hits, rows + given), rows]
+    return [
+        LabelScores(label=label, precision=precision, recall=recall, f1=f1, rows=count)
+        for label, precision, recall, f1, count in zip(labels, *(column.tolist() for column in columns), strict=True)
+    ]
+
+
+def confusion(truth: Mask, chosen: Mask) -> list[list[int]]:
+    """Count true x predicted labels. With several labels, each one missed is paired with each one wrongly given."""
+    missed, added = (csr_array(mask).astype(np.int64) for mask in (truth & ~chosen, chosen & ~truth))
+    counts: list[list[int]] = (np.diag((truth & chosen).sum(axis=0)) + (missed.T @ added).toarray()).tolist()
+    return counts
+
+
+def calibration_error(probabilities: Floats, are_right: Mask) -> float:
+    """Return the mean gap between probability and the share that is right, over equal ranges of probability."""
+    bins = np.minimum(probabilities * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(np.intp)
+    return float(np.abs(np.bincount(bins, probabilities - are_right)).sum() / bins.size)
+
+
+def _written(marks: Mask, labels: list[str]) -> list[str]:
+    if (marks.sum(axis=1) == 1).all():
+        return list(map(labels.__getitem__, marks.argmax(axis=1).tolist()))
+    return [", ".join(compress(labels, row)) for row in marks.tolist()]
+
+
+def _share(parts: NDArray[np.int64], wholes: NDArray[np.int64]) -> NDArray[np.float64]:
+    return parts / np.maximum(wholes, 1)

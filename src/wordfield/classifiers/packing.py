@@ -1,0 +1,103 @@
+"""The parts of a classifier, as the header and arrays of a native file and back."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordfield.base.limits import MAX_EXAMPLES
+from wordfield.classifiers.head import Head
+from wordfield.classifiers.linear.means import MeanScorer
+from wordfield.classifiers.linear.ngrams import NgramScorer
+from wordfield.classifiers.lstm.scorer import LstmScorer
+from wordfield.classifiers.metrics import HeldOut
+from wordfield.classifiers.scorer import Scorer
+from wordfield.classifiers.sentences import Vocabulary
+from wordfield.classifiers.settings import Settings
+from wordfield.formats import native
+from wordfield.formats.shapes import check_array, check_range, check_types
+from wordfield.vectors import packing
+from wordfield.vectors.vectors import Vectors
+
+_SCORERS: dict[str, Any] = {"ngrams": NgramScorer, "mean": MeanScorer, "lstm": LstmScorer}
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The classes as the training table wrote them, in sorted order, and as they are shown."""
+
+    classes: list[str]
+    names: list[str]
+    is_multi_label: bool
+    separator: str  # What parts several labels in a cell, if anything does.
+    columns: list[str] = field(default_factory=list)  # The training table's names for its text and then its labels.
+
+
+@dataclass(eq=False, repr=False)
+class Parts:
+    """All that a classifier is made of."""
+
+    labelling: Labels
+    vocabulary: Vocabulary
+    scorers: list[Scorer]
+    head: Head
+    plan: Settings
+    losses: list[float]
+    held_out: HeldOut | None
+
+
+def pack(model: Parts, info: dict[str, Any]) -> tuple[dict[str, Any], native.Arrays]:
+    """Put each part's arrays under `part.field`."""
+    vocabulary, kinds = model.vocabulary, {kind: name for name, kind in _SCORERS.items()}
+    header = info | {"labelling": asdict(model.labelling), "scorers": [kinds[type(s)] for s in model.scorers]}
+    arrays = packing.pack_tokenizer(vocabulary.tokenizer)
+    arrays |= {"words": native.pack_words(vocabulary.words), "frequencies": vocabulary.frequencies}
+    parts: dict[str, Any] = {"head": model.head} | {f"scorer{i}": scorer for i, scorer in enumerate(model.scorers)}
+    for name, part in parts.items():
+        arrays |= {f"{name}.{one.name}": getattr(part, one.name) for one in fields(part)}
+    if vocabulary.vectors is not None:
+        header["vectors"], own = packing.pack(vocabulary.vectors)
+        arrays |= {f"vectors.{name}": array for name, array in own.items()}
+    return header, arrays
+
+
+def unpack(header: dict[str, Any], arrays: Mapping[str, NDArray[Any]], limit: int | None) -> Parts:
+    """Undo `pack`, with only the first `limit` word vectors."""
+
+    def part(name: str) -> dict[str, NDArray[Any]]:
+        return {key.removeprefix(f"{name}."): arrays[key] for key in arrays if key.startswith(f"{name}.")}
+
+    vectors = Vectors(**packing.unpack(header["vectors"], part("vectors"), limit)) if "vectors" in header else None
+    words, tokenizer = native.unpack_words(arrays["words"]), packing.unpack_tokenizer(header, arrays)
+    check_types("scorers", header["scorers"], str)
+    if set(header["scorers"]) - _SCORERS.keys():
+        raise native.NewerError
+    model = Parts(
+        Labels(**header["labelling"]),
+        Vocabulary(words, arrays["frequencies"], header["rows"], tokenizer, vectors),
+        [_SCORERS[kind](**part(f"scorer{i}")) for i, kind in enumerate(header["scorers"])],
+        Head(**part("head")),
+        Settings(**header["settings"]),
+        header["losses"],
+        header["held_out"],
+    )
+    _check(model)
+    return model
+
+
+def _check(model: Parts) -> None:
+    labelling, vocabulary, labels = model.labelling, model.vocabulary, len(model.labelling.names)
+    for texts in (labelling.classes, labelling.names, [labelling.separator], labelling.columns):
+        check_types("labels", texts, str)
+    check_range("labels", len(labelling.classes), max(labels, 1), labels)
+    check_range("rows", vocabulary.size, 1, MAX_EXAMPLES)
+    check_range("words and scorers", min(len(vocabulary.words), len(model.scorers)), 1, np.inf)
+    check_array("counts", vocabulary.frequencies, np.integer, len(vocabulary.words))
+    check_range("counts", vocabulary.frequencies, 0, vocabulary.size)
+    if model.held_out is not None:
+        check_types("held-out figures", [model.held_out["accuracy"], model.held_out["macro_f1"]], float)
+    model.head.check(labels, len(model.scorers))
+    for scorer in model.scorers:
+        scorer.check(labels, len(vocabulary.words), 0 if vocabulary.vectors is None else vocabulary.vectors.dim)

@@ -1,0 +1,172 @@
+"""`wordfield classifier`."""
+
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Context, Option
+
+import wordfield as wf
+from wordfield.base.errors import SettingError
+from wordfield.classifiers.settings import THRESHOLD, Model, Settings
+from wordfield.cli import flags, options
+from wordfield.cli.console import print_json, print_rows, progress_display, tell
+from wordfield.cli.words import waiting_lines
+
+if TYPE_CHECKING:
+    from wordfield.api.results import Prediction
+
+ModelPath = Annotated[str, Argument(metavar="MODEL", help="A file from `wordfield classifier train`.")]
+Table = Annotated[
+    str, Argument(metavar="TABLE", help="Texts and labels: CSV, TSV, JSON Lines, Parquet, xlsx or __label__ lines.")
+]
+LabelColumn = Annotated[
+    list[str] | None,
+    Option(metavar="NAME", help="The labels' column: its name, or its number from 1. Repeat it for several."),
+]
+Threshold = Annotated[float, Option(help="A multi-label model gives every label above this probability.")]
+
+_MAX_MATRIX_LABELS = 25
+_CONFUSIONS = 25  # Listed where the matrix would be too wide.
+
+
+@flags.takes(flags.TOKENIZER, flags.SOURCES, flags.PRETRAINED)
+def train(
+    context: Context,
+    table: Table,
+    output: options.ModelOutput,
+    model: Annotated[
+        Model, Option(help="Word and character n-grams, the mean word vector, or an LSTM that reads word order.")
+    ] = Settings.model,
+    vectors: Annotated[
+        str | None, Option("--vectors", metavar="VECTORS", help="Word vectors, so that unseen words count too.")
+    ] = None,
+    label_column: LabelColumn = None,
+    label_separator: Annotated[
+        str | None, Option(metavar="MARK", help="Separator between several labels in one cell; '' for none.")
+    ] = None,
+    names: Annotated[str | None, Option(metavar="A,B,...", help="Names for the labels, in their sorted order.")] = None,
+    unfreeze: Annotated[bool, Option("--unfreeze", help="Let the LSTM change the word vectors.")] = False,
+    epochs: Annotated[int | None, Option(help="Passes over the rows.")] = None,
+    batch_size: Annotated[int | None, Option(help="For the LSTM: sentences in each step.")] = None,
+    learning_rate: Annotated[float | None, Option(help="For the LSTM: the peak rate.")] = None,
+    device: Annotated[str | None, Option(help="For the LSTM: cpu, cuda, mps... By default, any GPU.")] = None,
+    seed: options.ModelSeed = Settings.seed,
+    as_json: options.Json = False,
+    **keywords: Any,
+) -> None:
+    """Learn to label sentences, from a table of examples.
+
+    It prints a score on held-out rows, and saves a model that has learnt from all of them.
+    """
+    started, given = time.perf_counter(), dict(context.params)
+    del given["as_json"]
+    with progress_display() as progress:
+        classifier = wf.train_classifier(progress=progress, **given)
+    tell(f"Saved the classifier to {output}, {time.perf_counter() - started:.1f} s in all.")
+    if as_json:
+        print_json(classifier.info())
+
+
+@flags.takes(flags.SOURCES)
+def predict(
+    path: ModelPath,
+    sentences: Annotated[
+        list[str] | None, Argument(metavar="[SENTENCE]...", help="With none, each line of standard input.")
+    ] = None,
+    file: Annotated[str | None, Option(metavar="TEXT", help="Label each line or table row of this file.")] = None,
+    top: Annotated[int | None, Option("-n", "--topn", min=1, help="List so many likeliest labels.")] = None,
+    threshold: Threshold = THRESHOLD,
+    as_json: options.Json = False,
+    **keywords: Any,
+) -> None:
+    """Print each sentence with its label and the probability. With no known word, it is marked as a guess."""
+    model = wf.load_classifier(path)
+    if sentences and file:
+        raise SettingError("Give sentences or --file, not both.")
+    if sentences or file or any(value is not None for value in keywords.values()):
+        source = sentences or options.paths([file or "-"])
+        with progress_display() as progress:
+            batches = iter([model.predict(source, top, threshold=threshold, progress=progress, **keywords)])
+    else:
+        if sys.stdin.isatty():
+            tell("Type a sentence on each line, and Ctrl-D to end.")
+        batches = (model.predict(list(map(str.strip, lines)), top, threshold=threshold) for lines in waiting_lines())
+    if as_json:
+        print_json([prediction for batch in batches for prediction in batch])
+        return
+    for batch in batches:
+        print_rows([_cells(prediction, model.is_multi_label) for prediction in batch])
+
+
+def _cells(prediction: "Prediction", is_multi_label: bool) -> Sequence[str]:
+    if len(prediction["labels"]) == 1:
+        return (
+            prediction["text"],
+            prediction["label"],
+            f"{prediction['probability']:.4f}",
+            "guess" * prediction["guess"],
+        )
+    labels, chances = prediction["labels"], [f"{chance:.4f}" for chance in prediction["probabilities"]]
+    pairs = [(", ".join(labels), ", ".join(chances))] if is_multi_label else zip(labels, chances, strict=True)
+    return [prediction["text"], *(cell for pair in pairs for cell in pair), "guess" * prediction["guess"]]
+
+
+@flags.takes(flags.SOURCES)
+def evaluate(
+    path: ModelPath,
+    table: Table,
+    label_column: LabelColumn = None,
+    threshold: Threshold = THRESHOLD,
+    mistakes: Annotated[int, Option("-n", "--mistakes", min=0, help="How many to list. JSON has them all.")] = 20,
+    plot: Annotated[Path | None, Option(metavar="OUT.png", help="Draw the confusion matrix in this picture.")] = None,
+    as_json: options.Json = False,
+    **keywords: Any,
+) -> None:
+    """Score a classifier on labelled sentences, and show where it goes wrong."""
+    model = wf.load_classifier(path)
+    if plot:
+        from wordfield.api.views import check_picture
+
+        check_picture(plot.expanduser(), is_chart=True, inputs=[table, path])
+    with progress_display() as progress:
+        report = model.evaluate(table, label_column=label_column, threshold=threshold, progress=progress, **keywords)
+    if plot:
+        wf.plot(report, output=plot)
+        tell(f"Saved {plot}.")
+    if as_json:
+        print_json(report)
+    else:
+        _print_report(report, mistakes)
+
+
+def _print_report(report: Mapping[str, Any], max_mistakes: int) -> None:
+    rates = {"accuracy": "accuracy", "macro-F1": "macro_f1", "calibration error": "calibration_error"}
+    counts = [(key, f"{report[key]:,}") for key in ("rows", "guesses") if report[key]]
+    print_rows([*((name, f"{report[key]:.1%}") for name, key in rates.items()), *counts])
+    _print_table(
+        ["label", "precision", "recall", "F1", "rows"],
+        [
+            [one["label"], *(f"{one[key]:.1%}" for key in ("precision", "recall", "f1")), f"{one['rows']:,}"]
+            for one in report["classes"]
+        ],
+    )
+    labels, matrix = report["labels"], report["confusion"]
+    if len(labels) <= _MAX_MATRIX_LABELS:
+        _print_table(["true \\ predicted", *labels], [[labels[i], *map(str, row)] for i, row in enumerate(matrix)])
+    else:
+        pairs = [(-count, i, j) for i, row in enumerate(matrix) for j, count in enumerate(row) if count and i != j]
+        rows = [[labels[i], labels[j], str(-count)] for count, i, j in sorted(pairs)[:_CONFUSIONS]]
+        _print_table(["true", "predicted", "rows"], rows)
+    if shown := report["mistakes"][:max_mistakes]:
+        rows = [[one["label"], one["predicted"], f"{one['probability']:.2f}", one["text"]] for one in shown]
+        _print_table(["true", "predicted", "probability", "text"], rows)
+        if len(shown) < len(report["mistakes"]):
+            tell(f"These are the {len(shown):,} most confident of {len(report['mistakes']):,} mistakes. -n lists more.")
+
+
+def _print_table(header: list[str], rows: list[list[str]]) -> None:
+    print()
+    print_rows([header, *rows])

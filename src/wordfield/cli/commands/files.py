@@ -1,0 +1,88 @@
+"""The commands that describe a file of vectors, or make another file from it."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import wordfield as wf
+from wordfield.api.outputs import check_outputs
+from wordfield.base.errors import counted, listing
+from wordfield.cli import flags, options
+from wordfield.cli.console import print_json, print_rows, progress_display, tell
+
+
+@flags.takes(flags.LOAD)
+def info(
+    path: Annotated[str, Argument(metavar="FILE", help="A model or a file of word vectors.")],
+    as_json: options.Json = False,
+    **keywords: Any,
+) -> None:
+    """Describe a file: its size, its tokenizer and how it was trained."""
+    model = wf.load(path, **keywords)
+    facts = model.info()
+    if as_json:
+        print_json(facts)
+        return
+    rows = [("kind", facts["kind"]), ("words", f"{facts['words']:,}"), ("dim", facts["dim"] or "no vectors")]
+    if ngrams := facts.get("subwords"):
+        rows.append(("n-grams", f"{ngrams['rows']:,} rows, {ngrams['shortest']} to {ngrams['longest']} characters"))
+    if pairs := facts.get("phrases"):
+        rows.append(("joined pairs", f"{pairs:,}"))
+    if tokenizer := model.tokenizer:
+        rows.append(("tokenizer", tokenizer.name + ", case kept" * tokenizer.keep_case))
+        lists = {"dictionary": (tokenizer.dictionary, "term"), "stop words": (tokenizer.stop_words, "word")}
+        rows += [(name, counted(len(words), noun)) for name, (words, noun) in lists.items() if words]
+    rows += [(name.replace("_", "-"), value) for name, value in model.settings.items() if name != "dim"]
+    if losses := [loss for loss in model.losses if loss is not None]:
+        rows.append(("loss", f"{losses[0]:.4f} in the first epoch, {losses[-1]:.4f} in the last"))
+    if perplexities := facts.get("perplexities"):
+        rows.append(("validation perplexity", f"{min(perplexities):,.1f}"))
+    if layers := facts.get("layers"):
+        rows += [(f"layer {one['symbol']}", f"{' x '.join(map(str, one['shape']))}, {one['name']}") for one in layers]
+        rows.append(("parameters", f"{facts['parameters']:,}"))
+    if labels := facts.get("labels"):
+        rows += [("labels", listing(labels)), ("rows", f"{facts['rows']:,}")]
+    if held_out := facts.get("held_out"):
+        rows.append(("held out", f"accuracy {held_out['accuracy']:.1%}, macro-F1 {held_out['macro_f1']:.1%}"))
+    if facts["dim"]:
+        rows.append(("first words", " ".join(getattr(model, "vectors", model).words[:10])))
+    print_rows([(str(name), str(value)) for name, value in rows])
+
+
+@flags.takes(flags.LOAD)
+def convert(
+    path: options.VectorsPath,
+    output: Annotated[Path, Argument(metavar="OUT", help=options.OUTPUT_HELP)],
+    to: options.To = None,
+    as_json: options.Json = False,
+    **keywords: Any,
+) -> None:
+    """Write vectors in another format."""
+    result = wf.convert(path, output, to=to, **keywords)
+    files = " and ".join(result["files"])
+    tell(f"Saved {counted(result['words'], 'vector')} to {files}, in the {result['format']} format.")
+    if as_json:
+        print_json(result)
+
+
+@flags.takes(flags.SOURCES, flags.PRETRAINED)
+def embed(
+    path: options.VectorsPath,
+    text: Annotated[str, Argument(metavar="TEXT", help="A document a line, or a table; - for standard input.")],
+    output: Annotated[Path, Option("-o", "--output", metavar="OUT.npy", help="The NumPy file to write.")],
+    weighted: Annotated[bool, Option("--weighted", help="Count frequent words for less.")] = False,
+    as_json: options.Json = False,
+    **keywords: Any,
+) -> None:
+    """Save the mean vector of each line or table row."""
+    from wordfield.api.loading import load_pretrained
+
+    check_outputs([output], [text], keywords["include"], [path])
+    vectors = load_pretrained(path, keywords)
+    with progress_display() as progress:
+        reading = flags.only(flags.SOURCES, keywords)
+        means = vectors.embed(text, weighted=weighted, output=output, progress=progress, **reading)
+    tell(f"Saved {counted(len(means), 'row')} of {counted(vectors.dim, 'number')} to {output}.")
+    if as_json:
+        print_json({"file": str(output), "rows": len(means), "dim": vectors.dim})

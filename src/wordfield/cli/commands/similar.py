@@ -1,0 +1,92 @@
+"""`wordfield similar`."""
+
+import re
+import sys
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import wordfield as wf
+from wordfield.base.errors import SettingError, counted, warn
+from wordfield.cli import flags, options
+from wordfield.cli.console import print_ranking, print_rows, tell
+from wordfield.cli.words import is_known, read_among, respell, split_line, waiting_lines
+
+_WEIGHTED = re.compile(r"(.+):([-+]?[0-9]*\.?[0-9]+)")
+_MAX_EXPLAINED = 5
+
+
+@flags.takes(flags.LOAD)
+def similar(
+    path: options.VectorsPath,
+    words: Annotated[
+        list[str] | None, Argument(metavar="WORD", help="Words to add together. WORD:2 gives one a weight.")
+    ] = None,
+    minus: Annotated[list[str] | None, Option(metavar="WORD", help="A word to subtract. May be repeated.")] = None,
+    vector: Annotated[str | None, Option(metavar="NUMBERS", help="A raw vector to add, such as 0.1,-0.4,2.")] = None,
+    among: options.Among = None,
+    top: options.Top = 10,
+    as_json: options.Json = False,
+    **keywords: Any,
+) -> None:
+    """List the nearest words, by cosine.
+
+    With no WORD, answer one query a line from standard input, each with one line.
+    """
+    vectors = wf.load_vectors(path, **keywords)
+    pool = read_among(vectors, among, keywords)
+    plus, negative = _terms(vectors, [words or [], minus or []])
+    if vector is not None:
+        plus.append(re.split(r"[\s,;]+", vector.strip("[]() \n")))
+    if plus:
+        print_ranking(vectors.most_similar(plus, negative, top, among=pool), as_json)
+    else:
+        _answer_lines(vectors, negative, pool, top, as_json)
+
+
+def _terms(vectors: "wf.Vectors", queries: Sequence[Sequence[str]]) -> list[list[Any]]:
+    """Turn typed words into (word, weight) pairs."""
+    pairs = [[_weighted(vectors, word) for word in query] for query in queries]
+    spelled = iter(respell(vectors, [word for query in pairs for word, _ in query]))
+    return [[(next(spelled), weight) for _, weight in query] for query in pairs]
+
+
+def _weighted(vectors: "wf.Vectors", typed: str) -> tuple[str, float]:
+    parts = _WEIGHTED.fullmatch(typed)
+    return (parts[1], float(parts[2])) if parts and not is_known(vectors, typed) else (typed, 1.0)
+
+
+def _answer_lines(vectors: "wf.Vectors", negative: list[Any], among: list[str] | None, top: int, as_json: bool) -> None:
+    """Give each line of input one line of output. One that has no answer does not stop the rest."""
+    vectors[[word for word, _ in negative]]  # An unknown word here would fail every line.
+    is_typed = sys.stdin.isatty()
+    if is_typed:
+        tell("Type a query on each line, and Ctrl-D to end.")
+    failures = 0
+    for lines in waiting_lines():
+        asked = {i: terms for i, terms in enumerate(_terms(vectors, [split_line(vectors, x) for x in lines])) if terms}
+        known = {i: terms for i, terms in asked.items() if vectors.look_up([word for word, _ in terms])[0].any(1).all()}
+        try:
+            rankings = dict(
+                zip(known, vectors.most_similar_many(known.values(), negative, top, among=among), strict=True)
+            )
+        except SettingError:  # Some words cancel out.
+            rankings = {}
+        for i in sorted(asked.keys() - rankings.keys()):
+            is_explained = is_typed or failures < _MAX_EXPLAINED  # Finding close spellings takes a while.
+            try:
+                if is_explained or vectors.look_up([word for word, _ in asked[i]])[1].all():
+                    rankings[i] = vectors.most_similar(asked[i], negative, top, among=among)
+            except (wf.UnknownWordError, SettingError) as error:
+                if is_explained:
+                    tell(str(error))
+            failures += i not in rankings
+        for i, line in enumerate(lines):
+            ranking = rankings.get(i, [])
+            if as_json or is_typed:
+                print_ranking(ranking, as_json)
+            else:
+                print_rows([[line.strip(), *(cell for word, score in ranking for cell in (word, f"{score:.4f}"))]])
+    if failures and not is_typed:
+        warn(f"{counted(failures, 'line')} had an unknown word or a zero vector, and got no neighbours.")

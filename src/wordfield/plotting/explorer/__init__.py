@@ -1,0 +1,1 @@
+"""The explorer page, with its script and style."""

@@ -1,0 +1,89 @@
+"""Pictures of a model: its loss curve, and a classifier's confusion matrix."""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+from numpy.typing import ArrayLike, NDArray
+
+from wordfield.base.errors import InputError
+from wordfield.plotting.figures.fonts import lettering
+from wordfield.plotting.figures.picture import Picture, own_style
+from wordfield.plotting.maps import COLOURS
+
+_MARKED_EPOCHS = 40
+_NUMBERED_LABELS = 30
+_NAMED_LABELS = 150
+
+
+@own_style()
+def draw_losses(losses: Sequence[float | None], perplexities: Sequence[float], title: str | None) -> Picture:
+    """Draw the loss of each epoch, and beside it a language model's validation perplexity."""
+    if all(loss is None for loss in losses):
+        raise InputError("This model holds no losses. Only a model trained by wordfield and saved as .wf keeps them.")
+    curves = {"Training loss": losses} | ({"Validation perplexity": perplexities} if perplexities else {})
+    figure = Picture(1 + 4 * len(curves), 3.4, title)
+    for place, (name, values) in enumerate(curves.items()):
+        axes = figure.add_subplot(1, len(curves), place + 1, xlabel="Epoch", ylabel=name)
+        epochs, measured = zip(*((i, value) for i, value in enumerate(values, 1) if value is not None), strict=True)
+        axes.plot(epochs, measured, color=COLOURS[place], marker="o" if len(epochs) <= _MARKED_EPOCHS else "", ms=4)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+        axes.ticklabel_format(axis="y", useOffset=False)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(axis="y", color="#e6e8eb")
+    return figure
+
+
+@own_style()
+def draw_confusion(result: Mapping[str, Any], title: str | None) -> Picture:
+    """Draw how often each true label (a row) got each prediction (a column), shaded by its share of that label."""
+    labels = result["labels"]
+    count, counts = len(labels), _checked(result["confusion"], len(labels))
+    # With several labels a sentence, the matrix adds up to none of these, so the evaluation's own figures come first.
+    rows = result.get("rows", counts.sum())
+    accuracy = result.get("accuracy", np.trace(counts) / max(counts.sum(), 1))
+    true_rows = {one["label"]: one["rows"] for one in result.get("classes", ())}
+    totals = [true_rows.get(label, row.sum()) for label, row in zip(labels, counts, strict=True)]
+    shares = counts / np.maximum(totals, 1)[:, None]
+    names, plain = lettering([str(label) for label in labels])
+    side = float(np.clip(0.5 * count, 2.8, 14))
+    size = min(10, 0.7 * 72 * side / min(count, _NAMED_LABELS))
+    longest = max(map(_ems, names)) * size / 72
+    is_tilted = longest > 0.9 * side / count
+    figure = Picture(side + longest + 1.7, side + 0.9 + 0.7 * longest * is_tilted, title, "compressed")
+    axes = figure.add_subplot(xlabel="Predicted label", ylabel="True label")
+    axes.set_title(f"Accuracy {accuracy:.1%} of {rows:,}", size=11)
+    image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="nearest")
+    bar = figure.colorbar(image, label="Share of the true label", format=PercentFormatter(1), aspect=7 * side)
+    bar.ax.spines[:].set_visible(False)
+
+    step = -(-count // _NAMED_LABELS)
+    tilt: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_tilted else {}
+    axes.set_xticks(range(0, count, step), names[::step], size=size, **tilt, **plain)
+    axes.set_yticks(range(0, count, step), names[::step], size=size, **plain)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    if count <= _NUMBERED_LABELS:
+        digits = min(size, 72 * side / count / (0.7 * len(f"{counts.max():,}") + 0.3))
+        for (row, column), number in np.ndenumerate(counts):
+            ink = "white" if shares[row, column] > 0.55 else "#1c2430" if number else "#b4bcc6"
+            axes.text(column, row, f"{number:,}", ha="center", va="center", size=digits, color=ink)
+    return figure
+
+
+def _ems(text: str) -> float:
+    """Estimate a text's width, as a multiple of the font's size."""
+    return sum(1 if unicodedata.east_asian_width(character) in "WF" else 0.65 for character in text)
+
+
+def _checked(confusion: ArrayLike, count: int) -> NDArray[Any]:
+    problem = InputError(f"The confusion matrix of {count:,} labels must be {count:,} rows of {count:,} counts.")
+    try:
+        counts = np.asarray(confusion)
+    except ValueError:
+        raise problem from None
+    if not count or counts.shape != (count, count) or counts.dtype.kind not in "iu" or counts.min() < 0:
+        raise problem
+    return counts

@@ -1,0 +1,1 @@
+"""From vectors to points on a plane."""

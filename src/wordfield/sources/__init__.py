@@ -1,0 +1,1 @@
+"""What users bring: files, folders, iterables, tables, word lists and event logs."""

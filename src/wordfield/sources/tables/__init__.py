@@ -1,0 +1,1 @@
+"""The one table reader: every format becomes a `Table`."""

@@ -1,0 +1,1 @@
+"""Skip-gram and CBOW, with or without subwords."""

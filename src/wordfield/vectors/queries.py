@@ -1,0 +1,87 @@
+"""Nearest-neighbour queries: words, raw vectors and weights in; rankings out."""
+
+from collections.abc import Iterable, Sequence
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wordfield.base.arrays import Floats
+from wordfield.base.checks import check_integer
+from wordfield.base.errors import SettingError, counted, listing
+from wordfield.vectors.embeddings import Embeddings
+from wordfield.vectors.search import Score, cosine_score, top_k
+from wordfield.vectors.storage import unit
+
+Terms = str | Iterable[Any]  # A word, a vector, a (word or vector, weight) pair, or a list of those.
+Ranking = list[tuple[str, float]]
+
+
+class Query(NamedTuple):
+    """A direction, and the words that it was made from, which are never its neighbours."""
+
+    direction: Floats
+    words: list[str]
+
+
+def make_query(vectors: Embeddings, positive: Terms, negative: Terms = ()) -> Query:
+    """Add up the words' unit vectors, and raw vectors as they are."""
+    terms = _terms(positive) + [(term, -abs(weight)) for term, weight in _terms(negative)]
+    if not terms:
+        raise SettingError("Give at least one word or vector.")
+    words = [vectors.spelling(term) for term, _ in terms if isinstance(term, str)]
+    parts = [weight * (unit(vectors[t]) if isinstance(t, str) else _vector(t, vectors.dim)) for t, weight in terms]
+    total: Floats = np.array(parts, np.float32).sum(axis=0)
+    if not np.isfinite(total).all():
+        raise SettingError("The query's weights and vectors must be finite numbers.")
+    if not total.any():
+        raise SettingError(
+            f"The query {listing(words) + ' ' if words else ''}is a zero vector, which has no neighbours."
+        )
+    return Query(unit(total), words)
+
+
+def _terms(side: Terms) -> list[tuple[Any, float]]:
+    items: list[Any] = [side] if isinstance(side, str) or _is_weighted(side) else _listed(side)
+    if items and all(isinstance(item, Real) for item in items):
+        items = [items]
+    return [(item[0], float(item[1])) if _is_weighted(item) else (item, 1.0) for item in items]
+
+
+def _listed(side: Any) -> list[Any]:
+    if not isinstance(side, Iterable):
+        raise SettingError(f"A query is made of words (strings) and vectors, not {type(side).__name__}.")
+    return list(side.tolist() if hasattr(side, "tolist") else side)
+
+
+def _is_weighted(item: Any) -> bool:
+    return (
+        isinstance(item, tuple | list)
+        and len(item) == 2
+        and isinstance(item[1], Real)
+        and not isinstance(item[0], Real)
+    )
+
+
+def _vector(values: Any, dim: int) -> Floats:
+    try:
+        return np.asarray(values, np.float32).reshape(dim)
+    except (ValueError, TypeError):
+        raise SettingError(f"A query vector must be {counted(dim, 'number')}, not {repr(values)[:60]}.") from None
+
+
+def rank_nearest(pool: Embeddings, queries: Sequence[Query], topn: int) -> list[Ranking]:
+    """Rank the pool by cosine with each query."""
+    score = cosine_score(np.array([query.direction for query in queries]), pool.storage)
+    return rank(pool, score, [query.words for query in queries], topn)
+
+
+def rank(pool: Embeddings, score: Score, given: Sequence[Sequence[str]], topn: int) -> list[Ranking]:
+    """Return the best words for each query, other than its given ones."""
+    check_integer("topn", topn, 1)
+    excluded = [[row for row in map(pool.lookup.exact, words) if row is not None] for words in given]
+    best, scores = top_k(score, excluded, len(pool), len(pool) if topn is None else topn)
+    return [
+        [(pool.words[row], value) for row, value in zip(rows, values, strict=True) if value > -np.inf]
+        for rows, values in zip(best.tolist(), scores.tolist(), strict=True)
+    ]
