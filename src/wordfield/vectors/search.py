@@ -15,7 +15,7 @@ Excluded = Sequence[Sequence[int]]  # For each query, the rows that may not answ
 _BLOCK_SCORES = 1 << 21  # Small enough to be scanned while still in the cache.
 BLOCK_QUERIES = 1 << 9
 _BLOCK_ROWS = 1 << 18
-_GROUP = 16  # Scores that are first compared as a group, by their maximum.
+_MIN_GROUPS = 256
 
 
 def cosine_score(units: Floats, storage: Storage) -> Score:
@@ -48,41 +48,45 @@ def top_k(score: Score, excluded: Excluded, rows: int, k: int) -> tuple[Indices,
 
 
 def _search_block(score: Callable[[slice], Floats], excluded: Excluded, rows: int, k: int) -> tuple[Indices, Floats]:
+    """Scan the rows in blocks. Only the few scores that beat a query's k-th best so far are ever sorted."""
     queries = len(excluded)
     pairs = np.array([(query, row) for query, some in enumerate(excluded) for row in some], np.intp).reshape(-1, 2)
-    best, best_scores = np.zeros((queries, k), np.intp), np.full((queries, k), -np.inf, np.float32)
-    to_beat = np.full(queries, -np.inf, np.float32)
-    step = max(min(_BLOCK_SCORES // queries, _BLOCK_ROWS), 4 * k) // _GROUP * _GROUP or _GROUP
-    for start in range(0, rows, step):
-        scores = score(slice(start, min(start + step, rows)))
-        here = pairs[pairs[:, 1] // step == start // step]
-        scores[here[:, 0], here[:, 1] - start] = -np.inf
-        # After the first blocks, few queries find anything better, and only they pay for selection.
-        improved = np.flatnonzero(scores.max(axis=1) > to_beat)
-        places = _shortlist(scores, improved, k)
-        pool = np.concatenate([best_scores[improved], scores[improved[:, None], places]], axis=1)
-        picks = np.argpartition(pool, -k, axis=1)[:, -k:]
-        best[improved] = np.take_along_axis(np.concatenate([best[improved], start + places], axis=1), picks, axis=1)
-        best_scores[improved] = np.take_along_axis(pool, picks, axis=1)
-        to_beat[improved] = best_scores[improved].min(axis=1)
-    order = np.lexsort((best, -best_scores))
-    return np.take_along_axis(best, order, axis=1), np.take_along_axis(best_scores, order, axis=1)
+    best = _keys(np.full((queries, k), -np.inf, np.float32), 0)
+    for block in slices(rows, max(min(_BLOCK_SCORES // queries, _BLOCK_ROWS), 4 * k)):
+        scores = score(block)
+        here = pairs[(pairs[:, 1] >= block.start) & (pairs[:, 1] < block.stop)]
+        scores[here[:, 0], here[:, 1] - block.start] = -np.inf
+        found = np.flatnonzero(scores > (_scores(best[:, -1:]) if block.start else _first_bound(scores, k)))
+        query, column = np.divmod(found, scores.shape[1])
+        places = np.arange(len(found)) - np.searchsorted(query, np.arange(queries))[query]
+        pool = np.full((queries, k + places.max(initial=-1) + 1), np.iinfo(np.int64).max)
+        pool[:, :k], pool[query, k + places] = best, _keys(scores[query, column], block.start + column)
+        pool.sort()
+        best = pool[:, :k]
+    return best & 0xFFFFFFFF, _scores(best)
 
 
-def _shortlist(scores: Floats, queries: Indices, k: int) -> Indices:
-    """Return places that include each query's k best: those of the k groups with the highest scores, and any left over.
+def _first_bound(scores: Floats, k: int) -> Floats:
+    """Return a value just below each query's k best scores: among maxima of groups of them, the k-th largest."""
+    groups = max(4 * k, _MIN_GROUPS)
+    if scores.shape[1] < groups:
+        return np.full((1, 1), -np.inf, np.float32)
+    maxima = scores[:, : scores.shape[1] // groups * groups].reshape(len(scores), -1, groups).max(axis=1)
+    return np.asarray(np.nextafter(np.partition(maxima, -k)[:, -k, None], np.float32(-np.inf)))
 
-    Selecting costs far more for each score than taking a maximum does.
-    """
-    width = scores.shape[1]
-    groups = width // _GROUP if width > 2 * k * _GROUP else 0
-    rest = np.broadcast_to(np.arange(groups * _GROUP, width), (len(queries), width - groups * _GROUP))
-    if not groups or not len(queries):
-        return rest
-    some = scores if len(queries) == len(scores) else scores[queries]
-    highest = some[:, : groups * _GROUP].reshape(-1, _GROUP, groups).max(axis=1)
-    places = np.argpartition(highest, -k, axis=1)[:, -k:, None] + groups * np.arange(_GROUP)
-    return np.concatenate([places.reshape(len(queries), -1), rest], axis=1)
+
+def _keys(scores: Floats, rows: Indices | int) -> NDArray[np.int64]:
+    """Pack scores and rows into integers that sort by falling score, then by row. That is far quicker than argsort."""
+    return _flip_negatives((0 - scores).view(np.int32)).astype(np.int64) << 32 | rows
+
+
+def _scores(keys: NDArray[np.int64]) -> Floats:
+    return 0 - _flip_negatives((keys >> 32).astype(np.int32)).view(np.float32)
+
+
+def _flip_negatives(bits: NDArray[np.int32]) -> NDArray[np.int32]:
+    """Make the bits of floats sort as the floats do, or undo that."""
+    return bits ^ (bits >> 31 & 0x7FFFFFFF)
 
 
 def likeliest(words: Sequence[str], probabilities: NDArray[np.floating], topn: int) -> list[tuple[str, float]]:
