@@ -14,7 +14,7 @@ def test_vectors_open_whole_and_are_saved_unchanged(tmp_path):
     wf.load(HERE / "vectors-0.1.wf").save(tmp_path / "again.wf")
     for vectors in map(wf.load, (HERE / "vectors-0.1.wf", tmp_path / "again.wf")):
         assert vectors.info()["tokenizer"] == {"name": "words", "keep_case": True, "punctuation": False, "version": 1}
-        assert vectors.spelling("New York") == "New_York"
+        assert vectors.normalize("New York") == "New_York"
         assert vectors["New_Yorker"].any()
         assert vectors.embed(["New York 北京"])[0] == pytest.approx([-0.00225, 0.005838, 0.048543, 0.077392], abs=1e-6)
 

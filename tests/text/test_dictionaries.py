@@ -110,7 +110,7 @@ def test_each_model_keeps_its_own_lists_without_their_files(tmp_path):
     (tmp_path / "terms").unlink()
     own, other, plain = wf.load(tmp_path / "a.wf"), wf.train(lines, dictionary=["伐他汀"]), wf.train(lines)
     assert [len(v.tokenizer("阿托伐他汀")) for v in (own, other, plain, own)] == [1, 2, 4, 1]
-    assert own.spelling("Heart attack") == "heart_attack" and "C++" in own
+    assert own.normalize("Heart attack") == "heart_attack" and "C++" in own
     assert own.embed(["the heart attack, 阿托伐他汀"])[0] == pytest.approx(own[["heart attack", "阿托伐他汀"]].mean(0))
     with pytest.raises(KeyError, match="stop word"):
         own["The"]

@@ -120,7 +120,7 @@ def compare(
     """Align two sets of vectors, and list the words whose use differs most.
 
     Args:
-        a: A model, or a path to load it from. It comes back, turned into the space of `b`, as `aligned`.
+        a: A model, or a path to load it from. It comes back, rotated into the space of `b`, as `aligned`.
         b: The same.
         topn: How many words to list.
         neighbours: How many to give for each word, on each side.

@@ -6,8 +6,8 @@ Messages are made from these tables, and so are the tables of settings and comma
 from typing import NamedTuple
 
 
-class Spelling(NamedTuple):
-    """One setting: our keyword, if we have it, and each peer's names, parted by spaces."""
+class Setting(NamedTuple):
+    """One setting: our keyword, if we have it, and each peer's names, separated by spaces."""
 
     ours: str
     gensim: str = ""
@@ -24,56 +24,56 @@ class Spelling(NamedTuple):
 
 # Where a name is in several rows, the first that the command or function takes is meant.
 SETTINGS = [
-    Spelling("", "sentences corpus_file", "-input", "-train", "-input-file", "Give the text as the first argument."),
-    Spelling("output", "", "-output", "-output", "-save-file", "Its suffix picks the format."),
-    Spelling("method", "sg", "model", "-cbow", note="The default is skipgram (sg=1, -cbow 0). Or set cbow or glove."),
-    Spelling("dim", "vector_size size", "-dim", "-size", "-vector-size"),
-    Spelling("window", "window", "-ws", "-window", "-window-size"),
-    Spelling("context", "window", "-ws", "-window", note="A language model looks only back."),
-    Spelling("min_count", "min_count", "-minCount", "-min-count", "-min-count"),
-    Spelling("max_words", "max_final_vocab max_vocab_size", glove="-max-vocab"),
-    Spelling("epochs", "epochs iter", "-epoch", "-iter", "-iter"),
-    Spelling("learning_rate", "alpha", "-lr", "-alpha", "-eta", "GloVe's -alpha is another thing, fixed at 0.75."),
-    Spelling("loss", "hs", "-loss", "-hs", note="The default is negative (ns). Or set hierarchical (hs) or softmax."),
-    Spelling("negative", "negative", "-neg", "-negative"),
-    Spelling("noise_power", "ns_exponent"),
-    Spelling("sample", "sample", "-t", "-sample"),
-    Spelling("x_max", glove="-x-max"),
-    Spelling("weighted", glove="-distance-weighting", note="For counts alone. Training always weighs by distance."),
-    Spelling("min_n", "min_n", "-minn", note="Turn subwords on too."),
-    Spelling("max_n", "max_n", "-maxn", note="Turn subwords on too."),
-    Spelling("phrase_threshold", "threshold", word2vec="-threshold", note="It is an NPMI, from -1 to 1."),
-    Spelling("init", "", "-pretrainedVectors", glove="-init-param-file", note="It takes any file of word vectors."),
-    Spelling("vectors", "", "-pretrainedVectors", note="For a classifier."),
-    Spelling("label_column", "", "-label", note="For a table. In fastText's lines, the prefix is always __label__."),
-    Spelling("threads", "workers", "-thread", "-threads", "-threads", "Our --workers applies only with --cluster."),
-    Spelling("seed", "seed", "-seed", glove="-seed"),
-    Spelling("memory", glove="-memory", note="Give the unit, as in 4G."),
-    Spelling("callback", "callbacks", note="One function, called after each epoch. Python only."),
-    Spelling("progress", "", "verbose", note="Python only, and print will do."),
-    Spelling("topn", "topn", "k"),
-    Spelling("minus", "negative", note="For a query on the command line."),
-    Spelling("among", "restrict_vocab", note="It takes the words to choose from."),
-    Spelling("limit", "limit"),
-    Spelling("encoding_errors", "unicode_errors", "on_unicode_error"),
-    Spelling("case_sensitive", "case_insensitive", note="It is the opposite."),
-    Spelling("to", "binary write_header", "", "-binary", "-binary -write-header", "Or let the suffix pick the format."),
-    Spelling("", "binary no_header mmap", note="A file's content tells its format, and a .wf file is always mapped."),
-    Spelling("", "min_alpha", "-lrUpdateRate", note="The learning rate always falls smoothly to near 0."),
-    Spelling("", "bucket", "-bucket", note="Each n-gram that occurs gets a row of its own."),
-    Spelling("", "word_ngrams", "-wordNgrams", note="The linear classifier always reads pairs of words."),
-    Spelling("", "compute_loss", note="The losses are always kept."),
-    Spelling("", "", "-saveOutput", note="A .wf file always keeps the output vectors."),
-    Spelling("", "cbow_mean", note="CBOW always takes the mean."),
-    Spelling("", "shrink_windows", glove="-symmetric", note="Both sides count, and nearer words count for more."),
-    Spelling("", "scoring", note="Phrases are always scored by NPMI."),
-    Spelling("", "batch_words", "-verbose", "-debug", "-verbose", "Batches and progress need no setting."),
-    Spelling("", "", "", "-save-vocab -read-vocab", "-vocab-file", "Each run counts the words, and saves the counts."),
+    Setting("", "sentences corpus_file", "-input", "-train", "-input-file", "Give the text as the first argument."),
+    Setting("output", "", "-output", "-output", "-save-file", "Its suffix picks the format."),
+    Setting("method", "sg", "model", "-cbow", note="The default is skipgram (sg=1, -cbow 0). Or set cbow or glove."),
+    Setting("dim", "vector_size size", "-dim", "-size", "-vector-size"),
+    Setting("window", "window", "-ws", "-window", "-window-size"),
+    Setting("context", "window", "-ws", "-window", note="A language model looks only back."),
+    Setting("min_count", "min_count", "-minCount", "-min-count", "-min-count"),
+    Setting("max_words", "max_final_vocab max_vocab_size", glove="-max-vocab"),
+    Setting("epochs", "epochs iter", "-epoch", "-iter", "-iter"),
+    Setting("learning_rate", "alpha", "-lr", "-alpha", "-eta", "GloVe's -alpha is another thing, fixed at 0.75."),
+    Setting("loss", "hs", "-loss", "-hs", note="The default is negative (ns). Or set hierarchical (hs) or softmax."),
+    Setting("negative", "negative", "-neg", "-negative"),
+    Setting("noise_power", "ns_exponent"),
+    Setting("sample", "sample", "-t", "-sample"),
+    Setting("x_max", glove="-x-max"),
+    Setting("weighted", glove="-distance-weighting", note="For counts alone. Training always weighs by distance."),
+    Setting("min_n", "min_n", "-minn", note="Turn subwords on too."),
+    Setting("max_n", "max_n", "-maxn", note="Turn subwords on too."),
+    Setting("phrase_threshold", "threshold", word2vec="-threshold", note="It is an NPMI, from -1 to 1."),
+    Setting("init", "", "-pretrainedVectors", glove="-init-param-file", note="It takes any file of word vectors."),
+    Setting("vectors", "", "-pretrainedVectors", note="For a classifier."),
+    Setting("label_column", "", "-label", note="For a table. In fastText's lines, the prefix is always __label__."),
+    Setting("threads", "workers", "-thread", "-threads", "-threads", "Our --workers applies only with --cluster."),
+    Setting("seed", "seed", "-seed", glove="-seed"),
+    Setting("memory", glove="-memory", note="Give the unit, as in 4G."),
+    Setting("callback", "callbacks", note="One function, called after each epoch. Python only."),
+    Setting("progress", "", "verbose", note="Python only, and print will do."),
+    Setting("topn", "topn", "k"),
+    Setting("minus", "negative", note="For a query on the command line."),
+    Setting("among", "restrict_vocab", note="It takes the words to choose from."),
+    Setting("limit", "limit"),
+    Setting("encoding_errors", "unicode_errors", "on_unicode_error"),
+    Setting("case_sensitive", "case_insensitive", note="It is the opposite."),
+    Setting("to", "binary write_header", "", "-binary", "-binary -write-header", "Or let the suffix pick the format."),
+    Setting("", "binary no_header mmap", note="A file's content tells its format, and a .wf file is always mapped."),
+    Setting("", "min_alpha", "-lrUpdateRate", note="The learning rate always falls smoothly to near 0."),
+    Setting("", "bucket", "-bucket", note="Each n-gram that occurs gets a row of its own."),
+    Setting("", "word_ngrams", "-wordNgrams", note="The linear classifier always reads pairs of words."),
+    Setting("", "compute_loss", note="The losses are always kept."),
+    Setting("", "", "-saveOutput", note="A .wf file always keeps the output vectors."),
+    Setting("", "cbow_mean", note="CBOW always takes the mean."),
+    Setting("", "shrink_windows", glove="-symmetric", note="Both sides count, and nearer words count for more."),
+    Setting("", "scoring", note="Phrases are always scored by NPMI."),
+    Setting("", "batch_words", "-verbose", "-debug", "-verbose", "Batches and progress need no setting."),
+    Setting("", "", "", "-save-vocab -read-vocab", "-vocab-file", "Each run counts the words, and saves the counts."),
 ]
 
 
 class Command(NamedTuple):
-    """One job: our command, and each peer's commands or programs, parted by spaces."""
+    """One job: our command, and each peer's commands or programs, separated by spaces."""
 
     ours: str
     fasttext: str = ""
@@ -100,7 +100,7 @@ COMMANDS = [
 ]
 
 
-# What to use for each of gensim's and fastText's Python names, which are parted by spaces.
+# What to use for each of gensim's and fastText's Python names, which are separated by spaces.
 NAMES = {
     "wv": "the vectors themselves: they stand for both the model and its wv",
     "Word2Vec": "wf.train(sentences)",

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from wordfield.base.errors import SettingError, listing
-from wordfield.base.peer_names import COMMANDS, NAMES, SETTINGS, Spelling
+from wordfield.base.peer_names import COMMANDS, NAMES, SETTINGS, Setting
 
 
 def no_attribute(owner: str, name: str) -> AttributeError:
@@ -27,11 +27,11 @@ def _bare(name: str) -> str:
 
 
 def _advice(typed: str, ours: Mapping[str, str]) -> str | None:
-    """Say what to type instead. `ours` gives the spelling of each setting that is taken, by its bare name."""
+    """Say what to type instead. `ours` gives each accepted option by its bare name."""
     name = _bare(typed)
     rows = [row for row in SETTINGS if name in map(_bare, " ".join(row.theirs).split())]
     if name in ours and name != "workers":
-        rows = [*(row for row in rows if _bare(row.ours) == name), Spelling(name)]
+        rows = [*(row for row in rows if _bare(row.ours) == name), Setting(name)]
     for row in rows:
         if not row.ours:
             return f"Leave it out. {row.note}"
@@ -40,23 +40,23 @@ def _advice(typed: str, ours: Mapping[str, str]) -> str | None:
     return "Leave it out. There is no such setting here." if rows else None
 
 
-def refuse_spellings(given: Collection[str], taken: Collection[str], ending: str = "") -> None:
-    """Give our spelling for each of these flags or keywords that is a peer's. Other unknown ones pass."""
+def refuse_peer_names(given: Collection[str], accepted: Collection[str], ending: str = "") -> None:
+    """Give our name for each of these flags or keywords that is a peer's. Other unknown ones pass."""
     has_cluster = "cluster" in map(_bare, given)  # Without one, `workers` is gensim's word for threads.
-    unknown = [name for name in given if name not in taken or (_bare(name) == "workers" and not has_cluster)]
-    ours = {_bare(name): name + ending for name in taken} if unknown else {}
+    unknown = [name for name in given if name not in accepted or (_bare(name) == "workers" and not has_cluster)]
+    ours = {_bare(name): name + ending for name in accepted} if unknown else {}
     if lines := [f"\n  {name}{ending}  {advice}" for name in unknown if (advice := _advice(name, ours))]:
         raise SettingError("wordfield has its own names for some settings." + "".join(lines))
 
 
-def refuse_keywords(given: Collection[str], taken: Collection[str]) -> None:
-    """Refuse every keyword that is not taken, with our spelling if it is a peer's."""
-    if unknown := [name for name in given if name not in taken]:
+def refuse_keywords(given: Collection[str], accepted: Collection[str]) -> None:
+    """Refuse every keyword that is not accepted, with our name if it is a peer's."""
+    if unknown := [name for name in given if name not in accepted]:
         from difflib import get_close_matches
 
-        refuse_spellings(unknown, taken, "=")
-        close = get_close_matches(unknown[0], taken)
-        advice = f"Did you mean {listing(close)}?" if close else f"The settings are {listing(list(taken), 60)}."
+        refuse_peer_names(unknown, accepted, "=")
+        close = get_close_matches(unknown[0], accepted)
+        advice = f"Did you mean {listing(close)}?" if close else f"The settings are {listing(list(accepted), 60)}."
         raise SettingError(f"There is no setting {listing(unknown)}. {advice}")
 
 

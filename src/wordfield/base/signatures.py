@@ -6,7 +6,7 @@ from inspect import Parameter, signature
 from typing import Any, TypeVar, cast, get_args
 
 from wordfield.base.errors import SettingError, option_name
-from wordfield.base.peers import refuse_keywords, refuse_spellings
+from wordfield.base.peers import refuse_keywords, refuse_peer_names
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,7 +21,7 @@ def public(function: Function) -> Function:
     def call(*arguments: Any, **keywords: Any) -> Any:
         if keywords:
             if keywords.get("workers") is not None:  # Without a cluster, it is gensim's word for threads.
-                refuse_spellings([name for name, value in keywords.items() if value is not None], parameters, "=")
+                refuse_peer_names([name for name, value in keywords.items() if value is not None], parameters, "=")
             refuse_keywords(keywords, parameters)
             for name in switches.intersection(keywords):
                 if keywords[name] not in (True, False, None):

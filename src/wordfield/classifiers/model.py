@@ -27,6 +27,7 @@ from wordfield.formats import native
 from wordfield.formats.rows import check_answers
 from wordfield.sources.options import ReadOptions, SourceKeywords
 from wordfield.text.tokenizers import Tokenizer
+from wordfield.vectors.embeddings import Info
 from wordfield.vectors.vectors import Vectors
 
 if TYPE_CHECKING:
@@ -34,6 +35,15 @@ if TYPE_CHECKING:
     from wordfield.sources.reader import Source
 
 KIND = "classifier"
+
+
+class ClassifierInfo(Info):
+    """A description of a classifier, which was trained on so many `rows`."""
+
+    labels: list[str]
+    multi_label: bool
+    rows: int
+    held_out: metrics.HeldOut | None
 
 
 class Prediction(TypedDict):
@@ -178,7 +188,7 @@ class Classifier(Parts):
         return metrics.report(examples.texts, truth, probabilities, is_guess, names, is_multi_label, threshold)
 
     @public
-    def info(self) -> dict[str, Any]:
+    def info(self) -> ClassifierInfo:
         """Describe the classifier, in plain values."""
         pretrained = self.vocabulary.vectors
         own_dim = self.scorers[0].table.shape[1] if isinstance(self.scorers[0], LstmScorer) else 0
@@ -199,7 +209,7 @@ class Classifier(Parts):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a `.wf` file, with the word vectors inside."""
         with replacing(Path(path).expanduser()) as draft:
-            native.write(draft, *pack(self, self.info()))
+            native.write(draft, *pack(self, dict(self.info())))
 
     def _judge(self, texts: Sequence[str]) -> tuple[Floats, Mask]:
         """Return the probabilities, and which sentences have no known word."""

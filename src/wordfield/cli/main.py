@@ -18,12 +18,10 @@ import wordfield as wf
 from wordfield.cli import parsing
 from wordfield.cli.commands import (
     classifier,
-    compare,
     counting,
     demo,
     files,
     lm,
-    neighbours,
     plot,
     queries,
     similar,
@@ -44,10 +42,10 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
         queries.similarity,
         queries.analogy,
         queries.doesnt_match,
-        neighbours.neighbours,
+        similar.neighbours,
         files.embed,
     ],
-    "Inspect and convert": [files.info, queries.evaluate, plot.plot, compare.compare, files.convert],
+    "Inspect and convert": [files.info, queries.evaluate, plot.plot, plot.compare, files.convert],
     "Look at a text": [tokenize.tokenize, counting.phrases, counting.cooccur],
 }
 for panel, commands in _PANELS.items():

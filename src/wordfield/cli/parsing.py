@@ -1,4 +1,4 @@
-"""Commands that group their help, and answer another tool's spelling with ours."""
+"""Commands that group their help, and answer another tool's flags and commands with ours."""
 
 import re
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from typing import Any
 from typer.core import TyperCommand, TyperGroup, TyperOption
 
 from wordfield.base.errors import SettingError
-from wordfield.base.peers import refuse_command, refuse_spellings
+from wordfield.base.peers import refuse_command, refuse_peer_names
 
 _WORD_AFTER_ONE_DASH = re.compile("-[A-Za-z][-_A-Za-z]+")
 
@@ -21,7 +21,7 @@ class Command(TyperCommand):
             options = [option for option in self.get_params(ctx) if isinstance(option, TyperOption)]
             takes_value = {flag: not option.is_flag for option in options for flag in option.opts}
             given = _flags(args, takes_value)
-            refuse_spellings(given, takes_value)
+            refuse_peer_names(given, takes_value)
             for flag in filter(_WORD_AFTER_ONE_DASH.fullmatch, given):
                 ctx.fail(f"No such option: {flag}. Long options have two dashes, and `--` goes before such a word.")
         return super().parse_args(ctx, args)

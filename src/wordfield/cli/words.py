@@ -17,14 +17,14 @@ if TYPE_CHECKING:
 _MAX_NOTES = 3
 
 
-def respell(vectors: "Vectors", words: Sequence[str]) -> list[str]:
+def match_case(vectors: "Vectors", words: Sequence[str]) -> list[str]:
     """Put the commonest spelling in another case for each word that is missing as typed, and say so."""
-    spelled = [vectors.spelling(w, any_case=True) if w not in vectors and is_known(vectors, w) else w for w in words]
-    changes = [f"{new!r} for {old!r}" for old, new in dict(zip(words, spelled, strict=True)).items() if old != new]
+    matched = [vectors.normalize(w, any_case=True) if w not in vectors and is_known(vectors, w) else w for w in words]
+    changes = [f"{new!r} for {old!r}" for old, new in dict(zip(words, matched, strict=True)).items() if old != new]
     if changes:
         more = f", and another case for {counted(len(changes) - _MAX_NOTES, 'more word')}"
         tell(f"Using {', '.join(changes[:_MAX_NOTES])}{more * (len(changes) > _MAX_NOTES)}.")
-    return spelled
+    return matched
 
 
 def waiting_lines() -> Iterator[list[str]]:
@@ -45,7 +45,7 @@ def waiting_lines() -> Iterator[list[str]]:
 
 def is_known(vectors: "Vectors", word: str) -> bool:
     """Whether a word has a row, in some case."""
-    return vectors.spelling(word, any_case=True) in vectors
+    return vectors.normalize(word, any_case=True) in vectors
 
 
 def split_line(vectors: "Vectors", line: str) -> list[str]:

@@ -1,7 +1,7 @@
 """The `.wf` file: safetensors arrays with a JSON header. Nothing in it is code."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ class NewerError(Exception):
     """A file needs something that this release lacks."""
 
 
-def write(path: Path, header: dict[str, Any], arrays: Arrays) -> None:
+def write(path: Path, header: Mapping[str, Any], arrays: Arrays) -> None:
     """Write a model. The header names its `kind`."""
     from safetensors import SafetensorError
     from safetensors.numpy import save_file

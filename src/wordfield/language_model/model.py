@@ -27,6 +27,7 @@ from wordfield.language_model.weights import Weights
 from wordfield.sources.options import EventKeywords
 from wordfield.text.spacing import join_tokens
 from wordfield.text.tokenizers import Tokenizer
+from wordfield.vectors.embeddings import Info
 from wordfield.vectors.packing import pack_tokenizer, unpack_tokenizer
 from wordfield.vectors.search import likeliest
 from wordfield.vectors.storage import Storage
@@ -40,6 +41,14 @@ if TYPE_CHECKING:
 KIND = "language-model"
 
 Prompt = str | Sequence[str]  # Text, or its tokens.
+
+
+class LanguageModelInfo(Info):
+    """A description of a language model, with its validation perplexity after each epoch."""
+
+    layers: list[dict[str, Any]]
+    parameters: int
+    perplexities: list[float]
 
 
 class Perplexity(TypedDict):
@@ -127,9 +136,10 @@ class LanguageModel:
         return self.evaluate(text, progress=progress, **keywords)["perplexity"]
 
     @public
-    def info(self) -> dict[str, Any]:
+    def info(self) -> LanguageModelInfo:
         """Describe the model, in plain values."""
-        return self.vectors.info() | {
+        return {
+            **self.vectors.info(),
             "kind": KIND,
             "layers": self.weights.layers(),
             "parameters": sum(array.size for array in self.weights),

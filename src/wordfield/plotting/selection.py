@@ -82,4 +82,4 @@ def _check_size(words: int) -> None:
 
 def _spelling(vectors: Vectors, word: str) -> str:
     vectors[[word]]  # Refuses a word that has no vector.
-    return vectors.spelling(word)
+    return vectors.normalize(word)

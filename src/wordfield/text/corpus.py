@@ -1,4 +1,4 @@
-"""`Corpus`: text read and tokenised once, as token ids and line offsets."""
+"""`Corpus`: text read and tokenized once, as token ids and line offsets."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -157,7 +157,7 @@ class Corpus:
         return other
 
     def explain_chinese(self, progress: Progress) -> None:
-        """Before training, say how Chinese text was cut, and warn if it was not."""
+        """Before training, say how Chinese text was segmented, and warn if it was not."""
         if not self._encoder.saw_text:
             return
         sample = self.decode(self.ids[:: len(self.ids) // 1000 + 1])
@@ -169,7 +169,8 @@ class Corpus:
         elif sum(map(count_han, chinese)) > 5 * len(chinese):
             warn(
                 "This Chinese has no spaces between its words, so whole clauses became tokens. "
-                "Pass --tokenizer words to cut it into words, or --tokenizer han for characters."
+                f"For words, set {option_name('tokenizer', 'words')}; "
+                f"for characters, {option_name('tokenizer', 'han')}."
             )
 
 

@@ -23,7 +23,7 @@ _BATCH_TOKENS = 1 << 17
 _MAX_CACHED_CHUNKS = 1 << 20
 _MAX_CACHED_TOKENS = 1 << 22
 
-# Tokens may hold any character, so they are parted by bytes that UTF-8 never uses: 0xFF and 0xFE.
+# Tokens may hold any character, so they are separated by bytes that UTF-8 never uses: 0xFF and 0xFE.
 _TOKEN_END, _LINE_END = "\udcff", "\udcfe"
 
 
@@ -42,7 +42,9 @@ class Encoder:
         self.tokens = Lexicon(separators(b"\xff", b"\xfe"))
         self.saw_text = False
         self.tokenizer = tokenizer
-        self._sift = Tokenizer("whitespace", stop_words=tokenizer.stop_words).without_stop_words  # Lists match exactly.
+        self._drop_stop_words = Tokenizer(
+            "whitespace", stop_words=tokenizer.stop_words
+        ).without_stop_words  # Lists match exactly.
         self.forget_chunks()
 
     def encode(self, pieces: Iterable[Piece]) -> Iterator[Batch]:
@@ -51,7 +53,7 @@ class Encoder:
             if is_text:
                 yield from map(self._encode_text, self._whole_tokens(cast(Iterable[str], run)))
             else:
-                documents = map(self._sift, cast(Iterable[list[str]], run))
+                documents = map(self._drop_stop_words, cast(Iterable[list[str]], run))
                 yield from map(self._encode_lists, _list_batches(documents))
 
     def number(self, tokens: list[str]) -> Ids:
@@ -80,7 +82,7 @@ class Encoder:
             if joined.count(0) == len(cells):
                 return self.tokens.encode(joined.replace(b"\0", b"\xfe"))
         lists = [cell if isinstance(cell, list) else [cell] for cell in cells.to_list()]
-        return self._encode_lists(list(map(self._sift, lists)))
+        return self._encode_lists(list(map(self._drop_stop_words, lists)))
 
     def _whole_tokens(self, pieces: Iterable[str]) -> Iterator[str]:
         """Regroup text into batches that end between tokens."""
@@ -90,11 +92,11 @@ class Encoder:
             for start in range(0, len(piece), _BATCH_CHARACTERS):
                 part = piece[start : start + _BATCH_CHARACTERS]
                 size += len(part)
-                cut = self.tokenizer.last_boundary(part) if size >= _BATCH_CHARACTERS else 0
-                if cut:
-                    yield "".join([*waiting, part[:cut]])
-                    waiting, size = [], len(part) - cut
-                waiting.append(part[cut:])
+                boundary = self.tokenizer.last_boundary(part) if size >= _BATCH_CHARACTERS else 0
+                if boundary:
+                    yield "".join([*waiting, part[:boundary]])
+                    waiting, size = [], len(part) - boundary
+                waiting.append(part[boundary:])
                 if size > MAX_UNBROKEN_CHARACTERS:
                     raise InputError(
                         f"The text runs for over {MAX_UNBROKEN_CHARACTERS:,} characters with no space or line end, "

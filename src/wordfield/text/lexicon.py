@@ -18,7 +18,7 @@ _AHEAD = 16  # Strings between asking for a slot from memory and using it.
 
 
 def separators(gaps: bytes, line_end: bytes) -> Bytes:
-    """Make the table that says which bytes part strings, and which ends a line."""
+    """Make the table that says which bytes separate strings, and which ends a line."""
     kinds = np.full(256, _PART, np.uint8)
     kinds[list(gaps)] = _GAP
     kinds[list(line_end)] = _LINE_END
@@ -33,7 +33,7 @@ class Lexicon:
         self._line_end = int(np.flatnonzero(kinds == _LINE_END)[0])
         self._slots = np.zeros((1 << 12, 2), np.int64)  # key, number; the key 0 marks a free slot
         self._starts = np.zeros(len(self._slots) // 2 + 1, np.int64)
-        self._spellings = np.zeros(0, np.uint8)  # Each string, then a line end.
+        self._bytes = np.zeros(0, np.uint8)  # Each string, then a line end.
         self._size = 0
 
     def __len__(self) -> int:
@@ -44,11 +44,11 @@ class Lexicon:
         data = np.frombuffer(text + bytes([self._line_end]), np.uint8)
         found, line_ends = np.empty((len(data) // 2 + 1, 3), np.int64), np.empty(len(data) + 1, np.int64)
         count, lines = _find_strings(data, self._kinds, found, line_ends)
-        self._spellings = with_room(self._spellings, self._starts[self._size] + len(data))
+        self._bytes = with_room(self._bytes, self._starts[self._size] + len(data))
         ids = np.empty(count, np.int32)
         done = 0
         while True:
-            table = self._slots, self._starts, self._spellings
+            table = self._slots, self._starts, self._bytes
             done, self._size = _number_strings(data, found, ids, done, *table, self._size)
             if done == count:
                 return ids, line_ends[: lines - 1]
@@ -58,11 +58,11 @@ class Lexicon:
 
     def encoded(self, first: int = 0) -> bytes:
         """Return the strings from number `first` on, each followed by a line end."""
-        return self._spellings[self._starts[first] : self._starts[self._size]].tobytes()
+        return self._bytes[self._starts[first] : self._starts[self._size]].tobytes()
 
     def strings(self, numbers: Offsets) -> list[str]:
         """Return the strings that have these numbers, decoded as UTF-8."""
-        data = self._spellings.data
+        data = self._bytes.data
         bounds = zip(self._starts[numbers].tolist(), self._starts[numbers + 1].tolist(), strict=True)
         return [str(data[start : end - 1], "utf-8") for start, end in bounds]
 
@@ -91,12 +91,12 @@ def _home(key: np.int64, slots: NDArray[np.int64]) -> np.int64:
 
 
 @inlined
-def _equal(data: Bytes, start: int, length: int, spellings: Bytes, starts: Offsets, number: int) -> bool:
+def _equal(data: Bytes, start: int, length: int, stored: Bytes, starts: Offsets, number: int) -> bool:
     known = starts[number]
     if starts[number + 1] - known != length + 1:
         return False
     for i in range(length):  # noqa: SIM110 (Numba has no generator expressions)
-        if data[start + i] != spellings[known + i]:
+        if data[start + i] != stored[known + i]:
             return False
     return True
 
@@ -131,7 +131,7 @@ def _number_strings(
     done: int,
     slots: NDArray[np.int64],
     starts: Offsets,
-    spellings: Bytes,
+    stored: Bytes,
     size: int,
 ) -> tuple[int, int]:
     """Go on from string `done` until all have their id, or the table is half full."""
@@ -142,14 +142,14 @@ def _number_strings(
         slot = _home(key, slots)
         while slots[slot, 0] != 0 and not (
             slots[slot, 0] == key
-            and (length <= _EXACT_BYTES or _equal(data, start, length, spellings, starts, slots[slot, 1]))
+            and (length <= _EXACT_BYTES or _equal(data, start, length, stored, starts, slots[slot, 1]))
         ):
             slot = (slot + 1) & (len(slots) - 1)
         if slots[slot, 0] == 0:
             slots[slot, 0], slots[slot, 1] = key, size
             for i in range(length):
-                spellings[starts[size] + i] = data[start + i]
-            spellings[starts[size] + length] = data[-1]  # The data closes with a line end.
+                stored[starts[size] + i] = data[start + i]
+            stored[starts[size] + length] = data[-1]  # The data closes with a line end.
             starts[size + 1] = starts[size] + length + 1
             size += 1
         ids[done] = slots[slot, 1]

@@ -32,9 +32,9 @@ class Phrase(NamedTuple):
 def find_phrases(corpus: Corpus, threshold: float, min_count: int) -> list[Phrase]:
     """Score every adjacent pair on a line."""
     firsts, seconds, counts = np.concatenate(list(_count_pairs(corpus, min_count))).T
-    log_share = np.log(counts / len(corpus.ids))
-    chance = np.log(corpus.counts[firsts] / len(corpus.ids)) + np.log(corpus.counts[seconds] / len(corpus.ids))
-    scores = (log_share - chance) / -log_share
+    log_probability = np.log(counts / len(corpus.ids))
+    log_expected = np.log(corpus.counts[firsts] / len(corpus.ids)) + np.log(corpus.counts[seconds] / len(corpus.ids))
+    scores = (log_probability - log_expected) / -log_probability
     best = np.flatnonzero(scores > threshold)
     best = best[np.lexsort((seconds[best], firsts[best], -counts[best], -scores[best].round(12)))]
     pairs = zip(corpus.decode(firsts[best]), corpus.decode(seconds[best]), strict=True)
@@ -51,7 +51,7 @@ def _count_pairs(corpus: Corpus, min_count: int) -> Iterator[Offsets]:
         ends, followers = starts[:-1].copy(), np.empty(starts[-1], np.int32)
         _list_followers(corpus.ids, corpus.offsets, is_first, ends, followers)
         pairs = np.empty((starts[-1] // min_count, 3), np.int64)
-        yield pairs[: _tally(followers, starts, ends, min_count, np.zeros_like(ends), pairs)]
+        yield pairs[: _count_followers(followers, starts, ends, min_count, np.zeros_like(ends), pairs)]
 
 
 @kernel
@@ -66,7 +66,9 @@ def _list_followers(ids: Ids, offsets: Offsets, is_first: NDArray[np.bool_], end
 
 
 @kernel
-def _tally(followers: Ids, starts: Offsets, ends: Offsets, min_count: int, totals: Offsets, pairs: Offsets) -> int:
+def _count_followers(
+    followers: Ids, starts: Offsets, ends: Offsets, min_count: int, totals: Offsets, pairs: Offsets
+) -> int:
     size = 0
     for first in range(len(ends)):
         for place in range(starts[first], ends[first]):
@@ -88,8 +90,8 @@ def join_phrases(corpus: Corpus, pairs: Sequence[tuple[str, str]]) -> Corpus:
     starts = np.searchsorted(firsts, np.arange(len(corpus.counts) + 1))
 
     def batches() -> Iterator[Batch]:
-        cuts = np.searchsorted(corpus.offsets, np.arange(_JOINED_TOKENS, len(corpus.ids), _JOINED_TOKENS))
-        for first, last in pairwise([0, *cuts.tolist(), len(corpus)]):
+        bounds = np.searchsorted(corpus.offsets, np.arange(_JOINED_TOKENS, len(corpus.ids), _JOINED_TOKENS))
+        for first, last in pairwise([0, *bounds.tolist(), len(corpus)]):
             ids = corpus.ids[corpus.offsets[first] : corpus.offsets[last]].copy()
             line_ends = corpus.offsets[first + 1 : last + 1] - corpus.offsets[first]
             yield ids[: _join(ids, line_ends, starts, seconds, joined)], line_ends

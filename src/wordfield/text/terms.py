@@ -91,7 +91,7 @@ def _slot(slots: Slots, key: np.uint64) -> np.int64:
 
 @inlined
 def _joins_digits(text: Characters, table: Characters, i: int) -> bool:
-    """Whether this is the point or the comma of a number, which no term may part."""
+    """Whether this is the point or the comma of a number, which no term may split."""
     is_mark = text[i] == _POINT or text[i] == _COMMA
     return bool(is_mark and _at(text, table, i - 1) & _at(text, table, i + 1) & _DIGIT)
 

@@ -1,4 +1,4 @@
-"""The four ways to cut text into tokens."""
+"""The four tokenizers."""
 
 import unicodedata
 from collections.abc import Callable
@@ -55,7 +55,7 @@ def _nfkc(text: str) -> str:
 
 @dataclass(frozen=True)
 class Tokenizer:
-    """A way to cut text. It is saved with a model and applied to queries."""
+    """A tokenizer. It is saved with a model and applied to queries."""
 
     name: TokenizerName = "words"
     keep_case: bool = False
@@ -122,11 +122,11 @@ class Tokenizer:
 
     @property
     def stops_at_spaces(self) -> bool:
-        """Whether white space only ever separates tokens, so that the text between can be cut alone."""
+        """Whether white space only ever separates tokens, so that the text between can be tokenized alone."""
         return self.name != "chars"
 
     def last_boundary(self, text: str) -> int:
-        """Return the last place where the text can be parted without changing its tokens, or 0."""
+        """Return the last place where the text can be split without changing its tokens, or 0."""
         if not self._marked_terms:
             return self._last_gap(text, len(text))
         if "\n" in text:
@@ -161,7 +161,7 @@ class Tokenizer:
         spared = rf"{_TERM}(*SKIP)(*FAIL)|" if self._marked_terms else ""
         parts = _pattern(rf"{spared}({HAN}+)").split(text, concurrent=False)
         if len(parts) > 1:
-            parts[1::2] = map(" ".join, map(self._cut_chinese, parts[1::2]))
+            parts[1::2] = map(" ".join, map(self._segment_chinese, parts[1::2]))
         return "".join(parts)
 
     def _plain(self, text: str) -> str:
@@ -177,12 +177,12 @@ class Tokenizer:
         return self.name == "words" and _pattern(rf"{HAN}+").fullmatch(term) is not None
 
     @cached_property
-    def _cut_chinese(self) -> Callable[[str], list[str]]:
+    def _segment_chinese(self) -> Callable[[str], list[str]]:
         return segmenter({term: frequency for term, frequency in self._terms.items() if self._is_for_jieba(term)})
 
     @cached_property
     def _marked_terms(self) -> list[str]:
-        """The terms that would be cut up, and such stop words as `as well as`, which are dropped whole."""
+        """The terms that would be split, and such stop words as `as well as`, which are dropped whole."""
         terms = [term for term, frequency in self._terms.items() if term and frequency != 0]
         if self.name != "chars":
             terms += [" ".join(word.split()) for word in map(self._plain, self.stop_words) if word[:1].isalnum()]

@@ -27,7 +27,7 @@ def candidates(
         from wordfield.sources.among import listed_words
 
         listed = listed_words(among, vectors.lookup.rows, options or ReadOptions(), progress)
-        given = [word if word in vectors else vectors.spelling(word, any_case=True) for word in listed]
+        given = [word if word in vectors else vectors.normalize(word, any_case=True) for word in listed]
     else:
         given = [str(word) for word in map(as_id, among) if word]
     matrix, known = vectors.look_up(given)
@@ -35,5 +35,5 @@ def candidates(
         raise SettingError(f"None of the {counted(len(given), 'word')} to choose among is in the vocabulary.")
     if missing := [given[i] for i in np.flatnonzero(~known)]:
         warn(f"Left out {counted(len(missing), 'unknown word')} of those to choose among: {listing(missing, 5)}.")
-    places = {vectors.spelling(given[i]): i for i in np.flatnonzero(known)}
+    places = {vectors.normalize(given[i]): i for i in np.flatnonzero(known)}
     return Embeddings(places, Storage(matrix[list(places.values())]))

@@ -1,6 +1,6 @@
 """Which words are used differently in two sets of vectors.
 
-Two runs give the same words unrelated axes, so one set is first turned to fit the other (orthogonal Procrustes):
+Two runs give the same words unrelated axes, so one set is first rotated to fit the other (orthogonal Procrustes):
 with the SVD A'B = USV', R = UV' minimises |AR - B|. A word's distance is 1 - cos(aR, b).
 """
 
@@ -17,13 +17,13 @@ from wordfield.vectors.storage import Storage, unit
 from wordfield.vectors.vectors import Vectors
 
 _ANCHORS = 10_000  # The commonest shared words fix the rotation.
-_STEADY_SHARE = 0.8  # Of those, the share that moved least fixes it again.
-_SMALLEST_BAND = 400
+_STABLE_SHARE = 0.8  # Of those, the share that moved least fixes it again.
+_MIN_BAND = 400
 _MIN_SPREAD = 0.01
 _BATCH_ROWS = 1 << 14
 # Where one set was adapted from the other, distances are smaller, and fall steeply from the commonest word on.
-_STILL = 0.02
-_SMALLEST_ADAPTED_BAND = 40
+_UNMOVED_DISTANCE = 0.02
+_MIN_ADAPTED_BAND = 40
 _MIN_ADAPTED_SPREAD = 0.001
 
 
@@ -39,7 +39,7 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True)
 class Comparison:
-    """`aligned` is all of A, turned into B's space. `distances` holds every shared word."""
+    """`aligned` is all of A, rotated into B's space. `distances` holds every shared word."""
 
     shared: int
     changed: list[Change]
@@ -104,10 +104,10 @@ def _shared_rows(a: Vectors, b: Vectors) -> tuple[NDArray[np.intp], NDArray[np.i
 def _align(a: Floats, b: Floats) -> Floats:
     """Fit twice, so that the words that changed do not pull the rotation towards themselves."""
     rotation = _procrustes(a, b)
-    if len(a) * _STEADY_SHARE < 2 * max(rotation.shape):
+    if len(a) * _STABLE_SHARE < 2 * max(rotation.shape):
         return rotation
-    steady = np.argsort(_distances(a @ rotation, b), kind="stable")[: int(len(a) * _STEADY_SHARE)]
-    return _procrustes(a[steady], b[steady])
+    stable = np.argsort(_distances(a @ rotation, b), kind="stable")[: int(len(a) * _STABLE_SHARE)]
+    return _procrustes(a[stable], b[stable])
 
 
 def _procrustes(a: Floats, b: Floats) -> Floats:
@@ -122,7 +122,9 @@ def _distances(a: Floats, b: Floats) -> Floats:
 def _rarest_stayed(a: Vectors, b: Vectors, rows_a: NDArray[np.intp], rows_b: NDArray[np.intp]) -> bool:
     """Whether the rarest words are at the same places on both sides, with no rotation."""
     rarest = slice(-min(len(rows_a) // 2, _ANCHORS), None)
-    return a.dim == b.dim and bool(np.median(_distances(a.storage[rows_a[rarest]], b.storage[rows_b[rarest]])) < _STILL)
+    return a.dim == b.dim and bool(
+        np.median(_distances(a.storage[rows_a[rarest]], b.storage[rows_b[rarest]])) < _UNMOVED_DISTANCE
+    )
 
 
 def _counts(vectors: Vectors, rows: NDArray[np.intp]) -> NDArray[np.int64]:
@@ -131,8 +133,8 @@ def _counts(vectors: Vectors, rows: NDArray[np.intp]) -> NDArray[np.int64]:
 
 def _scores(distances: Floats) -> NDArray[np.float64]:
     """Scale each distance so that, among words of like frequency, the median is 0 and the 90th percentile 1."""
-    # Barely trained words all point one way and so seem steady. No band is trusted more than a commoner one.
-    middles, levels = _bands(distances, _SMALLEST_BAND)
+    # Barely trained words all point one way and so seem stable. So levels may only rise with rarity.
+    middles, levels = _bands(distances, _MIN_BAND)
     return _scaled(distances, middles, np.maximum.accumulate(levels, axis=1), _MIN_SPREAD)
 
 
@@ -140,24 +142,24 @@ def _adapted_scores(distances: Floats, added_counts: NDArray[np.int64]) -> NDArr
     """Do the same by frequency in the new text, since adapting moves a word farther the more often it is there."""
     order = np.argsort(-added_counts, kind="stable")
     scores = np.empty(len(order))
-    scores[order] = _scaled(distances[order], *_bands(distances[order], _SMALLEST_ADAPTED_BAND), _MIN_ADAPTED_SPREAD)
+    scores[order] = _scaled(distances[order], *_bands(distances[order], _MIN_ADAPTED_BAND), _MIN_ADAPTED_SPREAD)
     return scores
 
 
-def _bands(distances: Floats, smallest: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _bands(distances: Floats, min_size: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Return the middles of widening bands, and two rows: their medians, and from those to their 90th percentiles."""
     count, edges = len(distances), [0]
-    while (edge := max(edges[-1] + smallest, edges[-1] * 5 // 4)) <= count - smallest:
+    while (edge := max(edges[-1] + min_size, edges[-1] * 5 // 4)) <= count - min_size:
         edges.append(edge)
     medians, highs = np.array([np.quantile(band, [0.5, 0.9]) for band in np.split(distances, edges[1:])]).T
     return (np.array(edges) + np.array([*edges[1:], count])) / 2, np.array([medians, highs - medians])
 
 
 def _scaled(
-    distances: Floats, middles: NDArray[np.float64], levels: NDArray[np.float64], least_spread: float
+    distances: Floats, middles: NDArray[np.float64], levels: NDArray[np.float64], min_spread: float
 ) -> NDArray[np.float64]:
     usual, spread = (np.interp(range(len(distances)), middles, level) for level in levels)
-    return np.asarray((distances - usual) / np.maximum(spread, least_spread))
+    return np.asarray((distances - usual) / np.maximum(spread, min_spread))
 
 
 def _neighbours(vectors: Vectors, words: list[str], count: int) -> list[list[str]]:

@@ -43,7 +43,7 @@ def skipgram_pairs(
 
         joined = join_phrases(Corpus([tokens]), vectors.phrases)
         tokens = joined.decode(joined.ids)
-    words = [vectors.spelling(token) for token in tokens if token in vectors]
+    words = [vectors.normalize(token) for token in tokens if token in vectors]
     width = len(words) if width == "all" else width
     return [
         (word, other)

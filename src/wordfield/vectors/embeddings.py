@@ -1,7 +1,7 @@
 """`Embeddings`: words, their rows and what is known of them. `Vectors` adds the queries."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +15,19 @@ from wordfield.vectors.lookup import Lookup
 from wordfield.vectors.predictor import Predictor
 from wordfield.vectors.storage import Storage
 from wordfield.vectors.subwords import Subwords
+
+
+class Info(TypedDict):
+    """A description of a model. `settings` holds the keywords that repeat its training."""
+
+    kind: str
+    words: int
+    dim: int
+    tokenizer: dict[str, Any] | None
+    settings: dict[str, Any]
+    losses: Sequence[float | None]
+    subwords: NotRequired[dict[str, int] | None]
+    phrases: NotRequired[int]
 
 
 class Embeddings:
@@ -101,7 +114,7 @@ class Embeddings:
         return row
 
     @public
-    def spelling(self, word: str, any_case: bool = False) -> str:
+    def normalize(self, word: str, any_case: bool = False) -> str:
         """Return a word as the model writes it. With `any_case`, its commonest spelling in another case will do."""
         row = self.lookup.find_in_any_case(word) if any_case else self.lookup.find(word)
         return "".join(self.lookup.tokens(word)) if row is None else self.words[row]
@@ -114,12 +127,12 @@ class Embeddings:
         missing = np.flatnonzero(~known)
         matrix[missing] = 0
         if self.subwords and len(missing):
-            matrix[missing], known[missing] = self.subwords.guess([self.spelling(words[i]) for i in missing.tolist()])
+            matrix[missing], known[missing] = self.subwords.guess([self.normalize(words[i]) for i in missing.tolist()])
         check_finite("The matrix", list(words), matrix, lambda _: "as it was loaded or given")
         return matrix, known
 
     @public
-    def info(self) -> dict[str, Any]:
+    def info(self) -> Info:
         """Describe the vectors, in plain values."""
         return {
             "kind": "vectors",

@@ -51,12 +51,12 @@ def evaluate(
     fold = str if case_sensitive else str.upper
     asked = {fold(word) for item in items for word in item.words}
     pool = vectors.words[:restrict_vocab]
-    spellings = defaultdict(list)  # The first row stands for a word, and all its rows count as it.
+    variants = defaultdict(list)  # The first row stands for a word, and all its rows count as it.
     for row, word in enumerate(map(fold, pool)):
         if word in asked:
-            spellings[word].append(row)
-    covered = [item for item in items if all(fold(word) in spellings for word in item.words)]
-    rows = [[spellings[fold(word)] for word in item.words] for item in covered]
+            variants[word].append(row)
+    covered = [item for item in items if all(fold(word) in variants for word in item.words)]
+    rows = [[variants[fold(word)] for word in item.words] for item in covered]
     firsts = np.array([[some[0] for some in item] for item in rows], np.intp).reshape(-1, len(items[0].words))
     sides = [vectors.storage[column] for column in firsts.T]
 

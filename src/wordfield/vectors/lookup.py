@@ -21,7 +21,7 @@ class Lookup:
 
     def __init__(self, words: list[str], tokenizer: Tokenizer | None, has_phrases: bool) -> None:
         self._words, self._tokenizer = words, tokenizer
-        self._cuts_words = tokenizer is not None and (tokenizer.name != "whitespace" or has_phrases)
+        self._tokenizes = tokenizer is not None and (tokenizer.name != "whitespace" or has_phrases)
         self._scans = 0
 
     @cached_property
@@ -54,7 +54,7 @@ class Lookup:
         return row
 
     def find_in_any_case(self, word: str) -> int | None:
-        """As `find`; but with no tokenizer to go by, take the commonest spelling in another case."""
+        """As `find`; but where there is no tokenizer, take the commonest spelling in another case."""
         row = self.find(word)
         if row is not None or self._tokenizer:
             return row
@@ -62,7 +62,7 @@ class Lookup:
 
     def tokens(self, word: str) -> list[str]:
         """Return a word as the tokenizer writes it. Ids are never altered."""
-        return self._tokenizer(word) if self._tokenizer and self._cuts_words else [word]
+        return self._tokenizer(word) if self._tokenizer and self._tokenizes else [word]
 
     def unknown(self, word: str) -> UnknownWordError:
         """Make the error for a missing word, with close spellings."""

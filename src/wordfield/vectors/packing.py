@@ -48,7 +48,7 @@ def unpack_tokenizer(header: dict[str, Any], arrays: Mapping[str, NDArray[Any]])
 
 def pack(vectors: Embeddings) -> tuple[dict[str, Any], native.Arrays]:
     """Put each part's arrays under `part.field`, and its other fields in the header."""
-    header = vectors.info()
+    header = dict(vectors.info())
     arrays: native.Arrays = {"words": native.pack_words(vectors.words), "matrix": vectors.storage[:]}
     if vectors.counts is not None:
         arrays["counts"] = vectors.counts

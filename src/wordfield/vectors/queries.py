@@ -29,7 +29,7 @@ def make_query(vectors: Embeddings, positive: Terms, negative: Terms = ()) -> Qu
     terms = _terms(positive) + [(term, -abs(weight)) for term, weight in _terms(negative)]
     if not terms:
         raise SettingError("Give at least one word or vector.")
-    words = [vectors.spelling(term) for term, _ in terms if isinstance(term, str)]
+    words = [vectors.normalize(term) for term, _ in terms if isinstance(term, str)]
     parts = [weight * (unit(vectors[t]) if isinstance(t, str) else _vector(t, vectors.dim)) for t, weight in terms]
     total: Floats = np.array(parts, np.float32).sum(axis=0)
     if not np.isfinite(total).all():

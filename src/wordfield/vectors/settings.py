@@ -1,4 +1,4 @@
-"""The analogy rules and the defaults of an evaluation. Nothing heavy is imported, so that `--help` is quick."""
+"""The analogy rules and the defaults of evaluation. Nothing heavy is imported, so that `--help` is quick."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
-"""`Subwords`: vectors of character n-grams, which give any spelling a vector."""
+"""`Subwords`: vectors of character n-grams, which give any word a vector."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -44,28 +44,28 @@ class Subwords:
         check_range("n-grams", len(self.matrix), self.keys is None, np.inf)
         "".encode(self.encoding)
 
-    def distinct_hashes(self, spellings: Sequence[bytes]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
+    def distinct_hashes(self, encoded: Sequence[bytes]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
         """As `hash_ngrams`, with each n-gram once a word: a repeated one would take each step many times."""
-        hashes, owners = hash_ngrams(spellings, self.shortest, self.longest, self.cjk_width)
+        hashes, owners = hash_ngrams(encoded, self.shortest, self.longest, self.cjk_width)
         return _by_word(hashes, owners, distinct=True)
 
-    def rows(self, spellings: Sequence[bytes]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    def rows(self, encoded: Sequence[bytes]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Return the rows of the words' n-grams, word by word, and how many each word has."""
         if self.keys is None:
-            hashes, owners = _by_word(*hash_ngrams(spellings, self.shortest, self.longest), distinct=False)
-            rows, wanted = hashes.astype(np.intp) % len(self.matrix), np.fromiter(map(bool, spellings), bool)[owners]
+            hashes, owners = _by_word(*hash_ngrams(encoded, self.shortest, self.longest), distinct=False)
+            rows, wanted = hashes.astype(np.intp) % len(self.matrix), np.fromiter(map(bool, encoded), bool)[owners]
         else:
-            hashes, owners = self.distinct_hashes(spellings)
+            hashes, owners = self.distinct_hashes(encoded)
             rows = np.searchsorted(self.keys, hashes)
             wanted = rows < np.searchsorted(self.keys, hashes, "right")
-        return rows[wanted], np.bincount(owners[wanted], minlength=len(spellings))
+        return rows[wanted], np.bincount(owners[wanted], minlength=len(encoded))
 
-    def average_into(self, matrix: Floats, spellings: Sequence[bytes], own_rows: int = 1) -> NDArray[np.intp]:
+    def average_into(self, matrix: Floats, encoded: Sequence[bytes], own_rows: int = 1) -> NDArray[np.intp]:
         """Make each row the mean of itself and its word's n-grams. Return how many n-grams each had."""
         step = max(_BATCH_VALUES // matrix.shape[1], 1)
         counts = np.zeros(len(matrix), np.intp)
         for start in range(0, len(matrix), step):
-            rows, sizes = self.rows(spellings[start : start + step])
+            rows, sizes = self.rows(encoded[start : start + step])
             # With the longest words first, those that have a k-th n-gram are always a slice.
             order = np.argsort(-sizes)
             firsts, totals = (np.cumsum(sizes) - sizes)[order], matrix[start + order]

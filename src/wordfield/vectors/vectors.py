@@ -108,7 +108,7 @@ class Vectors(Embeddings):
             raise SettingError(f"The analogy {listing([a, b, c])} rests on a zero vector, so it has no answer.")
         pool = candidates(self, among)
         score = analogy_score(rule, given[:1], given[1:2], given[2:], pool.storage)
-        return rank(pool, score, [list(map(self.spelling, (a, b, c)))], topn)[0]
+        return rank(pool, score, [list(map(self.normalize, (a, b, c)))], topn)[0]
 
     @public
     def doesnt_match(self, words: Iterable[str]) -> str:

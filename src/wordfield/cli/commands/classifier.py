@@ -109,8 +109,10 @@ def _cells(prediction: "Prediction", is_multi_label: bool) -> Sequence[str]:
             f"{prediction['probability']:.4f}",
             "guess" * prediction["guess"],
         )
-    labels, chances = prediction["labels"], [f"{chance:.4f}" for chance in prediction["probabilities"]]
-    pairs = [(", ".join(labels), ", ".join(chances))] if is_multi_label else zip(labels, chances, strict=True)
+    labels, probabilities = prediction["labels"], [f"{value:.4f}" for value in prediction["probabilities"]]
+    pairs = (
+        [(", ".join(labels), ", ".join(probabilities))] if is_multi_label else zip(labels, probabilities, strict=True)
+    )
     return [prediction["text"], *(cell for pair in pairs for cell in pair), "guess" * prediction["guess"]]
 
 

@@ -42,7 +42,7 @@ def demo(as_json: options.Json = False) -> None:
             paragraphs = list(dict.fromkeys(filter(str.strip, _paragraphs(library))))
         if len(paragraphs) < 1000:
             raise InputError(f"This Python has no source files in {library}. Try `wordfield train` on your own text.")
-        with step("tokenise"):
+        with step("tokenize"):
             corpus = wf.Corpus(paragraphs, progress=progress)
         with step("train"):
             vectors = wf.train(corpus, progress=progress)

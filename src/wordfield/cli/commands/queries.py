@@ -9,7 +9,7 @@ import wordfield as wf
 from wordfield.api.outputs import list_files
 from wordfield.cli import flags, options
 from wordfield.cli.console import print_json, print_ranking, print_rows
-from wordfield.cli.words import read_among, respell
+from wordfield.cli.words import match_case, read_among
 from wordfield.vectors.settings import EVALUATED_WORDS
 
 A = Annotated[str, Argument(metavar="A", show_default=False)]
@@ -27,7 +27,7 @@ def similarity(
 ) -> None:
     """Print the cosine of two words."""
     vectors = wf.load_vectors(path, **keywords)
-    cosine = vectors.similarity(*respell(vectors, [a, b]))
+    cosine = vectors.similarity(*match_case(vectors, [a, b]))
     print_json({"similarity": cosine}) if as_json else print(f"{cosine:.4f}")
 
 
@@ -46,7 +46,7 @@ def analogy(
     """Answer "A is to B as C is to ?"."""
     vectors = wf.load_vectors(path, **keywords)
     pool = read_among(vectors, among, keywords)
-    a, b, c = respell(vectors, [a, b, c])
+    a, b, c = match_case(vectors, [a, b, c])
     print_ranking(vectors.analogy(a, b, c, top, rule=rule, among=pool), as_json)
 
 
@@ -59,7 +59,7 @@ def doesnt_match(
 ) -> None:
     """Find the odd word out."""
     vectors = wf.load_vectors(path, **keywords)
-    odd = vectors.doesnt_match(respell(vectors, words))
+    odd = vectors.doesnt_match(match_case(vectors, words))
     print_json({"word": odd}) if as_json else print_rows([[odd]])
 
 

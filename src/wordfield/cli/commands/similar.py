@@ -1,17 +1,19 @@
-"""`wordfield similar`."""
+"""`wordfield similar` and `wordfield neighbours`."""
 
 import re
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import wordfield as wf
+from wordfield.api.outputs import check_outputs
 from wordfield.base.errors import SettingError, counted, warn
 from wordfield.cli import flags, options
-from wordfield.cli.console import print_ranking, print_rows, tell
-from wordfield.cli.words import is_known, read_among, respell, split_line, waiting_lines
+from wordfield.cli.console import print_json, print_ranking, print_rows, progress_display, tell
+from wordfield.cli.words import is_known, match_case, read_among, split_line, waiting_lines
 
 _WEIGHTED = re.compile(r"(.+):([-+]?[0-9]*\.?[0-9]+)")
 _MAX_EXPLAINED = 5
@@ -48,8 +50,8 @@ def similar(
 def _terms(vectors: "wf.Vectors", queries: Sequence[Sequence[str]]) -> list[list[Any]]:
     """Turn typed words into (word, weight) pairs."""
     pairs = [[_weighted(vectors, word) for word in query] for query in queries]
-    spelled = iter(respell(vectors, [word for query in pairs for word, _ in query]))
-    return [[(next(spelled), weight) for _, weight in query] for query in pairs]
+    matched = iter(match_case(vectors, [word for query in pairs for word, _ in query]))
+    return [[(next(matched), weight) for _, weight in query] for query in pairs]
 
 
 def _weighted(vectors: "wf.Vectors", typed: str) -> tuple[str, float]:
@@ -90,3 +92,26 @@ def _answer_lines(vectors: "wf.Vectors", negative: list[Any], among: list[str] |
                 print_rows([[line.strip(), *(cell for word, score in ranking for cell in (word, f"{score:.4f}"))]])
     if failures and not is_typed:
         warn(f"{counted(failures, 'line')} had an unknown word or a zero vector, and got no neighbours.")
+
+
+@flags.takes(flags.LOAD)
+def neighbours(
+    path: options.VectorsPath,
+    output: Annotated[Path, Option("-o", "--output", metavar="OUT", help="The .csv or .parquet file to write.")],
+    top: Annotated[int, Option("-n", "--topn", min=1, help="How many neighbours each word or item gets.")] = 10,
+    among: options.Among = None,
+    excel: Annotated[
+        bool, Option("--excel", help='Write such ids as 00123 as ="00123", which a spreadsheet leaves as they are.')
+    ] = False,
+    as_json: options.Json = False,
+    **keywords: Any,
+) -> None:
+    """Save the nearest neighbours of every word or item in one table."""
+    check_outputs([output], others=[path, among])
+    vectors = wf.load_vectors(path, **keywords)
+    pool = read_among(vectors, among, keywords)
+    with progress_display() as progress:
+        rows = vectors.save_neighbours(output, top, among=pool, excel=excel, progress=progress)
+    tell(f"Saved {counted(rows, 'row')} for {counted(len(vectors), 'item')} to {output}.")
+    if as_json:
+        print_json({"file": str(output), "items": len(vectors), "rows": rows})
