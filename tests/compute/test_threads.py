@@ -39,7 +39,7 @@ def test_jobs_that_need_the_same_thing_keep_their_order_and_others_overlap():
         most.append(len(busy))
         busy.remove(job[0])
 
-    with threads.running_apart(work, jobs, 4, lambda job: job[1]) as results:
+    with threads.running_exclusive(work, jobs, 4, lambda job: job[1]) as results:
         assert len(list(results)) == 300
     assert all(log == sorted(log) for log in logs.values())
     assert max(most) > 1

@@ -2,7 +2,7 @@ import mmap
 import resource
 import tempfile
 import tracemalloc
-from collections import Counter as Tally
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -12,12 +12,13 @@ from hypothesis import strategies as st
 import wordfield as wf
 from wordfield.base.progress import Note, silent
 from wordfield.text.options import TextOptions
-from wordfield.training.glove.cooccurrence import Counter
+from wordfield.training.glove.cooccurrence import PairCounter
 from wordfield.training.run import prepare
 from wordfield.training.schedule import Job
 from wordfield.training.settings import RunOptions, Settings
 from wordfield.training.vocabulary import DROPPED, Text
-from wordfield.training.word2vec.network import Network
+from wordfield.training.word2vec.cpu import Batch, job_bounds
+from wordfield.training.word2vec.objective import Objective
 
 
 @given(
@@ -32,7 +33,7 @@ def test_counting_in_pieces_loses_no_pair(lines, window, piece_tokens):
         for i, row in enumerate(kept):
             for distance, other in enumerate(kept[i + 1 : i + 1 + window], 1):
                 expected[row, other] += 1 / distance
-    for rows, columns, values in Counter(5, window, True, 2).count(text, threads=1, memory=48 * piece_tokens):
+    for rows, columns, values in PairCounter(5, window, True, 2).count(text, threads=1, memory=48 * piece_tokens):
         found[rows, columns] = values
     np.testing.assert_allclose(found, np.tril(expected + expected.T))
 
@@ -82,18 +83,18 @@ def test_sizes_are_read_as_people_write_them():
 
 
 def test_text_past_two_billion_tokens_is_reached():
-    run = prepare(["a b c"], Settings(sample=0, window=1), None, TextOptions(), silent)
+    run = prepare(["a b c"], Settings(sample=0, window=1, threads=2), None, TextOptions(), silent)
     far = 2**32 + 5
     with tempfile.TemporaryFile() as file:  # A sparse one.
         file.truncate(4 * (far + 4))
         ids = np.frombuffer(mmap.mmap(file.fileno(), 0), np.int32)
     ids[far:] = [2, 1, 1, 2]
     text = Text(ids, np.int64([0, far, far + 2, far + 4]), np.int32([0, 1, 2]))
-    network = Network(run.vocabulary, run.plan)
-    bounds = network.job_bounds(text, threads=2)
+    objective = Objective(run.vocabulary, run.plan)
+    bounds = job_bounds(objective, text)
     assert bounds[-1] == far + 4
     assert 0 < np.diff(bounds).min() <= np.diff(bounds).max() <= 100_000
-    words, first, end = network.draw(network.sampler(text), Job(0, far, far + 4, 0.1, 2**62)).windows
+    words, first, end = Batch.draw(objective, objective.sampler(text), Job(0, far, far + 4, 0.1, 2**62)).windows
     assert [words[a:b].tolist() for a, b in zip(first, end, strict=True)] == [[2, 1], [2, 1], [1, 2], [1, 2]]
 
 
@@ -102,7 +103,7 @@ def test_junk_moves_the_tables_to_disk_and_leaves_the_counts_exact(topics, monke
     monkeypatch.setattr("wordfield.text.spool.TABLE_BYTES", 1000)
     corpus = wf.Corpus(lines)
     vectors = wf.train(corpus, min_count=2, epochs=5)
-    assert dict(zip(vectors.words, vectors.counts, strict=True)) == Tally(" ".join(topics.lines).split())
+    assert dict(zip(vectors.words, vectors.counts, strict=True)) == Counter(" ".join(topics.lines).split())
     assert (len(corpus.counts), corpus.counts.base.flags.owndata) == (40_060, False)
     assert topics.purity(vectors) == 1
 

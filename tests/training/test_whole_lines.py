@@ -6,16 +6,17 @@ from wordfield.base.progress import silent
 from wordfield.text.options import TextOptions
 from wordfield.training.run import prepare
 from wordfield.training.settings import Settings
-from wordfield.training.word2vec.network import Network
+from wordfield.training.word2vec.cpu import job_bounds
+from wordfield.training.word2vec.objective import Objective
 
 
 def test_every_token_has_its_whole_line_for_context():
     lines = [[f"w{i}" for i in range(length)] for length in (2, 9000, 7)]
-    run = prepare(lines, Settings(window="all", sample=0, min_count=1), None, TextOptions(), silent)
-    network, text = Network(run.vocabulary, run.plan), run.vocabulary.text(run.corpus)
-    windows = network.sampler(text).windows(0, 9009, seed=1)
+    run = prepare(lines, Settings(window="all", sample=0, min_count=1, threads=2), None, TextOptions(), silent)
+    objective, text = Objective(run.vocabulary, run.plan), run.vocabulary.text(run.corpus)
+    windows = objective.sampler(text).windows(0, 9009, seed=1)
     assert (windows.end - windows.first).tolist() == [len(line) for line in lines for _ in line]
-    assert set(network.job_bounds(text, 2)) <= {0, 2, 9002, 9009}
+    assert set(job_bounds(objective, text)) <= {0, 2, 9002, 9009}
     assert wf.cooccur([["a", "b", "c", "d"]], window="all").matrix.toarray().tolist() == (1 - np.eye(4)).tolist()
 
 

@@ -23,8 +23,8 @@ LANES = 16 if "+avx512f" in _FEATURES else 8
 
 Lanes = Any  # In annotations. The values exist only inside compiled code.
 
-_INT = ir.IntType(32)
-_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_BYTE, _INT = ir.IntType(8), ir.IntType(32)
+_VECTOR, _EIGHT = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.FloatType(), 8)
 _FUSE = ("contract",)  # Lets LLVM turn a * b + c into one instruction.
 
 
@@ -54,22 +54,33 @@ def _shuffle(builder: Any, first: Any, second: Any, picks: list[int]) -> Any:
     return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_INT, LANES), picks))
 
 
-def _as_lanes(context: Any, builder: Any, value: Any, numba_type: Any) -> Any:
-    """Pass a register through, and repeat a number in every lane."""
-    if numba_type == _lanes:
-        return value
-    number = context.cast(builder, value, numba_type, types.float32)
-    first = builder.insert_element(_VECTOR(None), number, _INT(0))
-    return _shuffle(builder, first, first, [0] * LANES)
+def _on_lanes(operation: Callable[..., Any]) -> Any:
+    """Make a code generator for `operation(builder, *registers)`. A number is broadcast to every lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        registers = []
+        for value, kind in zip(arguments, signature.args, strict=True):
+            if kind != _lanes:
+                number = context.cast(builder, value, kind, types.float32)
+                first = builder.insert_element(_VECTOR(None), number, _INT(0))
+                value = _shuffle(builder, first, first, [0] * LANES)
+            registers.append(value)
+        return operation(builder, *registers)
+
+    return emit
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    """Point at matrix[row, column], given as the first three arguments."""
-    matrix_type = signature.args[0]
-    matrix = context.make_array(matrix_type)(context, builder, arguments[0])
-    index = [context.cast(builder, arguments[i], signature.args[i], types.intp) for i in (1, 2)]
-    pointer = cgutils.get_item_pointer(context, builder, matrix_type, matrix, index)
-    return builder.bitcast(pointer, _VECTOR.as_pointer())
+def _at_address(operation: Callable[..., Any], kind: Any = _VECTOR) -> Any:
+    """Make a code generator for `operation(builder, address, *rest)`, whose first arguments are matrix, row, column."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        matrix = context.make_array(signature.args[0])(context, builder, arguments[0])
+        index = [context.cast(builder, arguments[i], signature.args[i], types.intp) for i in (1, 2)]
+        pointer = cgutils.get_item_pointer(context, builder, signature.args[0], matrix, index)
+        result = operation(builder, builder.bitcast(pointer, kind.as_pointer()), *arguments[3:])
+        return None if signature.return_type == types.void else result
+
+    return emit
 
 
 def _call(builder: Any, name: str, result: Any, arguments: list[Any]) -> Any:
@@ -80,67 +91,47 @@ def _call(builder: Any, name: str, result: Any, arguments: list[Any]) -> Any:
 @intrinsic
 def broadcast(_: Any, number: Any) -> Any:
     """Repeat a number in every lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _as_lanes(context, builder, arguments[0], number)
-
-    return _lanes(number), emit
+    return _lanes(number), _on_lanes(lambda builder, register: register)
 
 
 @intrinsic
 def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
     """Read matrix[row, column : column + LANES]."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=4, typ=_VECTOR)
-
-    return _lanes(matrix, row, column), emit
+    return _lanes(matrix, row, column), _at_address(lambda builder, at: builder.load(at, align=4, typ=_VECTOR))
 
 
 @intrinsic
 def load_eight(_: Any, matrix: Any, row: Any, column: Any) -> Any:
     """Read matrix[row, column : column + 8], repeated to fill the register."""
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        eight = ir.VectorType(ir.FloatType(), 8)
-        address = builder.bitcast(_address(context, builder, signature, arguments), eight.as_pointer())
-        values = builder.load(address, align=4, typ=eight)
+    def repeat(builder: Any, at: Any) -> Any:
+        values = builder.load(at, align=4, typ=_EIGHT)
         return _shuffle(builder, values, values, [i % 8 for i in range(LANES)])
 
-    return _lanes(matrix, row, column), emit
+    return _lanes(matrix, row, column), _at_address(repeat, _EIGHT)
 
 
 @intrinsic
 def store(_: Any, matrix: Any, row: Any, column: Any, values: Any) -> Any:
     """Write matrix[row, column : column + LANES]."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[3], _address(context, builder, signature, arguments), align=4)
-
-    return types.void(matrix, row, column, values), emit
+    return types.void(matrix, row, column, values), _at_address(lambda builder, at, new: builder.store(new, at, 4))
 
 
 @intrinsic
 def add_to(_: Any, matrix: Any, row: Any, column: Any, values: Any) -> Any:
     """Add to matrix[row, column : column + LANES]."""
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, signature, arguments)
-        old = builder.load(address, align=4, typ=_VECTOR)
-        builder.store(builder.fadd(old, arguments[3], flags=_FUSE), address, align=4)
+    def add(builder: Any, at: Any, change: Any) -> None:
+        builder.store(builder.fadd(builder.load(at, align=4, typ=_VECTOR), change, flags=_FUSE), at, align=4)
 
-    return types.void(matrix, row, column, values), emit
+    return types.void(matrix, row, column, values), _at_address(add)
 
 
 @intrinsic
 def prefetch(_: Any, matrix: Any, row: Any, column: Any) -> Any:
-    """Start fetching the cache line of matrix[row, column], to be written soon."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = builder.bitcast(_address(context, builder, signature, arguments), cgutils.voidptr_t)
-        for_writing, keep_close, is_data = _INT(1), _INT(3), _INT(1)
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), [address, for_writing, keep_close, is_data])
-
+    """Prefetch the cache line of matrix[row, column], for writing."""
+    hints = [_INT(1), _INT(3), _INT(1)]  # For writing, with high locality, into the data cache.
+    emit = _at_address(lambda builder, at: _call(builder, "llvm.prefetch.p0", ir.VoidType(), [at, *hints]), _BYTE)
     return types.void(matrix, row, column), emit
 
 
@@ -170,16 +161,7 @@ def sums(_: Any, registers: Any) -> Any:
 
 def _lanewise(operation: Callable[[Any, Any, Any], Any]) -> Any:
     """Make a two-argument function whose arguments are registers or numbers."""
-
-    @intrinsic
-    def function(_: Any, left: Any, right: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            operands = zip(arguments, signature.args, strict=True)
-            return operation(builder, *(_as_lanes(context, builder, *operand) for operand in operands))
-
-        return _lanes(left, right), emit
-
-    return function
+    return intrinsic(lambda _, left, right: (_lanes(left, right), _on_lanes(operation)))
 
 
 minimum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
@@ -191,11 +173,7 @@ def _define_operator(symbol: Any, instruction: str) -> None:
     def typer(_: Any) -> Any:
         return lambda left, right: _lanes if _lanes in (left, right) else None
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        operands = zip(arguments, signature.args, strict=True)
-        left, right = (_as_lanes(context, builder, *operand) for operand in operands)
-        return getattr(builder, instruction)(left, right, flags=_FUSE)
-
+    emit = _on_lanes(lambda builder, left, right: getattr(builder, instruction)(left, right, flags=_FUSE))
     for pair in ((_LanesType, _LanesType), (_LanesType, types.Number), (types.Number, _LanesType)):
         lower_builtin(symbol, *pair)(emit)
 

@@ -1,4 +1,4 @@
-"""A run's state on disk, so that it can go on after it was stopped."""
+"""A run's state on disk, so that it can resume after it was stopped."""
 
 import hashlib
 import json
@@ -22,11 +22,11 @@ from wordfield.training.settings import RunOptions
 
 State = dict[str, NDArray[np.float32]]
 
-FIRST_SECONDS = 10.0  # Of training, before the first checkpoint. Later ones lie further apart,
-_LONGEST_SECONDS = 600  # up to this,
-_SAVING_SHARE = 0.03  # or to what keeps saving to this share of the time.
-_WORTH_SAVING_SECONDS = 2  # On Ctrl-C.
-_WORTH_KEEPING_SECONDS = 300  # So much training is not written over by a run that forgot to resume.
+FIRST_SECONDS = 10.0  # Of training, before the first checkpoint. Later intervals are longer,
+_MAX_INTERVAL = 600  # up to this,
+_MAX_SAVING_FRACTION = 0.03  # or beyond it, to keep saving to this fraction of the time.
+_WORTH_SAVING_SECONDS = 2  # A shorter run saves nothing when it is interrupted.
+_WORTH_KEEPING_SECONDS = 300  # A longer run's checkpoint is not overwritten by a run that forgot to resume.
 
 
 def digest(parts: Iterable[NDArray[Any] | bytes]) -> str:
@@ -41,15 +41,15 @@ class Checkpoint:
     """A NumPy archive of the matrices, with a JSON header. With no path, nothing is kept."""
 
     def __init__(self, path: Path | None = None, resume: bool = False, progress: Progress = silent) -> None:
-        """Look at what an earlier run left, before any long work."""
+        """Read the header of any earlier checkpoint, before any long work."""
         self._path, self._progress = path, progress
-        self._earlier: dict[str, Any] = {}
+        self._resumed: dict[str, Any] = {}
         self._identity: Callable[[], dict[str, Any]] = dict
         self._started, self._due, self._is_interrupted = 0.0, np.inf, False
         self._has_warned = False
         if path and path.exists():
             with self._opened() as (header, _):
-                self._earlier = header if resume else {}
+                self._resumed = header if resume else {}
             if not resume and header["seconds"] > _WORTH_KEEPING_SECONDS:
                 raise OutputError(
                     f"{path} holds {header['seconds'] / 60:,.0f} minutes of an unfinished run. "
@@ -61,11 +61,11 @@ class Checkpoint:
             progress(Note("There is no checkpoint to go on from, so training starts at the beginning."))
 
     def identify(self, identity: Callable[[], dict[str, Any]]) -> None:
-        """Learn how to describe the run: its `settings`, and digests of its `text` and `start`. Refuse another's."""
+        """Set the run's identity: its `settings`, and digests of its `text` and `start`. Refuse another run's file."""
         self._identity = identity
-        if not self._earlier:
+        if not self._resumed:
             return
-        then, now = self._earlier, identity()
+        then, now = self._resumed, identity()
         changed = [
             f"{as_flag(name)} {then['settings'].get(name, 'off')} (now {now['settings'].get(name, 'off')})"
             for name in then["settings"] | now["settings"]
@@ -73,7 +73,7 @@ class Checkpoint:
         ]
         differences = {
             f"version {then['version']} of wordfield": then["version"] != __version__,
-            "other text, or text that was cut into other tokens": then["text"] != now["text"],
+            "other text, or text that was tokenized differently": then["text"] != now["text"],
             f"other settings: {', '.join(changed)}": changed,
             "other vectors to start from": then["start"] != now["start"],
         }
@@ -83,8 +83,8 @@ class Checkpoint:
             )
 
     def restore(self, state: State) -> dict[str, Any]:
-        """Fill the matrices, if there is a run to go on with, and return its account."""
-        if not self._earlier:
+        """If there is a run to resume, fill the matrices and return its `TrainingState` as a dict."""
+        if not self._resumed:
             return {}
         with self._opened() as (header, arrays):
             for name, matrix in state.items():
@@ -94,37 +94,37 @@ class Checkpoint:
 
     @contextmanager
     def guarding(self) -> Iterator[None]:
-        """Start the clock. Meanwhile a first Ctrl-C makes a checkpoint due, and takes effect after it."""
+        """Start the timer. In the block, a first Ctrl-C makes a checkpoint due, and takes effect after it is saved."""
         self._started = time.monotonic()
         self._due = self._started + FIRST_SECONDS if self._path else np.inf
-        usual = signal.getsignal(signal.SIGINT)
-        if not (self._path and callable(usual) and threading.current_thread() is threading.main_thread()):
+        previous = signal.getsignal(signal.SIGINT)
+        if not (self._path and callable(previous) and threading.current_thread() is threading.main_thread()):
             yield
             return
 
         def interrupt(number: int, frame: Any) -> None:
             if self._is_interrupted or time.monotonic() - self._started < _WORTH_SAVING_SECONDS:
-                usual(number, frame)
+                previous(number, frame)
             self._is_interrupted = True
 
         signal.signal(signal.SIGINT, interrupt)
         try:
             yield
         finally:
-            signal.signal(signal.SIGINT, usual)
+            signal.signal(signal.SIGINT, previous)
 
     def is_due(self) -> bool:
-        """Whether training should rest, to be saved."""
+        """Whether training should pause to be saved."""
         return self._is_interrupted or time.monotonic() >= self._due
 
-    def save(self, state: State, account: dict[str, Any]) -> None:
-        """Replace the checkpoint, whole or not at all. A failure only warns, since the output may still fit."""
-        facts, began = self._identity(), time.monotonic()
-        seconds = began - self._started + self._earlier.get("seconds", 0)
-        header = json.dumps(facts | {"version": __version__, "seconds": seconds, "account": account}, default=int)
+    def save(self, state: State, history: dict[str, Any]) -> None:
+        """Replace the checkpoint atomically. A failure only warns, since the output may still fit on the disk."""
+        identity, began = self._identity(), time.monotonic()
+        seconds = began - self._started + self._resumed.get("seconds", 0)
+        header = json.dumps(identity | {"version": __version__, "seconds": seconds, "account": history}, default=int)
         is_saved = self._write(state, header)
         now = time.monotonic()
-        self._due = now + max(FIRST_SECONDS, min(seconds / 4, _LONGEST_SECONDS), (now - began) / _SAVING_SHARE)
+        self._due = now + max(FIRST_SECONDS, min(seconds / 4, _MAX_INTERVAL), (now - began) / _MAX_SAVING_FRACTION)
         if self._is_interrupted:
             if is_saved:
                 self._progress(Note(f"Saved {self._path}. To go on, repeat the run with", {"resume": True}))
@@ -156,7 +156,7 @@ class Checkpoint:
 
 @contextmanager
 def checkpointing(run_options: RunOptions, progress: Progress) -> Iterator[Checkpoint]:
-    """Open the checkpoint, and delete it if the block ends well."""
+    """Open the checkpoint, and delete it if the block succeeds."""
     if run_options.checkpoint is None:
         yield Checkpoint()
         return

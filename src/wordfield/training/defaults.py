@@ -1,4 +1,4 @@
-"""Settings to suit a corpus. docs/training.md says how they were chosen."""
+"""Default settings for a corpus. docs/training.md says how they were chosen."""
 
 from dataclasses import asdict
 from typing import Any, TypeVar
@@ -14,7 +14,7 @@ from wordfield.training.settings import MAX_WINDOW, Plan, Settings
 
 Value = TypeVar("Value")
 
-# The value for a corpus of at least so many tokens.
+# Each value applies from this many tokens.
 _MIN_COUNTS = {0: 1, 5_000: 2, 50_000: 3, 300_000: 5, 300_000_000: 10}
 _DIMS = {0: 50, 300_000: 100, 10_000_000: 200, 100_000_000: 300}
 _SUBWORD_DIMS = _DIMS | {10_000_000: 144, 100_000_000: 200}
@@ -22,18 +22,18 @@ _SKIPGRAM_RATES = {0: 0.05, 300_000: 0.025}
 _LOG_DIMS = {0: 32, 2_000_000: 48, 20_000_000: 96}
 _NOISE_POWERS = {0: 0.75, 5_000_000: 0.5}
 _X_MAXES = {0: 10.0, 100_000_000: 30.0, 1_000_000_000: 100.0}
-# By the events for each item. Where most items are rare, drawing them as noise keeps them out of others' neighbours.
+# By events per item. Where most items are rare, using them as negatives keeps them out of others' neighbours.
 _LOG_NOISE_POWERS = {0: -0.25, 50: 0.0, 150: 0.4}
 
-_TOKENS_A_THREAD = 1_000_000  # Over all epochs. With less to do, a thread only adds noise.
-_VISITS_A_WORD = 10_000  # On average, over all epochs. More only adds noise to a tiny vocabulary.
+_TOKENS_PER_THREAD = 1_000_000  # Over all epochs. With less to do, a thread only adds noise.
+_MAX_UPDATES_PER_WORD = 10_000  # On average, over all epochs. More only adds noise to a tiny vocabulary.
 _TINY_VOCABULARY = 500
 _GLOVE_STEPS = 30_000_000
-_SOFTMAX_SCORES = 5e8  # Tokens x words x epochs: well under a minute.
+_MAX_SOFTMAX_LOGITS = 5e8  # Tokens x words x epochs: well under a minute.
 
 
 def min_count(corpus: Corpus) -> int:
-    """Choose how often a word must occur. Every item of a catalogue is wanted."""
+    """Choose the minimum count. An event log keeps every item."""
     return 1 if corpus.is_log else _for_size(_MIN_COUNTS, int(corpus.counts.sum()))
 
 
@@ -53,11 +53,11 @@ def adapt(
 ) -> Plan:
     """Fill in every setting left open, from the counts of the kept words."""
     tokens = int(counts.sum())
-    # Thin out words seen thousands of times. In a small vocabulary all are, so spare those near the average.
+    # Subsample words seen thousands of times. In a small vocabulary all are, so spare those near the average.
     sample = max(min(2000 / tokens, 1e-3), 1e-5, 0.5 / len(counts))
     # Less text needs more passes: 30 at a million tokens, 9 at 20 million.
-    epochs = min(30 * (1e6 / tokens) ** 0.4, _VISITS_A_WORD * len(counts) / tokens, 200)
-    if has_start:  # Old vectors have less to learn, and much to forget.
+    epochs = min(30 * (1e6 / tokens) ** 0.4, _MAX_UPDATES_PER_WORD * len(counts) / tokens, 200)
+    if has_start:  # Pretrained vectors have less to learn, and much to forget.
         epochs /= 3
     chosen: dict[str, Any] = {
         "loss": "negative",
@@ -90,18 +90,18 @@ def adapt(
     if settings.method == "glove":
         cells = min(tokens, len(counts) ** 2)  # Roughly.
         chosen |= {"window": 20, "epochs": min(max(_GLOVE_STEPS // cells, 20), 1000)}
-    if len(counts) < _TINY_VOCABULARY:  # CBOW's few rows are shaken by every step, and GloVe has few steps.
+    if len(counts) < _TINY_VOCABULARY:  # Every step perturbs CBOW's few rows, and GloVe has few steps.
         chosen["learning_rate"] *= {"skipgram": 1, "cbow": 0.5, "glove": 2}[settings.method]
     if settings.loss == "hierarchical":
         chosen |= {"negative": 0, "learning_rate": 0.025}
     if settings.loss == "softmax":
-        affordable = max(round(_SOFTMAX_SCORES / tokens / len(counts)), 3)
+        affordable = max(round(_MAX_SOFTMAX_LOGITS / tokens / len(counts)), 3)
         chosen |= {"negative": 0, "sample": 0.0, "epochs": min(chosen["epochs"], affordable)}
     chosen |= {name: value for name, value in asdict(settings).items() if value is not None}
     if settings.window == "all":
         chosen |= {"window": whole_window(corpus), "whole_lines": True}
     work = tokens * chosen["epochs"] * (1 + len(counts) // 6 if settings.loss == "softmax" else 1)
-    return Plan(**{"threads": min(usable_cores(), 1 + work // _TOKENS_A_THREAD)} | chosen)
+    return Plan(**{"threads": min(usable_cores(), 1 + work // _TOKENS_PER_THREAD)} | chosen)
 
 
 def _for_size(values: dict[int, Value], tokens: int) -> Value:

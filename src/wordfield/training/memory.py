@@ -1,4 +1,4 @@
-"""Whether a model fits."""
+"""Whether a model fits in memory."""
 
 import math
 import os
@@ -22,12 +22,12 @@ def usable_memory() -> float:
 
 
 def counts_memory(given: int | None) -> int:
-    """Return the bytes for GloVe's counts."""
+    """Return the memory budget for GloVe's counts, in bytes."""
     return given or int(min(_COUNTS_BYTES, usable_memory() / 4))
 
 
 def check_fits(words: int, ngrams: int, plan: Plan, given: int | None) -> None:
-    """Refuse a model that needs more than there is. Its peak comes when it is finished and saved, as two copies."""
+    """Refuse a model that needs too much memory. The peak is two copies, when it is post-processed and saved."""
     needed = 2 * 4 * plan.dim * (2 * words + ngrams)
     limit, whose = usable_memory(), "this machine allows"
     if given and given < limit and plan.method != "glove":
@@ -42,5 +42,5 @@ def check_fits(words: int, ngrams: int, plan: Plan, given: int | None) -> None:
 
 
 def size_name(count: float) -> str:
-    """Write a number of bytes as `--memory` reads it."""
+    """Format a number of bytes as `--memory` parses it."""
     return f"{count / 2**30:,.1f} GB" if count >= 2**30 else f"{count / 2**20:,.1f} MB"

@@ -24,7 +24,7 @@ from wordfield.training.settings import MAX_SOFTMAX_WORDS, Plan, RunOptions, Set
 from wordfield.training.trained import Trained
 from wordfield.training.transfer import Transfer
 from wordfield.training.vocabulary import Vocabulary
-from wordfield.training.word2vec.network import Network
+from wordfield.training.word2vec.objective import Objective
 from wordfield.training.word2vec.trainer import Word2vec
 from wordfield.vectors.callbacks import Callback, Epoch, asks_to_stop
 from wordfield.vectors.matching import check_dim
@@ -32,7 +32,7 @@ from wordfield.vectors.vectors import Vectors
 
 if TYPE_CHECKING:
     from wordfield.training.cluster.connection import Cluster
-    from wordfield.training.cluster.shares import Spread
+    from wordfield.training.cluster.partitions import DistributedCorpus
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Run:
     plan: Plan
     transfer: Transfer | None
     cluster: "Cluster | None" = None
-    spread: "Spread | None" = None  # Where workers read the text. Then `corpus` has only a sample of its lines.
+    distributed: "DistributedCorpus | None" = None  # If workers read the text; `corpus` is then a sample of its lines.
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
     memory: int | None = None
 
@@ -60,7 +60,7 @@ class Run:
 
         trainer, tokens = self._trainer(progress), int(self.corpus.counts.sum())
         trained = run_epochs(trainer, plan.epochs, tokens, progress, self.checkpoint, after_epoch if callback else None)
-        del trainer  # With its counts and copies.
+        del trainer  # Free its counts and copies.
         return self._vectors(trained)
 
     def _trainer(self, progress: Progress) -> Trainer:
@@ -68,21 +68,24 @@ class Run:
         if self.transfer:
             plan, start = replace(plan, subwords=False), self.transfer.start
         words, text = len(self.vocabulary.words), self.vocabulary.text(self.corpus)
-        network = None if plan.method == "glove" else Network(self.vocabulary, plan)
-        check_fits(words, network.rows - words if network else 0, plan, self.memory)
+        objective = None if plan.method == "glove" else Objective(self.vocabulary, plan)
+        check_fits(words, objective.input_rows - words if objective else 0, plan, self.memory)
         memory = counts_memory(self.memory)
         if not cluster:
-            return Word2vec(network, text, start) if network else Glove(text, words, plan, start, memory, progress)
-        from wordfield.training.cluster import glove, shares, word2vec
+            return Word2vec(objective, text, start) if objective else Glove(text, words, plan, start, memory, progress)
+        from wordfield.training.cluster import glove, partitions, word2vec
 
-        texts = self.spread.texts(cluster, text.rows) if self.spread else shares.deal_text(cluster, text, not network)
-        if network:
-            return word2vec.ClusterWord2vec(cluster, network, texts, start, progress)
+        if self.distributed:
+            texts = self.distributed.texts(cluster, text.rows)
+        else:
+            texts = partitions.partition_text(cluster, text, is_glove=not objective)
+        if objective:
+            return word2vec.ClusterWord2vec(cluster, objective, texts, start)
         return glove.ClusterGlove(cluster, texts, words, plan, start, memory, progress)
 
     def _identity(self) -> dict[str, Any]:
         words = json.dumps(self.vocabulary.words).encode()
-        text = [self.spread.digest.encode()] if self.spread else [self.corpus.ids, self.corpus.offsets]
+        text = [self.distributed.digest.encode()] if self.distributed else [self.corpus.ids, self.corpus.offsets]
         return {
             "settings": self.plan.in_use() | ({"workers": self.cluster.workers} if self.cluster else {}),
             "text": digest([words, *text]),
@@ -91,10 +94,10 @@ class Run:
 
     def _vectors(self, trained: Trained) -> Vectors:
         corpus, vocabulary, plan = self.corpus, self.vocabulary, self.plan
-        facts: dict[str, Any] = {"tokenizer": corpus.tokenizer, "phrases": corpus.phrases, "settings": plan.in_use()}
+        metadata: dict[str, Any] = {"tokenizer": corpus.tokenizer, "phrases": corpus.phrases, "settings": plan.in_use()}
         if self.transfer:
-            return Vectors(**self.transfer.finish(trained, plan), losses=trained.losses, **facts)
-        return Vectors(vocabulary.words, counts=vocabulary.counts, **trained.finish(plan), **facts)
+            return self.transfer.finish(trained, plan, losses=trained.losses, **metadata)
+        return Vectors(vocabulary.words, counts=vocabulary.counts, **trained.finish(plan), **metadata)
 
 
 @contextmanager
@@ -106,7 +109,7 @@ def preparing(
     options: TextOptions,
     progress: Progress,
 ) -> Iterator[Run]:
-    """Prepare a run, holding its checkpoint and its cluster. The checkpoint is deleted if the block ends well."""
+    """Prepare a run, holding its checkpoint and its cluster. The checkpoint is deleted if the block succeeds."""
     with ExitStack() as stack:
         checkpoint, cluster = stack.enter_context(checkpointing(run_options, progress)), None
         if run_options.cluster:
@@ -133,12 +136,12 @@ def prepare(
         settings = replace(settings, dim=check_dim(init, settings.dim))
         if init.tokenizer and options.tokenizer is None and not isinstance(source, Corpus):
             options = replace(options, tokenizer=init.tokenizer, punctuation=False)
-    pairs, spread = list(init.phrases) if init is not None else [], None
-    if cluster and not (pairs or settings.phrases or settings.window == "all"):  # Those look at all lines.
-        from wordfield.training.cluster.shares import read_spread
+    pairs, distributed = list(init.phrases) if init is not None else [], None
+    if cluster and not (pairs or settings.phrases or settings.window == "all"):  # Those need all lines at once.
+        from wordfield.training.cluster.partitions import read_distributed
 
-        spread = read_spread(cluster, source, options, settings.method == "glove", progress)
-    corpus = spread.corpus if spread else as_corpus(source, options, progress)
+        distributed = read_distributed(cluster, source, options, settings.method == "glove", progress)
+    corpus = distributed.corpus if distributed else as_corpus(source, options, progress)
     if settings.phrases:
         threshold = PHRASE_THRESHOLD if settings.phrase_threshold is None else settings.phrase_threshold
         found = find_phrases(corpus, threshold, max(PHRASE_COUNT, settings.min_count or defaults.min_count(corpus)))
@@ -151,9 +154,9 @@ def prepare(
     if settings.loss == "softmax" and len(vocabulary.words) > MAX_SOFTMAX_WORDS:
         raise SettingError(
             f"The softmax scores every word at every step, so it is limited to {MAX_SOFTMAX_WORDS:,} words, and this "
-            f"text has {len(vocabulary.words):,}. Use --loss negative or hierarchical, "
+            f"text has {len(vocabulary.words):,}. Set {option_name('loss')} to negative or hierarchical, "
             f"or set {option_name('max_words')}."
         )
     transfer = None if init is None else Transfer(init, vocabulary, corpus.tokenizer, progress)
     plan = defaults.adapt(settings, corpus, vocabulary.min_count, vocabulary.counts, has_start=init is not None)
-    return Run(corpus, vocabulary, plan, transfer, cluster, spread)
+    return Run(corpus, vocabulary, plan, transfer, cluster, distributed)

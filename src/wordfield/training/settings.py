@@ -65,7 +65,7 @@ class Settings:
                 raise SettingError(f"{option_name(name)} applies only with {need}.")
 
     def unused(self) -> dict[str, str]:
-        """Name the settings that play no part in this kind of run, each with what it would need."""
+        """Return the settings that do not apply to this kind of run, each with what it would need."""
         needs = {
             "--method skipgram or cbow": (self.method != "glove", "loss subwords negative sample noise_power"),
             "--method glove": (self.method == "glove", "x_max"),
@@ -78,7 +78,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class RunOptions:
-    """What a run may use. Unlike its settings, these are not saved with the vectors."""
+    """The resources of a run. Unlike its settings, these are not saved with the vectors."""
 
     checkpoint: str | os.PathLike[str] | None = None
     resume: bool = False
@@ -95,7 +95,7 @@ class RunOptions:
             raise SettingError(f"{option_name('workers')} applies only with {option_name('cluster')}.")
 
     def memory_bytes(self) -> int | None:
-        """Read a size such as 500M, 2G or 1.5 GB. A bare number counts bytes."""
+        """Parse a size such as 500M, 2G or 1.5 GB. A bare number counts bytes."""
         if self.memory is None:
             return None
         size = re.fullmatch(r"(\d+\.?\d*|\.\d+) *([kmgt]?)i?b?", str(self.memory).strip().lower())
@@ -114,7 +114,7 @@ class Plan:
     method: Method
     loss: Loss
     subwords: bool
-    min_n: int | None  # Left open, the lengths follow each word's script.
+    min_n: int | None  # With None, the lengths depend on each word's script.
     max_n: int | None
     phrases: bool
     phrase_threshold: float
@@ -131,11 +131,11 @@ class Plan:
     threads: int
     seed: int
     reproducible: bool
-    whole_lines: bool = False  # `--window all`: no window is drawn shorter, and `window` spans the longest line.
-    adds_outputs: bool = False  # To skip-gram's inputs, so that items are near those that they are seen with.
+    whole_lines: bool = False  # `--window all`: no radius is sampled, and `window` spans the longest line.
+    adds_outputs: bool = False  # Add the output vectors to skip-gram's inputs, so that co-occurring items are close.
 
     def in_use(self) -> dict[str, Any]:
-        """Return the keywords that repeat the run. They are saved with the vectors."""
+        """Return the keywords that reproduce the run. They are saved with the vectors."""
         unused = Settings(
             self.method, None if self.method == "glove" else self.loss, self.subwords, phrases=self.phrases
         ).unused()

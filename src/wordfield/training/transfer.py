@@ -1,4 +1,4 @@
-"""Starting from someone's vectors, and bringing the trained ones back into their space."""
+"""Starting from pretrained vectors, and mapping the trained ones back into their space."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,7 +9,6 @@ from wordfield.base.arrays import Floats
 from wordfield.base.errors import counted
 from wordfield.base.progress import Note, Progress
 from wordfield.text.tokenizers import Tokenizer
-from wordfield.training.sampling import keep_chances
 from wordfield.training.settings import Plan
 from wordfield.training.trained import Trained
 from wordfield.training.vocabulary import Vocabulary
@@ -17,9 +16,9 @@ from wordfield.vectors.matching import match_words
 from wordfield.vectors.storage import Storage, unit
 from wordfield.vectors.vectors import Vectors
 
-_LENGTH = 3.0  # About that of a trained vector. Files have any scale, and the learning rate suits this one.
-# A word trained on this often goes half of the way that training took it.
-_HALF_TRUST = {"skipgram": 200, "cbow": 600, "glove": 800}
+_NORM = 3.0  # About that of a trained vector. Files have any scale, and the learning rate suits this one.
+# A word that is trained on this many times keeps half of its change.
+_HALF_WEIGHT_COUNTS = {"skipgram": 200, "cbow": 600, "glove": 800}
 _MIN_FOR_DRIFT = 5
 
 
@@ -34,32 +33,32 @@ class Transfer:
         self._kept = np.setdiff1d(np.arange(len(old)), rows)
         added = counted(int((rows < 0).sum()), "new word")
         progress(Note(f"{matched} Adding {added}, and keeping {len(self._kept):,} that it lacks."))
-        self.start: Floats = _LENGTH * unit(old.storage[rows]) * self._is_old[:, None]
+        self.start: Floats = _NORM * unit(old.storage[rows]) * self._is_old[:, None]
 
-    def finish(self, trained: Trained, plan: Plan) -> dict[str, Any]:
-        """Return the arguments of `Vectors`: the text's words, then the old words that it lacks."""
+    def finish(self, trained: Trained, plan: Plan, **metadata: Any) -> Vectors:
+        """Return vectors for the text's words, then the old words that it lacks."""
         old, is_old, counts = self._old, self._is_old, self._vocabulary.counts
-        is_anchored = np.asarray(self.start.any(axis=1))
-        # Training lengthens most vectors, which is no change of meaning.
-        growth = _usual(np.linalg.norm(trained.inputs, axis=1)[is_anchored]) / _LENGTH
+        has_start = np.asarray(self.start.any(axis=1))
+        # Training increases most norms, which is no change of meaning.
+        growth = _median_norm(np.linalg.norm(trained.inputs, axis=1)[has_start]) / _NORM
         change = trained.inputs / np.float32(growth) - self.start
-        # What all trained words gained says only that they were trained, and would set them apart from the rest.
+        # The drift that all trained words share would only separate them from the untrained ones.
         drift = change[is_old].mean(axis=0) * (is_old.sum() >= _MIN_FOR_DRIFT)
-        # How far a word went that way tells its frequency, and the commonest go backwards. Each loses its own part.
-        change -= np.where(is_anchored[:, None], np.outer(change @ unit(drift), unit(drift)), drift)
-        seen = counts * keep_chances(counts, plan.sample)  # For GloVe, it stands in for the cap on weights.
-        trust = np.where(is_anchored, seen / (seen + _HALF_TRUST[plan.method]), 1).astype(np.float32)
-        lengths = np.linalg.norm(old.storage[self._rows], axis=1)
-        usual = _usual(lengths[is_anchored])
-        adapted = unit(self.start + trust[:, None] * change) * np.where(is_anchored, lengths, usual)[:, None]
+        # A word's component along it reflects its frequency, and is negative for the most frequent. Remove each one's.
+        change -= np.where(has_start[:, None], np.outer(change @ unit(drift), unit(drift)), drift)
+        seen = counts * self._vocabulary.keep_probabilities(plan.sample)  # For GloVe, this mimics the cap on weights.
+        weights = np.where(has_start, seen / (seen + _HALF_WEIGHT_COUNTS[plan.method]), 1).astype(np.float32)
+        norms = np.linalg.norm(old.storage[self._rows], axis=1)
+        median_norm = _median_norm(norms[has_start])
+        adapted = unit(self.start + weights[:, None] * change) * np.where(has_start, norms, median_norm)[:, None]
 
         words = self._vocabulary.words + self._kept_words()
         matrix = np.empty((len(words), old.dim), np.float32)
         matrix[: len(counts)] = adapted
-        np.take(old.storage[:], self._kept, axis=0, out=matrix[len(counts) :], mode="clip")  # The mode spares a copy.
+        np.take(old.storage[:], self._kept, axis=0, out=matrix[len(counts) :], mode="clip")  # The mode avoids a copy.
         old_counts = np.zeros(len(old), np.int64) if old.counts is None else old.counts
         counts = np.concatenate([counts + is_old * old_counts[self._rows], old_counts[self._kept]])
-        scale = np.float32(_LENGTH / usual)
+        scale = np.float32(_NORM / median_norm)
         outputs = trained.predictor.outputs * np.float32(scale * growth)
         predictor = replace(trained.predictor, outputs=outputs, shift=drift / scale)
         subwords = old.subwords
@@ -67,16 +66,10 @@ class Transfer:
             from wordfield.training.word2vec.bags import Ngrams
 
             subwords = Ngrams.select(words, counts, plan).averaged(matrix)
-        return {
-            "words": words,
-            "matrix": Storage(matrix),
-            "counts": counts,
-            "predictor": predictor,
-            "subwords": subwords,
-        }
+        return Vectors(words, Storage(matrix), counts, predictor=predictor, subwords=subwords, **metadata)
 
     def _kept_words(self) -> list[str]:
-        """Spell the old words as queries will be spelled, where that loses none of them."""
+        """Lower-case the old words as queries will be, where that causes no collision."""
         words = [self._old.words[row] for row in self._kept.tolist()]
         if self._folds_case:
             taken = {*self._vocabulary.words, *words}
@@ -87,5 +80,5 @@ class Transfer:
         return words
 
 
-def _usual(lengths: Floats) -> float:
-    return float(np.median(lengths)) if len(lengths) else _LENGTH
+def _median_norm(norms: Floats) -> float:
+    return float(np.median(norms)) if len(norms) else _NORM

@@ -40,7 +40,7 @@ def test_workers_count_exactly_and_find_the_topics(ray, topics, topics_file, var
     alone = wf.train(topics_file, **settings | {"cluster": None, "workers": None})
     notes = " ".join(event.text for event in events if isinstance(event, Note))
     assert "on 2 nodes" in notes
-    assert f"as {settings['workers']} shares" in notes
+    assert f"as {settings['workers']} partitions" in notes
     assert dict(zip(vectors.words, vectors.counts, strict=True)) == dict(zip(alone.words, alone.counts, strict=True))
     assert topics.purity(vectors) == 1
     assert vectors.losses[-1] < 1.25 * alone.losses[-1]

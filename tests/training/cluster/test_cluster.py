@@ -15,8 +15,8 @@ import pytest
 
 import wordfield as wf
 from wordfield.text.options import TextOptions
-from wordfield.training.cluster import shares
-from wordfield.training.cluster.connection import _settle
+from wordfield.training.cluster import partitions
+from wordfield.training.cluster.connection import _place_workers
 from wordfield.training.cluster.glove import Split
 from wordfield.training.vocabulary import Text
 
@@ -49,45 +49,45 @@ def lines_in(ids, offsets):
     return [tuple(line) for line in np.split(ids, offsets[1:-1]) if len(line)]
 
 
-def test_shares_of_files_hold_each_line_once(topics, tmp_path, lines_of):
+def test_partitions_of_files_hold_each_line_once(topics, tmp_path, lines_of):
     (tmp_path / "a.txt").write_bytes("\r\n".join(["\ufeff开头 é", *topics.lines]).encode())
     (tmp_path / "b.csv").write_text("text\n" + "\n".join(topics.lines[:300]))
     (tmp_path / "c.txt").touch()
-    dealt = shares._deal_files(sorted(tmp_path.iterdir()), TextOptions(), workers=3, most=30_000)
+    assigned = partitions._partition_files(sorted(tmp_path.iterdir()), TextOptions(), workers=3, max_bytes=30_000)
     found = Counter()
-    for stripes in dealt:
-        encoded, summary = shares._read(stripes, TextOptions())
+    for stripes in assigned:
+        encoded, summary = partitions._read(stripes, TextOptions())
         found.update(tuple(summary.corpus.decode(line)) for line in lines_in(*encoded))
-    assert len(dealt) == 6
+    assert len(assigned) == 6
     assert found == Counter(map(tuple, lines_of(tmp_path)))
 
 
-def test_shares_of_a_corpus_hold_each_line_once_and_cut_a_very_long_one(topics):
+def test_partitions_of_a_corpus_hold_each_line_once_and_split_a_very_long_one(topics):
     cluster, corpus = SimpleNamespace(workers=3, put=lambda text: text), wf.Corpus(topics.lines)
-    dealt = shares.deal_text(cluster, Text(corpus.ids, corpus.offsets, None), is_glove=False)
-    assert sorted(line for text in dealt for line in lines_in(*text[:2])) == sorted(
+    assigned = partitions.partition_text(cluster, Text(corpus.ids, corpus.offsets, None), is_glove=False)
+    assert sorted(line for text in assigned for line in lines_in(*text[:2])) == sorted(
         lines_in(corpus.ids, corpus.offsets)
     )
-    dealt = shares.deal_text(cluster, Text(np.arange(10**6), np.int64([0, 10**6]), None), is_glove=False)
-    assert [len(text.ids) for text in dealt] == pytest.approx([10**6 / 3] * 3, rel=0.15)
+    assigned = partitions.partition_text(cluster, Text(np.arange(10**6), np.int64([0, 10**6]), None), is_glove=False)
+    assert [len(text.ids) for text in assigned] == pytest.approx([10**6 / 3] * 3, rel=0.15)
 
 
 @pytest.mark.parametrize(
-    ("means", "message"),
+    ("options", "message"),
     [
         ({"workers": 2}, "only with --cluster"),
         ({"cluster": "head"}, "HOST:PORT"),
         ({"cluster": "ray://a:1"}, "HOST:PORT"),
     ],
 )
-def test_mistakes_are_explained_before_ray_is_needed(means, message):
+def test_mistakes_are_explained_before_ray_is_needed(options, message):
     with pytest.raises(wf.WordfieldError, match=message):
-        wf.train(["a b"], **means)
+        wf.train(["a b"], **options)
 
 
-def test_workers_are_dealt_to_the_nodes_with_as_many_threads_as_fit():
-    assert _settle({"a": 16, "b": 16}, None, None) == (16, ["a", "b"])
-    assert _settle({"a": 16, "b": 8}, 3, None) == (8, ["a", "b", "a"])
-    assert _settle({"a": 1, "b": 1}, 4, None) == (1, ["a", "b", "a", "b"])
+def test_workers_are_assigned_to_the_nodes_with_as_many_threads_as_fit():
+    assert _place_workers({"a": 16, "b": 16}, None, None) == (16, ["a", "b"])
+    assert _place_workers({"a": 16, "b": 8}, 3, None) == (8, ["a", "b", "a"])
+    assert _place_workers({"a": 1, "b": 1}, 4, None) == (1, ["a", "b", "a", "b"])
     with pytest.raises(wf.WordfieldError, match="No node of the cluster has 4 cores"):
-        _settle({"a": 2}, 1, 4)
+        _place_workers({"a": 2}, 1, 4)

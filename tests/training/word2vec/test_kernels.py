@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from wordfield.compute.simd import aligned_rows
-from wordfield.training.sampling import Windows
-from wordfield.training.word2vec.hot_rows import private_rows
-from wordfield.training.word2vec.kernels import Bags, Model, Scratch, Softmax, noise_needed, train_windows
-from wordfield.training.word2vec.tree import huffman_parents
+from wordfield.training.word2vec.hogwild import private_rows
+from wordfield.training.word2vec.kernels import Bags, Model, Scratch, Softmax, negatives_needed, train_windows
+from wordfield.training.word2vec.objective import huffman_parents
+from wordfield.training.word2vec.sampling import Windows
 from wordfield.vectors.predictor import tree_paths
 
 RATE = 0.05
@@ -52,7 +52,7 @@ def test_one_step_matches_numpy(cbow, dim, words, negative):
     line = np.array([0, 1, 2, 3, 4, 5], np.int32)
     windows = Windows(line, np.zeros(6, np.int32), np.full(6, 6, np.int32))
     scratch = Scratch.create(dim, 5, 1 + negative)
-    noise = np.random.default_rng(3).integers(words, size=noise_needed(1, negative), dtype=np.int32)
+    noise = np.random.default_rng(3).integers(words, size=negatives_needed(1, negative), dtype=np.int32)
 
     loss, predictions = train_windows(model, windows, 1, noise, RATE, scratch, None, None, None)
 
@@ -67,7 +67,7 @@ def test_one_step_matches_numpy(cbow, dim, words, negative):
 def first_window(model, targets, bags=None, paths=None, softmax=None):
     """Train word 0 against the context 1, 2, 3, with word 4 as all the noise."""
     windows = Windows(np.arange(4, dtype=np.int32), np.zeros(4, np.int32), np.full(4, 4, np.int32))
-    noise = np.full(noise_needed(1, model.negative), 4, np.int32)
+    noise = np.full(negatives_needed(1, model.negative), 4, np.int32)
     return train_windows(model, windows, 1, noise, RATE, Scratch.create(20, 3, targets), bags, paths, softmax)[0]
 
 
@@ -135,8 +135,8 @@ def test_the_step_also_matches_on_a_processor_without_wide_vectors():
 
 @pytest.mark.parametrize("negative", [1, 5, 12])
 @pytest.mark.parametrize(("cbow", "served"), [(False, 4), (True, 8)])
-def test_a_noise_word_serves_several_windows_that_lie_far_apart(negative, cbow, served):
-    needed = noise_needed(900, negative)
+def test_a_negative_sample_serves_several_windows_that_lie_far_apart(negative, cbow, served):
+    needed = negatives_needed(900, negative)
     model, scratch = random_model(needed, 1, negative, cbow), Scratch.create(1, 1, 1 + negative)
     first = np.arange(900, dtype=np.int32) // 2 * 2
     windows, uses = Windows(np.zeros(900, np.int32), first, first + 2), {}

@@ -46,7 +46,7 @@ def test_different_changes_add_up_and_equal_ones_count_once():
     matrix = aligned_rows(600, 2)
     matrix[:, :2] = 5
     replicas = Replicas(matrix, 3)
-    replicas.make_room(3)
+    replicas.reserve(3)
     changes = [{0: [1, 0], 1: [1, 0], 2: [1, 0]}, {0: [0, 1], 1: [1, 0], 599: [0, 3]}, {1: [1, 0], 2: [2, 0]}]
     for replica, own in enumerate(changes):
         places = np.arange(len(own), dtype=np.int32)[::-1].copy()
@@ -57,8 +57,8 @@ def test_different_changes_add_up_and_equal_ones_count_once():
 
 
 def test_rounds_grow_keep_to_their_epoch_and_hold_each_job_once():
-    jobs = list(plan_jobs(range(0, 830, 10), epochs=3, rate=1, seed=1))
-    rounds = list(growing_rounds(jobs, replicas=2, most=10, growth=0.5))
+    jobs = list(plan_jobs(range(0, 830, 10), epochs=3, learning_rate=1, seed=1))
+    rounds = list(growing_rounds(jobs, replicas=2, max_jobs=10, growth=0.5))
     assert [job for some in rounds for job in some] == jobs
     assert list(map(len, rounds)) == [2, 2, 2, 2, 4, 6, 8, 12, 18, 20, 6, *[20, 20, 20, 22] * 2]
 

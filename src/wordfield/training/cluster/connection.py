@@ -5,12 +5,15 @@ import os
 import secrets
 import socket
 import tempfile
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from importlib import import_module
+from itertools import chain, pairwise
 from pathlib import Path
-from typing import Any
+from statistics import fmean
+from typing import Any, NamedTuple
 from unittest.mock import patch
 from urllib.parse import urlsplit
 
@@ -19,15 +22,17 @@ from wordfield.base.errors import SettingError, WordfieldError, counted, option_
 from wordfield.base.progress import Note, Progress
 from wordfield.base.writing import scratch_folder
 from wordfield.compute.threads import usable_cores
+from wordfield.training.memory import size_name
+from wordfield.training.schedule import JobResult, Round, combined
 
-Ref = Any  # Ray's handle on a value that may be on another machine, or not made yet.
+Ref = Any  # Ray's ObjectRef: a value that may be on another machine, or not computed yet.
 
-# With a TPU in sight, Ray would ask the cloud's metadata server about it.
+# If it detected a TPU, Ray would query the cloud's metadata server.
 NO_ACCELERATORS = {"TPU": 0}
 _REQUIREMENT = "ray~=2.61.0"
 _RETRIES = 10
 _CONNECT_SECONDS = 10
-_LONGEST_FOLDER = 18  # Ray's sockets lie deep in it, and their paths are limited to 103 bytes.
+_MAX_FOLDER_BYTES = 18  # Ray's sockets are deep inside it, and their paths are limited to 103 bytes.
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -41,7 +46,7 @@ def _ray() -> Any:
 
 @contextmanager
 def sealed_ray() -> Iterator[Any]:
-    """Give Ray, set so that what it starts listens on loopback and contacts nothing outside this machine."""
+    """Yield Ray, configured so that what it starts listens on loopback and contacts nothing outside this machine."""
     # The first variable stops 127.0.0.1 from being rewritten to the machine's network address.
     with patch.dict(os.environ, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0"):
         ray = _ray()
@@ -55,26 +60,36 @@ def sealed_ray() -> Iterator[Any]:
             yield ray
 
 
-@dataclass(frozen=True)
+class Report(NamedTuple):
+    """What a worker did in a round."""
+
+    result: JobResult
+    bytes: int  # Of the rows that it received. As many are sent back.
+    seconds: float  # In training.
+
+
+@dataclass
 class Cluster:
-    """So many workers of so many threads. A worker's tasks go to one node while it lives, to keep its data there."""
+    """Workers with `threads` each. A worker's tasks go to one node while that is alive, for data locality."""
 
     ray: Any
     threads: int
-    homes: list[str]  # The node of each worker.
+    nodes: list[str]  # The node of each worker.
     _remote: dict[object, Any] = field(default_factory=dict)
+    _rounds: list[list[Report]] = field(default_factory=list)
+    _seconds: float = 0  # In rounds.
 
     @property
     def workers(self) -> int:
         """Count the workers."""
-        return len(self.homes)
+        return len(self.nodes)
 
     def call(self, worker: int, function: Callable[..., Any], *arguments: Any) -> Ref:
-        """Start a task. It gets the values of those arguments that are `Ref`s. Workers are counted round and round."""
+        """Start a task. It receives the values of those arguments that are `Ref`s. The worker's index wraps around."""
         return self._task(worker, function, 1).remote(*arguments)
 
     def call_for(self, count: int, worker: int, function: Callable[..., Any], *arguments: Any) -> list[Ref]:
-        """Start a task that returns a list of `count` items, which can travel apart."""
+        """Start a task that returns a list of `count` items, each with its own `Ref`."""
         if count == 1:
             return [self.call(worker, _only, function, *arguments)]
         return list(self._task(worker, function, count).remote(*arguments))
@@ -83,11 +98,11 @@ class Cluster:
         if function not in self._remote:
             self._remote[function] = self.ray.remote(num_cpus=self.threads, max_retries=_RETRIES)(function)
         affinity = import_module("ray.util.scheduling_strategies").NodeAffinitySchedulingStrategy
-        home = affinity(self.homes[worker % self.workers], soft=True)
-        return self._remote[function].options(num_returns=results, scheduling_strategy=home)
+        strategy = affinity(self.nodes[worker % self.workers], soft=True)
+        return self._remote[function].options(num_returns=results, scheduling_strategy=strategy)
 
     def put(self, value: object) -> Ref:
-        """Hand a value to Ray."""
+        """Put a value in Ray's object store."""
         return self.ray.put(value)
 
     def get(self, refs: Ref | list[Ref]) -> Any:
@@ -103,6 +118,24 @@ class Cluster:
                 f"memory and wordfield {__version__}. Then go on with {option_name('resume')}."
             ) from error
 
+    def run_rounds(self, start: Callable[[Round], list[Ref]], rounds: Iterable[Round]) -> Iterator[JobResult]:
+        """Yield the result of each round. `start` submits one, and returns a `Report` for each worker."""
+        began = time.perf_counter()
+        # Each round is submitted before the previous one is awaited, so that no worker waits for the driver.
+        for refs, _ in pairwise(chain(map(start, rounds), [[]])):
+            self._rounds.append(self.get(refs))
+            yield combined([report.result for report in self._rounds[-1]])
+        self._seconds += time.perf_counter() - began
+
+    def describe_rounds(self) -> str:
+        """Give the mean time and traffic of the rounds so far."""
+        count, reports = len(self._rounds), list(chain(*self._rounds))
+        return (
+            f"{counted(count, 'round')} took {self._seconds / count:.2f} s each. In one, a worker trained for "
+            f"{fmean(report.seconds for report in reports):.2f} s, and got and returned "
+            f"{size_name(fmean(report.bytes for report in reports))} of rows."
+        )
+
 
 def _only(function: Callable[..., Any], *arguments: Any) -> Any:
     return function(*arguments)[0]
@@ -114,8 +147,8 @@ def connected(address: str, workers: int | None, threads: int | None, progress: 
     with ExitStack() as stack:
         is_local = address == "local"
         named = os.environ.get("RAY_ADDRESS", address) if address == "auto" else address
-        is_here = is_local or (named != "auto" and _reach(named) in _LOOPBACK)
-        ray = stack.enter_context(sealed_ray()) if is_here else _ray()
+        is_loopback = is_local or (named != "auto" and _reachable_host(named) in _LOOPBACK)
+        ray = stack.enter_context(sealed_ray()) if is_loopback else _ray()
         if ray.is_initialized() and address != "auto":
             raise SettingError("This program has joined a Ray cluster already. To use that one, pass cluster='auto'.")
         if not ray.is_initialized():
@@ -126,30 +159,31 @@ def connected(address: str, workers: int | None, threads: int | None, progress: 
             except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
                 raise ClusterError(f"Ray cannot {'start' if is_local else f'join {address}'}: {error}") from None
         cores = {node["NodeID"]: int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]}
-        cluster = Cluster(ray, *_settle({node: count for node, count in cores.items() if count}, workers, threads))
-        team = f"{counted(cluster.workers, 'worker')} of {counted(cluster.threads, 'thread')}"
-        progress(Note(f"Using {team} on {counted(len(set(cluster.homes)), 'node')}."))
+        cluster = Cluster(ray, *_place_workers(cores, workers, threads))
+        size = f"{counted(cluster.workers, 'worker')} of {counted(cluster.threads, 'thread')}"
+        progress(Note(f"Using {size} on {counted(len(set(cluster.nodes)), 'node')}."))
         yield cluster
+        progress(Note(cluster.describe_rounds()))
 
 
-def _settle(cores: dict[str, int], workers: int | None, threads: int | None) -> tuple[int, list[str]]:
-    """Choose the threads of a worker, and deal the workers to the nodes. With too few cores, they take turns."""
+def _place_workers(cores: dict[str, int], workers: int | None, threads: int | None) -> tuple[int, list[str]]:
+    """Choose the threads per worker, and assign the workers to nodes. With too few cores, they take turns."""
     if max(cores.values(), default=0) < (threads or 1):
         raise SettingError(
             f"No node of the cluster has {counted(threads or 1, 'core')}. Add one, or lower {option_name('threads')}."
         )
-    workers = workers or len(cores)
+    workers = workers or sum(map(bool, cores.values()))
     sizes = range(max(cores.values()), 0, -1)
     threads = threads or next((size for size in sizes if sum(count // size for count in cores.values()) >= workers), 1)
-    seats = sorted((seat, node) for node, count in cores.items() for seat in range(count // threads))
-    return threads, [seats[worker % len(seats)][1] for worker in range(workers)]
+    slots = sorted((slot, node) for node, count in cores.items() for slot in range(count // threads))
+    return threads, [slots[worker % len(slots)][1] for worker in range(workers)]
 
 
-def _reach(address: str) -> str:
+def _reachable_host(address: str) -> str:
     """Return the address's host, if something answers there. Ray itself would keep trying for minutes."""
     try:
-        place = urlsplit(f"//{address}")
-        host, port = place.hostname, place.port
+        url = urlsplit(f"//{address}")
+        host, port = url.hostname, url.port
     except ValueError:
         host = port = None
     if not (host and port):
@@ -167,7 +201,7 @@ def _local_options(stack: ExitStack, threads: int | None) -> dict[str, Any]:
     # Without a token, any user of this machine could run code through Ray's ports.
     stack.enter_context(patch.dict(os.environ, RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex(32)))
     temporary = Path(tempfile.gettempdir())
-    short = Path("/tmp") if os.name == "posix" and len(bytes(temporary)) > _LONGEST_FOLDER else temporary
+    short = Path("/tmp") if os.name == "posix" and len(bytes(temporary)) > _MAX_FOLDER_BYTES else temporary
     return {
         "num_cpus": max(usable_cores(), threads or 1),
         "num_gpus": 0,

@@ -9,20 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordfield.base.arrays import Floats
+from wordfield.base.arrays import Floats, Ids
 from wordfield.compute.jit import inlined, kernel
 from wordfield.compute.simd import CACHE_LINE, LANES, add_to, broadcast, load, prefetch, store, sums
-from wordfield.training.sampling import Rows
 
-_AHEAD = 4  # Cells between asking for their rows from memory and using them.
+_PREFETCH_DISTANCE = 4  # In cells.
 BIAS, BIAS_SUM, VECTOR_SUM = range(3)
 
 
 class Cells(NamedTuple):
-    """Cells of the lower triangle. Each stands for its mirror image too."""
+    """Cells of the lower triangle. Each stands for its transpose too."""
 
-    rows: Rows
-    columns: Rows
+    rows: Ids
+    columns: Ids
     logs: Floats
     weights: Floats
 
@@ -47,7 +46,7 @@ def _step(
     totals: Floats,
     at: int,
 ) -> float:
-    """Fit word i to context j, given their dot product and squared lengths from totals[0, at]. Return the loss."""
+    """Fit word i to context j, given their dot product and squared norms from totals[0, at]. Return the loss."""
     state, one = model.state, np.float32(1)
     rate, bias_rate = rates
     dot, word_square, context_square = totals[0, at], totals[0, at + 1], totals[0, at + 2]
@@ -55,33 +54,33 @@ def _step(
     word_rate, context_rate = rate / np.sqrt(state[i, 0, VECTOR_SUM]), rate / np.sqrt(state[j, 1, VECTOR_SUM])
     word_bias_rate = bias_rate / np.sqrt(state[i, 0, BIAS_SUM])
     context_bias_rate = bias_rate / np.sqrt(state[j, 1, BIAS_SUM])
-    # A step that would carry the error past zero is cut to end there, so no rate can make it grow.
+    # A step that would carry the error past zero is clipped to end there, so no learning rate can make it grow.
     gain = weight * (word_rate * context_square + context_rate * word_square + word_bias_rate + context_bias_rate)
-    pull = -weight * error / max(gain, one)
-    word_step, context_step = pull * word_rate, pull * context_rate
+    descent = -weight * error / max(gain, one)
+    word_step, context_step = descent * word_rate, descent * context_rate
     for d in range(0, model.words.shape[1], LANES):
         w, v = load(model.words, i, d), load(model.contexts, j, d)
         store(model.words, i, d, w + word_step * v)
         add_to(model.contexts, j, d, context_step * w)
-    square = pull * pull
-    share = square * rate * rate / np.float32(model.dim)
-    state[i, 0, BIAS] += pull * word_bias_rate
-    state[j, 1, BIAS] += pull * context_bias_rate
+    square = descent * descent
+    increment = square * rate * rate / np.float32(model.dim)
+    state[i, 0, BIAS] += descent * word_bias_rate
+    state[j, 1, BIAS] += descent * context_bias_rate
     state[i, 0, BIAS_SUM] += square
     state[j, 1, BIAS_SUM] += square
-    state[i, 0, VECTOR_SUM] += share * context_square
-    state[j, 1, VECTOR_SUM] += share * word_square
+    state[i, 0, VECTOR_SUM] += increment * context_square
+    state[j, 1, VECTOR_SUM] += increment * word_square
     return np.float32(0.5) * weight * error * error  # type: ignore[no-any-return]
 
 
 @kernel
 def train_cells(model: Model, cells: Cells, rate: float, bias_rate: float, totals: Floats) -> float:
-    """Take a step for each cell and its mirror image; return the summed loss."""
+    """Take a step for each cell and its transpose; return the summed loss."""
     words, contexts, width = model.words, model.contexts, model.words.shape[1]
     loss, rates = 0.0, (np.float32(rate), np.float32(bias_rate))
     for cell in range(len(cells.rows)):
-        later = min(cell + _AHEAD, len(cells.rows) - 1)
-        for d in range(0, width, CACHE_LINE):  # Columns are the commoner words, and mostly in the cache.
+        later = min(cell + _PREFETCH_DISTANCE, len(cells.rows) - 1)
+        for d in range(0, width, CACHE_LINE):  # Columns are the more frequent words, and mostly in the cache.
             prefetch(words, cells.rows[later], d)
             prefetch(contexts, cells.rows[later], d)
         i, j = cells.rows[cell], cells.columns[cell]

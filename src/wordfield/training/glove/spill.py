@@ -1,4 +1,4 @@
-"""`Shelf`: arrays kept in memory up to a limit, and past it in an unlinked temporary file."""
+"""`SpillStore`: arrays kept in memory up to a limit, and past it in an unlinked temporary file."""
 
 import tempfile
 import threading
@@ -17,26 +17,26 @@ class _Spilled(NamedTuple):
 
 
 Columns = tuple[NDArray[Any], ...]
-Shelved = Columns | _Spilled
+Handle = Columns | _Spilled
 
 
-class Shelf:
+class SpillStore:
     """Threads may share it. The file is read and not mapped, so that it never counts as the process's memory."""
 
-    def __init__(self, room: float) -> None:
-        self._room, self._turn = room, threading.Lock()
+    def __init__(self, max_bytes: float) -> None:
+        self._free_bytes, self._lock = max_bytes, threading.Lock()
         self._file: IO[bytes] | None = None
         self.spilled = 0  # bytes
 
-    def put(self, columns: Columns) -> Shelved:
-        """Keep some flat arrays."""
+    def put(self, columns: Columns) -> Handle:
+        """Store some flat arrays."""
         size = sum(column.nbytes for column in columns)
-        with self._turn, explaining_full_disk("GloVe's counts"):
-            if size <= self._room:
-                self._room -= size
+        with self._lock, explaining_full_disk("GloVe's counts"):
+            if size <= self._free_bytes:
+                self._free_bytes -= size
                 return tuple(column if column.base is None else column.copy() for column in columns)
             if self._file is None:
-                self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 (It lives as long as the shelf.)
+                self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 (It lives as long as the store.)
                 weakref.finalize(self, self._file.close)
             offset = self._file.seek(self.spilled)
             for column in columns:
@@ -46,14 +46,14 @@ class Shelf:
             self.spilled += size
         return _Spilled(offset, [(len(column), column.dtype) for column in columns])
 
-    def get(self, shelved: Shelved) -> Columns:
-        """Return what was kept."""
-        if not isinstance(shelved, _Spilled):
-            return shelved
+    def get(self, handle: Handle) -> Columns:
+        """Return the stored arrays."""
+        if not isinstance(handle, _Spilled):
+            return handle
         assert self._file
-        columns = tuple(np.empty(*shape) for shape in shelved.shapes)
-        with self._turn:
-            self._file.seek(shelved.offset)
+        columns = tuple(np.empty(*shape) for shape in handle.shapes)
+        with self._lock:
+            self._file.seek(handle.offset)
             for column in columns:
                 rest = column.view(np.uint8).data
                 while rest:

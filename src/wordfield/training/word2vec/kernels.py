@@ -1,18 +1,18 @@
 """Skip-gram and CBOW with negative sampling (Mikolov et al. 2013, arXiv 1310.4546).
 
-An input vector x meets output vectors u_j, each with a sign y_j: +1 for the word that really
-occurred and -1 for a noise word. With z_j = y_j (x . u_j),
+An input vector x is scored against output vectors u_j, each with a sign y_j: +1 for the word that really
+occurred and -1 for a negative sample. With z_j = y_j (x . u_j),
 
     loss = sum_j ln(1 + exp(-z_j))        g_j = rate * y_j * sigmoid(-z_j)
     x += sum_j g_j u_j                    u_j += g_j x
 
 Skip-gram's inputs are a window's context words, and CBOW's one input is their mean. All inputs of a
-window share its noise words (Ji et al. 2016, arXiv 1604.04661), so the step is a small matrix
+window share its negative samples (Ji et al. 2016, arXiv 1604.04661), so the step is a small matrix
 product, a *tile*, that runs in registers.
 
 The variants change only what goes into the tile:
 
-    hierarchical softmax   the outputs are the nodes above the word in a tree, and y is the turn taken at each
+    hierarchical softmax   the outputs are the nodes above the word in a tree, and y is the branch taken at each
     softmax                the outputs are all words, and g_j = rate * ([j is the word] - softmax_j(x . u))
     subwords               x is the mean of a bag of rows, and each row gets x's whole change
 """
@@ -20,9 +20,8 @@ The variants change only what goes into the tile:
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wordfield.base.arrays import Floats
+from wordfield.base.arrays import Floats, Ids, Offsets
 from wordfield.compute.jit import inlined, kernel
 from wordfield.compute.simd import (
     CACHE_LINE,
@@ -39,18 +38,18 @@ from wordfield.compute.simd import (
     store,
     sums,
 )
-from wordfield.training.sampling import Rows, Windows
+from wordfield.training.word2vec.sampling import Windows
 
 TILE_OUTPUTS = 6  # With their changes and one input, they fill AVX2's 16 registers.
 PACKED = LANES // 8  # Inputs whose scores share a register, with eight lanes each.
-TILE_INPUTS = 12  # A tile sums stale gradients, so wide windows are cut up to stay stable.
-SAFE_REPEATS = 2  # Times that a word may stand in one window before the step is shortened.
-HARMLESS_OVERLAP = 0.1  # The share of a bag's change that may be made twice. Undoing it takes another pass.
-AHEAD = 8  # Windows between asking for a row from memory and using it.
-# Fetching noise rows is the largest cost, so a draw serves several windows. They lie far enough apart
-# that each input still meets fresh noise words.
-NOISE_USES = 4  # A power of two. It is doubled for CBOW, whose window has only one input.
-NOISE_GAP = 32
+TILE_INPUTS = 12  # A tile sums stale gradients, so wide windows are split to stay stable.
+SAFE_REPEATS = 2  # How often a word may occur in one window before the learning rate is reduced.
+MAX_OVERLAP = 0.1  # The fraction of a bag's change that may be applied twice. Undoing it takes another pass.
+LOOKAHEAD = 8  # The prefetch distance, in windows.
+# Fetching the rows of negative samples is the largest cost, so each sample is reused by several windows.
+# They are far enough apart that each input still meets fresh samples.
+NEGATIVE_USES = 4  # A power of two. It is doubled for CBOW, whose window has only one input.
+NEGATIVE_GAP = 32
 
 
 class Model(NamedTuple):
@@ -60,19 +59,19 @@ class Model(NamedTuple):
     outputs: Floats
     negative: int
     cbow: bool
-    hot: int  # Rows below this have a copy for each thread,
-    hot_offset: int  # this far down the matrices.
+    hot: int  # Rows below this have a private copy for each thread,
+    hot_offset: int  # at this offset in the matrices.
 
 
 class Scratch(NamedTuple):
     """One thread's working memory."""
 
-    context: Rows  # (2 * window + 1,) input rows
-    targets: Rows  # (tiles, TILE_OUTPUTS) output rows
-    signs: Floats  # (tiles, 8) y for each target, 0 for a place left empty
+    context: Ids  # (2 * window + 1,) input rows
+    targets: Ids  # (tiles, TILE_OUTPUTS) output rows
+    signs: Floats  # (tiles, 8) y for each target, 0 for an unused slot
     steps: Floats  # (TILE_INPUTS, 8) g
     hidden: Floats  # (2, dim) CBOW's mean, after and before its update
-    tally: Floats  # (1, LANES) where the loss leaves its register
+    totals: Floats  # (1, LANES) for reading a register's sums
 
     @classmethod
     def create(cls, dim: int, window: int, targets: int) -> "Scratch":
@@ -84,22 +83,22 @@ class Scratch(NamedTuple):
             signs=np.zeros((tiles, 8), np.float32),
             steps=_score_rows(1),
             hidden=aligned_rows(2, dim),
-            tally=aligned_rows(1, LANES),
+            totals=aligned_rows(1, LANES),
         )
 
 
 class Bags(NamedTuple):
-    """For subwords: in one thread, word w stands for the input rows members[starts[w] : starts[w + 1]]."""
+    """For subwords: in one thread, word w is the mean of the input rows members[starts[w] : starts[w + 1]]."""
 
-    starts: NDArray[np.int64]
-    members: Rows
-    means: Floats  # One thread's ring of the positions in reach: each one's mean, as it is being trained,
-    before: Floats  # and as it came in.
-    slots: Rows  # Where in the ring each position's mean lies. Repeats of a word share that of the latest.
+    starts: Offsets
+    members: Ids
+    means: Floats  # A ring buffer of the positions within the window: each one's mean, as it is being trained,
+    before: Floats  # and as it was on entering.
+    slots: Ids  # The ring slot of each position's mean. Repeats of a word share the slot of the latest.
     window: int
 
     @classmethod
-    def create(cls, starts: NDArray[np.int64], members: Rows, dim: int, window: int) -> "Bags":
+    def create(cls, starts: Offsets, members: Ids, dim: int, window: int) -> "Bags":
         """Allocate a ring whose length is a power of two."""
         length = 1 << (2 * window).bit_length()
         return cls(
@@ -108,7 +107,7 @@ class Bags(NamedTuple):
 
 
 class Softmax(NamedTuple):
-    """One thread's room for the scores of all words."""
+    """One thread's buffer for the logits of all words."""
 
     words: int
     steps: Floats  # (tiles * TILE_INPUTS, 8)
@@ -123,9 +122,9 @@ def _score_rows(tiles: int) -> Floats:
     return aligned_rows(tiles, TILE_INPUTS * 8).reshape(-1, 8)
 
 
-def noise_needed(windows: int, negative: int, cbow: bool = False) -> int:
-    """Count the noise words that `train_windows` reads."""
-    return ((windows + AHEAD) // (NOISE_USES << cbow) + 1 + NOISE_GAP) * negative
+def negatives_needed(windows: int, negative: int, cbow: bool = False) -> int:
+    """Count the negative samples that `train_windows` reads."""
+    return ((windows + LOOKAHEAD) // (NEGATIVE_USES << cbow) + 1 + NEGATIVE_GAP) * negative
 
 
 @inlined
@@ -143,7 +142,7 @@ def logistic(z: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @inlined
-def score_tile(inputs: Floats, rows: Rows, outputs: Floats, targets: Rows, scores: Floats) -> None:
+def score_tile(inputs: Floats, rows: Ids, outputs: Floats, targets: Ids, scores: Floats) -> None:
     """Set scores[i, j] to inputs[rows[i]] . outputs[targets[j]]."""
     t0, t1, t2, t3, t4, t5 = targets[0], targets[1], targets[2], targets[3], targets[4], targets[5]
     zero, width = broadcast(0.0), inputs.shape[1]
@@ -164,7 +163,7 @@ def score_tile(inputs: Floats, rows: Rows, outputs: Floats, targets: Rows, score
 
 
 @inlined
-def step_tile(inputs: Floats, rows: Rows, outputs: Floats, targets: Rows, steps: Floats) -> None:
+def step_tile(inputs: Floats, rows: Ids, outputs: Floats, targets: Ids, steps: Floats) -> None:
     """Move each input and each output by steps[i, j] times the other, as it was."""
     t0, t1, t2, t3, t4, t5 = targets[0], targets[1], targets[2], targets[3], targets[4], targets[5]
     zero, width = broadcast(0.0), inputs.shape[1]
@@ -192,7 +191,7 @@ def step_tile(inputs: Floats, rows: Rows, outputs: Floats, targets: Rows, steps:
 
 
 @inlined
-def logistic_step(inputs: Floats, rows: Rows, outputs: Floats, tiles: int, rate: np.float32, scratch: Scratch) -> Lanes:
+def logistic_step(inputs: Floats, rows: Ids, outputs: Floats, tiles: int, rate: np.float32, scratch: Scratch) -> Lanes:
     """Take one gradient step of some inputs against the targets in `scratch`; return the loss."""
     steps, loss = scratch.steps, broadcast(0.0)
     for tile in range(tiles):
@@ -208,7 +207,7 @@ def logistic_step(inputs: Floats, rows: Rows, outputs: Floats, tiles: int, rate:
 
 @inlined
 def softmax_step(
-    inputs: Floats, rows: Rows, outputs: Floats, word: int, rate: np.float32, targets: Rows, softmax: Softmax
+    inputs: Floats, rows: Ids, outputs: Floats, word: int, rate: np.float32, targets: Ids, softmax: Softmax
 ) -> float:
     """Take one gradient step of some inputs against every word; return the loss."""
     steps, loss = softmax.steps, 0.0
@@ -238,67 +237,67 @@ def softmax_step(
 
 
 @inlined
-def own_row(model: Model, row: int) -> int:
+def private_row(model: Model, row: int) -> int:
     """Return the thread's copy of a hot row, and any other row as it is."""
     return row + (row < model.hot) * model.hot_offset
 
 
 @inlined
 def prefetch_row(matrix: Floats, row: int) -> None:
-    """Start fetching a whole row."""
+    """Prefetch a whole row."""
     d = 0
-    while d < matrix.shape[1]:  # A `for` would be unrolled, at a loss.
+    while d < matrix.shape[1]:  # A `for` would be unrolled, which is slower.
         prefetch(matrix, row, d)
         d += CACHE_LINE
 
 
 @inlined
-def noise_word(model: Model, noise: Rows, use: int) -> int:
-    """Return the noise word of one use, counted over all windows. Several cursors follow each other through."""
-    cursor = use & (NOISE_USES << model.cbow) - 1
-    return noise[np.uint64(use + cursor * model.negative * NOISE_GAP) // np.uint64(NOISE_USES) >> model.cbow]  # type: ignore[no-any-return]
+def negative_sample(model: Model, negatives: Ids, use: int) -> int:
+    """Return the negative sample of one use, counted over all windows. Several cursors read the array, staggered."""
+    cursor = use & (NEGATIVE_USES << model.cbow) - 1
+    return negatives[np.uint64(use + cursor * model.negative * NEGATIVE_GAP) // np.uint64(NEGATIVE_USES) >> model.cbow]  # type: ignore[no-any-return]
 
 
 @inlined
-def choose_noise(model: Model, word: int, position: int, noise: Rows, scratch: Scratch) -> None:
-    """Make a window's targets its word and noise words, and start fetching the noise of a later window."""
-    negative, uses = model.negative, NOISE_USES << model.cbow
-    later = (position + AHEAD) * negative
+def choose_negatives(model: Model, word: int, position: int, negatives: Ids, scratch: Scratch) -> None:
+    """Set a window's targets to its word and negative samples, and prefetch those of a later window."""
+    negative, uses = model.negative, NEGATIVE_USES << model.cbow
+    later = (position + LOOKAHEAD) * negative
     use = later | (uses - 1)  # The leading cursor's next use.
     while use < later + negative:
-        prefetch_row(model.outputs, noise_word(model, noise, use))
+        prefetch_row(model.outputs, negative_sample(model, negatives, use))
         use += uses
     scratch.targets[0, 0], scratch.signs[0, 0] = word, 1
     for tile in range(np.uint64(len(scratch.targets))):
-        for place in range(TILE_OUTPUTS):  # A fixed count, so that the loop disappears.
+        for place in range(TILE_OUTPUTS):  # A fixed count, so that the loop is unrolled.
             k = int(np.int64(tile)) * TILE_OUTPUTS + place - 1
             if 0 <= k < negative:
-                row = noise_word(model, noise, position * negative + k)
+                row = negative_sample(model, negatives, position * negative + k)
                 scratch.targets[tile, place], scratch.signs[tile, place] = row, np.float32(row == word) - np.float32(1)
 
 
 @inlined
-def choose_path(model: Model, paths: Rows, word: int, later_word: int, scratch: Scratch) -> int:
-    """Make a window's targets the nodes above its word, and return how many tiles they fill."""
+def choose_path(model: Model, paths: Ids, word: int, later_word: int, scratch: Scratch) -> int:
+    """Set a window's targets to the tree nodes above its word, and return how many tiles they fill."""
     for k in range(min(TILE_OUTPUTS, paths.shape[1])):  # Higher nodes are in the cache.
         prefetch_row(model.outputs, max(paths[later_word, k], 0) >> 1)
     tiles = depth = 0
     while paths[word, depth] >= 0:
         for place in range(TILE_OUTPUTS):
-            turn = paths[word, depth]
-            scratch.targets[tiles, place] = own_row(model, max(turn, 0) >> 1)
-            scratch.signs[tiles, place] = (turn >= 0) * (1 - 2 * (turn & 1))
-            depth += turn >= 0
+            branch = paths[word, depth]
+            scratch.targets[tiles, place] = private_row(model, max(branch, 0) >> 1)
+            scratch.signs[tiles, place] = (branch >= 0) * (1 - 2 * (branch & 1))
+            depth += branch >= 0
         tiles += 1
     return tiles
 
 
 @inlined
-def prefetch_bags(model: Model, bags: Bags, words: Rows, position: int) -> None:
-    """Start fetching the rows of one position's bag, and what says where later ones lie."""
+def prefetch_bags(model: Model, bags: Bags, words: Ids, position: int) -> None:
+    """Prefetch the rows of one position's bag, and the indices of later bags."""
     last = len(words) - 1
-    prefetch(bags.starts[None], 0, words[min(position + 2 * AHEAD, last)])
-    soon, word = words[min(position + AHEAD, last)], words[min(position, last)]
+    prefetch(bags.starts[None], 0, words[min(position + 2 * LOOKAHEAD, last)])
+    soon, word = words[min(position + LOOKAHEAD, last)], words[min(position, last)]
     prefetch(bags.members[None], 0, bags.starts[soon])
     prefetch(bags.members[None], 0, bags.starts[soon + 1] - 1)
     for member in range(bags.starts[word], bags.starts[word + 1]):
@@ -306,7 +305,7 @@ def prefetch_bags(model: Model, bags: Bags, words: Rows, position: int) -> None:
 
 
 @inlined
-def open_bag(inputs: Floats, bags: Bags, words: Rows, oldest: int, position: int) -> None:
+def open_bag(inputs: Floats, bags: Bags, words: Ids, oldest: int, position: int) -> None:
     """Put the mean of a position's bag into the ring, or move it there if the word is in the ring already."""
     word, ring, width = words[position], len(bags.slots) - 1, inputs.shape[1]
     slot = bags.slots[position & ring] = position & ring
@@ -333,33 +332,33 @@ def open_bag(inputs: Floats, bags: Bags, words: Rows, oldest: int, position: int
 
 
 @inlined
-def close_bag(inputs: Floats, bags: Bags, word: int, slot: int, tally: Floats) -> None:
+def close_bag(inputs: Floats, bags: Bags, word: int, slot: int, totals: Floats) -> None:
     """Add a mean's change to its bag's rows.
 
-    Neighbours that share n-grams may have made the same change already. As with hot rows, that part is left out.
+    Neighbours that share n-grams may have made the same change already. As with hot rows, that overlap is dropped.
     """
     if bags.slots[slot] != slot:
         return
     rows, width = bags.members[bags.starts[word] : bags.starts[word + 1]], inputs.shape[1]
-    then = now = square = broadcast(0.0)  # The mean along the change, at opening and at closing
+    dot_before = dot_after = square = broadcast(0.0)  # The mean's dot product with the change
     for d in range(0, width, LANES):
         before = load(bags.before, slot, d)
         change = load(bags.means, slot, d) - before
         store(bags.means, slot, d, change)
-        then, square = then + before * change, square + change * change
+        dot_before, square = dot_before + before * change, square + change * change
     for k in range(len(rows)):
-        row, along = rows[k], broadcast(0.0)
+        row, dot = rows[k], broadcast(0.0)
         for d in range(0, width, LANES):
             old, change = load(inputs, row, d), load(bags.means, slot, d)
             store(inputs, row, d, old + change)
-            along += old * change
-        now += along
-    store(tally, 0, 0, sums((now / np.float32(len(rows)) - then, square)))
-    made = min(tally[0, 0] / (tally[0, 1] + 1e-30), 1)
-    if made > HARMLESS_OVERLAP:
+            dot += old * change
+        dot_after += dot
+    store(totals, 0, 0, sums((dot_after / np.float32(len(rows)) - dot_before, square)))
+    overlap = min(totals[0, 0] / (totals[0, 1] + 1e-30), 1)
+    if overlap > MAX_OVERLAP:
         for k in range(len(rows)):
             for d in range(0, width, LANES):
-                add_to(inputs, rows[k], d, -made * load(bags.means, slot, d))
+                add_to(inputs, rows[k], d, -overlap * load(bags.means, slot, d))
 
 
 @kernel
@@ -367,14 +366,14 @@ def train_windows(
     model: Model,
     windows: Windows,
     count: int,
-    noise: Rows,
+    negatives: Ids,
     rate: float,
     scratch: Scratch,
     bags: Bags | None,
-    paths: Rows | None,
+    paths: Ids | None,
     softmax: Softmax | None,
 ) -> tuple[float, int]:
-    """Take a step for each window; return the summed loss and the number of predictions behind it.
+    """Take a step for each window; return the summed loss and the number of predictions.
 
     Numba compiles a variant's branches only where its argument is not None.
     """
@@ -383,28 +382,28 @@ def train_windows(
     width, tiles = inputs.shape[1], len(scratch.targets)
     losses, loss = broadcast(0.0), 0.0
     predictions = opened = closed = ring = 0
-    for i in range(len(noise)):
-        noise[i] = own_row(model, noise[i])
+    for i in range(len(negatives)):
+        negatives[i] = private_row(model, negatives[i])
     if bags is not None:
         inputs, ring = bags.means, len(bags.means) - 1
     if softmax is not None:
         for j in range(softmax.words):
-            scratch.targets[j // TILE_OUTPUTS, j % TILE_OUTPUTS] = own_row(model, j)
+            scratch.targets[j // TILE_OUTPUTS, j % TILE_OUTPUTS] = private_row(model, j)
 
     for i in range(count):
-        word, later = words[i], words[min(i + AHEAD, count - 1)]
+        word, later = words[i], words[min(i + LOOKAHEAD, count - 1)]
         if model.negative:
-            choose_noise(model, own_row(model, word), i, noise, scratch)
-            prefetch_row(model.outputs, own_row(model, later))
+            choose_negatives(model, private_row(model, word), i, negatives, scratch)
+            prefetch_row(model.outputs, private_row(model, later))
         if paths is not None:
-            prefetch(paths, words[min(i + 2 * AHEAD, count - 1)], 0)
+            prefetch(paths, words[min(i + 2 * LOOKAHEAD, count - 1)], 0)
             tiles = choose_path(model, paths, word, later, scratch)
         if not ring:
-            prefetch_row(inputs, own_row(model, words[min(i + AHEAD + 5, count - 1)]))
+            prefetch_row(inputs, private_row(model, words[min(i + LOOKAHEAD + 5, count - 1)]))
         if bags is not None:
             prefetch_bags(model, bags, words, i + bags.window + 1)
             while closed < i - bags.window:
-                close_bag(model.inputs, bags, words[closed], closed & ring, scratch.tally)
+                close_bag(model.inputs, bags, words[closed], closed & ring, scratch.totals)
                 closed += 1
             while opened < end[i]:
                 open_bag(model.inputs, bags, words, closed, opened)
@@ -414,32 +413,32 @@ def train_windows(
         for k in range(size):
             j = first[i] + k
             j += j >= i
-            neighbour = words[np.uint64(j)]  # Numba checks a signed index for a count from the end.
-            context[np.uint64(k)] = own_row(model, neighbour) if bags is None else bags.slots[j & ring]
+            neighbour = words[np.uint64(j)]  # Numba checks every signed index for wraparound.
+            context[np.uint64(k)] = private_row(model, neighbour) if bags is None else bags.slots[j & ring]
             repeats += neighbour == probe
-        # A row that stands in a window many times takes many stale steps at once, and would overshoot.
-        # How often one neighbour recurs is a cheap estimate of how many. The centre word would not do:
-        # a step that depends on the answer teaches that words avoid themselves.
+        # A row that occurs many times in a window takes many stale gradient steps at once, and would overshoot.
+        # The count of one neighbour is a cheap estimate of how many. The centre word's count would not do:
+        # a learning rate that depends on the target teaches that words avoid themselves.
         step = np.float32(rate if repeats <= SAFE_REPEATS else rate * SAFE_REPEATS / repeats)
 
         source, rows = inputs, context[:size]
         if model.cbow:
-            share = np.float32(1) / np.float32(size)
+            scale = np.float32(1) / np.float32(size)
             for d in range(0, width, LANES):
                 total = broadcast(0.0)
                 for k in range(size):
                     total += load(inputs, context[k], d)
-                store(hidden, 0, d, total * share)
-                store(hidden, 1, d, total * share)
+                store(hidden, 0, d, total * scale)
+                store(hidden, 1, d, total * scale)
             context[size] = 0  # The one input is row 0 of `hidden`.
             source, rows = hidden, context[size : size + 1]
         predictions += len(rows)
         while len(rows):
-            some, rows = rows[:TILE_INPUTS], rows[TILE_INPUTS:]
+            tile_rows, rows = rows[:TILE_INPUTS], rows[TILE_INPUTS:]
             if softmax is not None:
-                loss += softmax_step(source, some, model.outputs, word, step, scratch.targets, softmax)
+                loss += softmax_step(source, tile_rows, model.outputs, word, step, scratch.targets, softmax)
             else:
-                losses += logistic_step(source, some, model.outputs, tiles, step, scratch)
+                losses += logistic_step(source, tile_rows, model.outputs, tiles, step, scratch)
         if model.cbow:
             for d in range(0, width, LANES):
                 change = load(hidden, 0, d) - load(hidden, 1, d)
@@ -448,6 +447,6 @@ def train_windows(
 
     if bags is not None:
         for position in range(closed, opened):
-            close_bag(model.inputs, bags, words[position], position & ring, scratch.tally)
-    store(scratch.tally, 0, 0, sums((losses,)))
-    return loss + scratch.tally[0, 0], predictions
+            close_bag(model.inputs, bags, words[position], position & ring, scratch.totals)
+    store(scratch.totals, 0, 0, sums((losses,)))
+    return loss + scratch.totals[0, 0], predictions

@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
 
-from wordfield.training.sampling import Windows, alias_table, bets, draw_noise, draw_windows, keep_chances
+from wordfield.training.vocabulary import Vocabulary
+from wordfield.training.word2vec.sampling import Windows, alias_table, draw_negatives, draw_windows, packed_table
 
 
 def draw(ids, line_ends, keep, window):
     windows = Windows(*np.zeros((3, len(ids)), np.int32))
     rows = np.arange(len(keep), dtype=np.int32)
-    count = draw_windows(np.int32(ids), np.int64(line_ends), bets(rows, np.array(keep)), window, 0, windows)
+    count = draw_windows(np.int32(ids), np.int64(line_ends), packed_table(rows, np.array(keep)), window, 0, windows)
     return [column[:count] for column in windows]
 
 
@@ -18,7 +19,7 @@ def test_windows_close_over_dropped_words_and_stay_on_their_line():
 
 def test_radii_are_even_and_subsampling_follows_the_formula():
     counts = np.array([90_000, 9_950, 50])
-    chances = keep_chances(counts, 1e-3)
+    chances = Vocabulary(list("abc"), counts, np.arange(3), 1).keep_probabilities(1e-3)
     assert chances == pytest.approx([(1 / 900) ** 0.5 + 1 / 900, (1 / 99.5) ** 0.5 + 1 / 99.5, 1])
     words, first, end = draw(np.repeat([0, 1, 2], counts), [counts.sum()], chances, window=4)
     assert np.bincount(words) == pytest.approx(counts * chances, rel=0.08)
@@ -34,7 +35,7 @@ def test_the_alias_table_holds_the_noise_distribution(power):
     np.testing.assert_allclose(drawn / len(weights), weights / weights.sum(), rtol=1e-5)
 
 
-def test_noise_is_drawn_from_that_table():
+def test_negatives_are_drawn_from_that_table():
     weights, noise = np.array([8.0, 4, 2, 1, 1]), np.zeros(32_000, np.int32)
-    draw_noise(alias_table(weights), 0, noise)
+    draw_negatives(alias_table(weights), 0, noise)
     assert np.bincount(noise) / 32_000 == pytest.approx(weights / 16, abs=0.01)
