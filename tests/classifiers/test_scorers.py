@@ -17,7 +17,7 @@ from wordfield.text.tokenizers import Tokenizer
 @pytest.fixture(scope="module")
 def task(planted):
     texts = [text for text, _ in planted.rows(120)]
-    tokens = Tokens.cut(texts, Tokenizer())
+    tokens = Tokens.tokenize(texts, Tokenizer())
     vocabulary = Vocabulary(tokens.words, np.bincount(tokens.counts.indices), 120, Tokenizer(), planted.vectors)
     labels = np.random.default_rng(0).integers(20, size=120)  # More than one register holds.
     return Task(vocabulary.describe(tokens), np.eye(20, dtype=bool)[labels], [np.arange(30)])
@@ -26,9 +26,9 @@ def task(planted):
 def test_the_kernel_finds_liblinear_s_solution(task):
     features = Features.of(task.sentences)
     count, rows = len(features.keys), np.arange(120)
-    parts, part_features = features.weighed(np.ones(count, np.float32), np.arange(count))
+    parts, part_features = features.weighted(np.ones(count, np.float32), np.arange(count))
     weights, _ = svm._solve(parts, part_features, task.truth, rows, 100, 0, silent)
-    matrix, scales = (parts @ part_features).toarray(), svm._emphasis(parts, part_features, task.truth)
+    matrix, scales = (parts @ part_features).toarray(), svm._feature_scales(parts, part_features, task.truth)
     theirs = LinearSVC(C=svm._COST, fit_intercept=False, tol=1e-6).fit(matrix * scales, task.truth.argmax(axis=1))
     np.testing.assert_allclose(weights[:, :20], (theirs.coef_ * scales).T, atol=1e-4)
 
@@ -38,40 +38,40 @@ def test_the_kernel_finds_liblinear_s_solution(task):
 
 
 def test_scoring_in_pieces_multiplies_the_features_that_training_sees(task, planted, monkeypatch):
-    monkeypatch.setattr("wordfield.classifiers.linear.ngrams._PIECE_TOKENS", 20)
-    monkeypatch.setattr("wordfield.classifiers.linear.ngrams._PIECE_WORDS", 7)
-    scorer = svm.learn(task, 2, 0, silent).scorer
-    tokens = Tokens.cut(["", "new new 北京 words", *(text for text, _ in planted.rows(30))], Tokenizer())
+    monkeypatch.setattr("wordfield.classifiers.linear.ngrams._BATCH_TOKENS", 20)
+    monkeypatch.setattr("wordfield.classifiers.linear.ngrams._BATCH_WORDS", 7)
+    scorer = svm.train(task, 2, 0, silent).scorer
+    tokens = Tokens.tokenize(["", "new new 北京 words", *(text for text, _ in planted.rows(30))], Tokenizer())
     sentences = Vocabulary([], np.ones(1), 1, Tokenizer(), None).describe(tokens)
     features, rows = Features.of(sentences), {key: row for row, key in enumerate(scorer.keys.tolist())}
     rows = np.array([rows.get(key, -1) for key in features.keys.tolist()])
-    parts, part_features = features.weighed(scorer.rarities[rows], np.flatnonzero(rows >= 0))
+    parts, part_features = features.weighted(scorer.idf[rows], np.flatnonzero(rows >= 0))
     expected = (parts @ part_features).toarray() @ scorer.weights[rows[rows >= 0]]
     np.testing.assert_allclose(scorer.scores(sentences), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("name", ["words", "han", "chars", "whitespace"])
 @given(st.lists(st.text("ab A\n\t北京，'❤\ufe0f\u0301\xa8\ud800", max_size=12), max_size=4))
-def test_prediction_cuts_text_as_training_does(name, texts):
+def test_prediction_tokenizes_as_training_does(name, texts):
     tokenizer = Tokenizer(name, punctuation=True, dictionary=(("a b", None),), stop_words=("b",), stray_marks=True)
-    ours, theirs = Tokens.cut(texts, tokenizer), Tokens.of(Corpus(texts, tokenizer=tokenizer))
+    ours, theirs = Tokens.tokenize(texts, tokenizer), Tokens.of(Corpus(texts, tokenizer=tokenizer))
     assert (ours.words, ours.ids.tolist()) == (theirs.words, theirs.ids.tolist())
     assert ours.offsets.tolist() == theirs.offsets.tolist()
 
 
 def test_held_out_scores_come_from_the_other_rows_alone(task):
     flipped = Task(task.sentences, np.concatenate([task.truth[:30][::-1], task.truth[30:]]), task.folds)
-    for learn in (lambda one: svm.learn(one, 4, 0, silent), lambda one: means.learn(one, 1.0)):
-        np.testing.assert_allclose(learn(task).held_out_scores, learn(flipped).held_out_scores, atol=1e-5)
+    for train in (lambda one: svm.train(one, 4, 0, silent), lambda one: means.train(one, 1.0)):
+        np.testing.assert_allclose(train(task).held_out_scores, train(flipped).held_out_scores, atol=1e-5)
 
 
 def test_the_mean_scorer_is_ridge_regression(task):
     inputs, targets = means._means(task.sentences, 0), 2.0 * task.truth - 1
     ridge = Ridge(alpha=means._RIDGE * inputs.var(axis=0).sum())
-    learnt = means.learn(task, 0)
+    trained = means.train(task, 0)
     np.testing.assert_allclose(
-        learnt.scorer.scores(task.sentences), ridge.fit(inputs, targets).predict(inputs), atol=1e-4
+        trained.scorer.scores(task.sentences), ridge.fit(inputs, targets).predict(inputs), atol=1e-4
     )
     np.testing.assert_allclose(
-        learnt.held_out_scores, ridge.fit(inputs[30:], targets[30:]).predict(inputs[:30]), atol=1e-4
+        trained.held_out_scores, ridge.fit(inputs[30:], targets[30:]).predict(inputs[:30]), atol=1e-4
     )

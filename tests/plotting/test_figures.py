@@ -17,7 +17,7 @@ from wordfield.vectors.storage import unit
 pytestmark = pytest.mark.filterwarnings("error:Glyph .* missing")
 
 
-def places(figure):
+def points(figure):
     return {text.get_text(): np.array(text.xy) for text in figure.axes[0].texts}
 
 
@@ -35,7 +35,7 @@ def bundled_fonts_only(monkeypatch):
 def test_given_words_come_with_their_neighbours_in_their_colour(groups):
     figure = wf.plot(groups, ["g0w0", "g1w0"], neighbours=4)
     near = [word for given in ("g0w0", "g1w0") for word, _ in groups.most_similar(given, topn=4)]
-    assert isinstance(figure, Figure) and set(places(figure)) == {"g0w0", "g1w0", *near}
+    assert isinstance(figure, Figure) and set(points(figure)) == {"g0w0", "g1w0", *near}
     colours = {(text.get_text()[:2], text.get_color()) for text in figure.axes[0].texts}
     assert len(colours) == len({colour for _, colour in colours}) == 2
 
@@ -63,7 +63,7 @@ def test_words_with_no_room_for_a_label_are_named():
 
 
 def test_pca_is_scikit_learns(groups):
-    drawn = places(wf.plot(groups, top=20, method="pca"))
+    drawn = points(wf.plot(groups, top=20, method="pca"))
     theirs = PCA(2).fit_transform(unit(groups.matrix[:20]))
     np.testing.assert_allclose([drawn[word] for word in groups.words[:20]], theirs, atol=1e-4)
 
@@ -74,7 +74,7 @@ def test_a_parallelogram_stays_one(method):
     matrix = [man, man + offset, king, king + offset, noon, noon + offset]
     vectors = wf.Vectors(["man", "woman", "king", "queen", "12:00", "13:00"], matrix)
     figure = wf.plot(vectors, pair=["man:woman", ("king", "queen"), "12:00:13:00"], method=method)
-    at = places(figure)
+    at = points(figure)
     assert len(figure.axes[0].patches) == 3 and np.linalg.norm(at["woman"] - at["man"]) > 0.1
     np.testing.assert_allclose(
         [at["queen"] - at["king"], at["13:00"] - at["12:00"]], [at["woman"] - at["man"]] * 2, atol=1e-4
@@ -84,7 +84,7 @@ def test_a_parallelogram_stays_one(method):
 @pytest.mark.parametrize("method", [None, "tsne", "pca"])
 @pytest.mark.parametrize("count", [1, 2, 3])
 def test_very_few_words_work(count, method):
-    at = places(wf.plot(vectors_of(["a", "b", "c"][:count]), method=method))
+    at = points(wf.plot(vectors_of(["a", "b", "c"][:count]), method=method))
     assert len({tuple(place) for place in at.values()}) == count
 
 
@@ -98,7 +98,7 @@ def test_the_same_seed_writes_the_same_file(groups, tmp_path, suffix, start):
 
 def test_words_stay_text(hostile, tmp_path):
     figure = wf.plot(vectors_of([*hostile, "bell\a"]), output=tmp_path / "map.svg", title="$\\bad{$")
-    assert set(places(figure)) == {*hostile, "bell[U+0007]"}
+    assert set(points(figure)) == {*hostile, "bell[U+0007]"}
     assert not any(text.get_parse_math() for text in figure.axes[0].texts)
     assert not {tag.tag.split("}")[1] for tag in ElementTree.parse(tmp_path / "map.svg").iter()} & {"script", "img"}
 
@@ -106,7 +106,7 @@ def test_words_stay_text(hostile, tmp_path):
 def test_chinese_is_drawn_with_a_font_that_matplotlib_has_not_listed(bundled_fonts_only, lacking, tmp_path):
     if not any("CJK" in Path(path).name for path in font_manager.findSystemFonts()):
         lacking("No Noto CJK font is installed.")
-    assert set(places(wf.plot(vectors_of(["北京", "上海", "tea"]), output=tmp_path / "a.pdf"))) == {
+    assert set(points(wf.plot(vectors_of(["北京", "上海", "tea"]), output=tmp_path / "a.pdf"))) == {
         "北京",
         "上海",
         "tea",
@@ -119,7 +119,7 @@ def test_with_no_font_there_are_no_boxes(bundled_fonts_only, monkeypatch, tmp_pa
         wf.plot(vectors_of(["北京", "上海", "tea"]), output=tmp_path / "a.png")
     assert not list(tmp_path.iterdir())
     with pytest.warns(wf.WordfieldWarning, match="Symbola"):
-        assert "[fork and knife]" in places(wf.plot(vectors_of(["🍴", "tea"]), output=tmp_path / "a.png"))
+        assert "[fork and knife]" in points(wf.plot(vectors_of(["🍴", "tea"]), output=tmp_path / "a.png"))
 
 
 def test_a_figure_shows_in_a_notebook(groups):
@@ -166,13 +166,13 @@ def test_mistakes_are_explained(groups, keywords, message):
 
 
 def test_top_may_exceed_the_vocabulary():
-    assert len(places(wf.plot(vectors_of(["a", "b", "c"]), "a", top=10**6))) == 3
+    assert len(points(wf.plot(vectors_of(["a", "b", "c"]), "a", top=10**6))) == 3
 
 
 def test_arrows_are_kept_apart_where_the_main_axis_would_join_them():
     starts = np.array([[0, 9, 0], [0, 0, 2], [0, 0, -2]])
     vectors = wf.Vectors(list("abcxyz"), np.concatenate([starts, starts + np.array([3, 0, 0])]))
-    found = places(wf.plot(vectors, pair=["a:x", "b:y", "c:z"]))
+    found = points(wf.plot(vectors, pair=["a:x", "b:y", "c:z"]))
     gaps = np.diff(sorted(found[word][1] for word in "abc"))
     assert gaps.min() > 0.8 * gaps.max()
     np.testing.assert_allclose(np.subtract(found["x"], found["a"]), np.subtract(found["z"], found["c"]), atol=1e-4)
@@ -180,7 +180,7 @@ def test_arrows_are_kept_apart_where_the_main_axis_would_join_them():
 
 def test_a_mapping_means_its_pairs(groups):
     figure = wf.plot(groups, pair={"g0w0": "g0w1", "g1w0": "g1w1"})
-    assert len(figure.axes[0].patches) == 2 and set(places(figure)) == {"g0w0", "g0w1", "g1w0", "g1w1"}
+    assert len(figure.axes[0].patches) == 2 and set(points(figure)) == {"g0w0", "g0w1", "g1w0", "g1w1"}
 
 
 def test_with_several_labels_a_sentence_the_figures_are_the_evaluations():

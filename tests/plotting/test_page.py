@@ -114,10 +114,10 @@ def test_analogies_are_the_librarys(visit, page, groups):
     expect(tab.locator("#analogy-note")).to_have_text("“zebra” is not on the map.")
 
 
-@pytest.mark.parametrize("bits_a_word", [30 * 6, 20 * 4])
-def test_analogies_survive_coarser_vectors(visit, monkeypatch, groups, bits_a_word):
+@pytest.mark.parametrize("bits_per_word", [30 * 6, 20 * 4])
+def test_analogies_survive_coarser_vectors(visit, monkeypatch, groups, bits_per_word):
     monkeypatch.setattr("wordfield.plotting.explorer.page.PAGE_WORDS", len(groups))
-    monkeypatch.setattr("wordfield.plotting.explorer.page._BITS_A_WORD", bits_a_word)
+    monkeypatch.setattr("wordfield.plotting.explorer.page._BITS_PER_WORD", bits_per_word)
     answers = solve(visit(wf.explore(groups, method="pca").html), "g0w1", "g1w2", "g0w3")
     exact = dict(groups.analogy("g0w1", "g1w2", "g0w3", topn=20))
     assert len(answers) == 5 and answers == close_to([(word, exact[word]) for word, _ in answers], 0.15)

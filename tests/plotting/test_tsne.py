@@ -22,7 +22,7 @@ def test_repulsion_is_close_to_the_exact_sum_even_in_a_stale_tree(count, spread)
     exact = (w**2 * differences).sum(axis=2) / w.sum()
     repulsion = Repulsion(count)
     for grouped in (points, elsewhere):
-        repulsion.regroup(grouped)
+        repulsion.rebuild(grouped)
         assert np.linalg.norm(repulsion(points) - exact) < 0.03 * np.linalg.norm(exact)
 
 

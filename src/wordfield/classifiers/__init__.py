@@ -1,1 +1,1 @@
-"""Sentence classifiers: one or more scorers, and a calibrated layer that joins their scores."""
+"""Sentence classifiers: one or more scorers, and a calibrated layer that combines their scores."""

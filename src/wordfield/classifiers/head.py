@@ -1,7 +1,7 @@
 """The last layer, from the scorers' scores to calibrated probabilities.
 
-logits = sum of trust[s] * scores[s], plus all scores @ mixing, plus bias. It is fitted on scores for rows that the
-scorers had not seen (stacking, Wolpert 1992), so it learns how far to trust each, and which labels they confuse.
+logits = sum over s of (scorer_weights[s] * scores[s] + scores[s] @ mixing[s]) + bias. It is fitted on held-out scores
+(stacking, Wolpert 1992), so it learns how much weight to give each scorer, and which labels they confuse.
 """
 
 from dataclasses import dataclass
@@ -16,33 +16,33 @@ from wordfield.formats.shapes import check_array, check_range
 class Head:
     """Scores come as scorer x sentence x label."""
 
-    trust: Floats
-    mixing: Floats  # scorer x label x label; with no scorers where labels were too many or rows too few.
+    scorer_weights: Floats
+    mixing: Floats  # scorer x label x label; empty if labels were too many or rows too few.
     bias: Floats
-    doubt: Floats  # The share of probability that is spread evenly: some rows are mislabelled, however clear.
+    smoothing: Floats  # The probability that is spread uniformly: some rows are mislabelled, however clear.
 
     def check(self, labels: int, scorers: int) -> None:
         """Refuse arrays that do not fit."""
-        for array, length in ((self.trust, scorers), (self.bias, labels), (self.doubt, 1)):
+        for array, length in ((self.scorer_weights, scorers), (self.bias, labels), (self.smoothing, 1)):
             check_array("last weights", array, np.floating, length)
         check_array("last weights", self.mixing, np.floating, len(self.mixing) and scorers, labels, labels)
-        check_range("last weights", self.doubt, 0, 1)
+        check_range("last weights", self.smoothing, 0, 1)
 
     def logits(self, scores: Floats) -> Floats:
-        """Join the scores."""
+        """Combine the scores."""
         if not len(self.mixing):
-            return np.asarray(np.einsum("s,sij->ij", self.trust, scores) + self.bias)
-        weights = self.mixing + self.trust[:, None, None] * np.eye(len(self.bias), dtype=np.float32)
+            return np.asarray(np.einsum("s,sij->ij", self.scorer_weights, scores) + self.bias)
+        weights = self.mixing + self.scorer_weights[:, None, None] * np.eye(len(self.bias), dtype=np.float32)
         return np.asarray((scores @ weights).sum(axis=0) + self.bias)
 
     def probabilities(self, scores: Floats, is_multi_label: bool) -> Floats:
         """Return the probability of each label."""
-        sure = np.exp(log_probabilities(self.logits(scores), is_multi_label))
-        return np.asarray((1 - self.doubt) * sure + self.doubt / len(self.bias))
+        unsmoothed = np.exp(log_probabilities(self.logits(scores), is_multi_label))
+        return np.asarray((1 - self.smoothing) * unsmoothed + self.smoothing / len(self.bias))
 
 
 def log_probabilities(logits: Floats, is_multi_label: bool) -> Floats:
-    """Apply the softmax, or for several labels the logistic function, and return logarithms."""
+    """Return the log-softmax, or for several labels the log-sigmoid."""
     if is_multi_label:
         return -np.logaddexp(0, -logits)
     shifted = logits - logits.max(axis=1, keepdims=True)

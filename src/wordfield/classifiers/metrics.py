@@ -1,4 +1,4 @@
-"""How good predictions are. `truth` and `chosen` tell, for each sentence and label, whether it applies."""
+"""Classification metrics. `truth` and `chosen` tell, for each sentence and label, whether it applies."""
 
 from itertools import compress
 from typing import TypedDict
@@ -14,14 +14,14 @@ _CALIBRATION_BINS = 10
 
 
 class Scores(TypedDict):
-    """The share of rows whose labels are all right, and the mean F1 of the labels that occur."""
+    """The fraction of rows whose labels are all right, and the mean F1 of the labels that occur."""
 
     accuracy: float
     macro_f1: float
 
 
 class HeldOut(Scores):
-    """The scores on some `rows`."""
+    """The metrics on some `rows`."""
 
     rows: int
 
@@ -67,18 +67,18 @@ def report(
 ) -> Report:
     """Gather the metrics below."""
     chosen = choose(probabilities, is_multi_label, threshold)
-    claims = np.ones_like(chosen) if is_multi_label else chosen
+    is_scored = np.ones_like(chosen) if is_multi_label else chosen
     wrong = np.flatnonzero((truth != chosen).any(axis=1))
     wrong = wrong[np.argsort(-probabilities[wrong].max(axis=1), kind="stable")]
     columns = (
         [texts[row] for row in wrong],
-        _written(truth[wrong], labels),
-        _written(chosen[wrong], labels),
+        _as_text(truth[wrong], labels),
+        _as_text(chosen[wrong], labels),
         probabilities[wrong].max(axis=1).tolist(),
     )
     return {
         **overall(truth, chosen),
-        "calibration_error": calibration_error(probabilities[claims], truth[claims]),
+        "calibration_error": calibration_error(probabilities[is_scored], truth[is_scored]),
         "rows": len(texts),
         "classes": by_label(truth, chosen, labels),
         "labels": labels,
@@ -96,14 +96,14 @@ def overall(truth: Mask, chosen: Mask) -> Scores:
     hits, either = (truth & chosen).sum(axis=0), truth.sum(axis=0) + chosen.sum(axis=0)
     return {
         "accuracy": float((truth == chosen).all(axis=1).mean()),
-        "macro_f1": float(_share(2 * hits, either)[either > 0].mean()) if either.any() else 1.0,
+        "macro_f1": float(_ratio(2 * hits, either)[either > 0].mean()) if either.any() else 1.0,
     }
 
 
 def by_label(truth: Mask, chosen: Mask, labels: list[str]) -> list[LabelScores]:
     """Return each label's precision, recall, F1 and number of true rows."""
     hits, rows, given = (truth & chosen).sum(axis=0), truth.sum(axis=0), chosen.sum(axis=0)
-    columns = [_share(hits, given), _share(hits, rows), _share(2 * hits, rows + given), rows]
+    columns = [_ratio(hits, given), _ratio(hits, rows), _ratio(2 * hits, rows + given), rows]
     return [
         LabelScores(label=label, precision=precision, recall=recall, f1=f1, rows=count)
         for label, precision, recall, f1, count in zip(labels, *(column.tolist() for column in columns), strict=True)
@@ -118,16 +118,16 @@ def confusion(truth: Mask, chosen: Mask) -> list[list[int]]:
 
 
 def calibration_error(probabilities: Floats, are_right: Mask) -> float:
-    """Return the mean gap between probability and the share that is right, over equal ranges of probability."""
+    """Return the expected calibration error: the mean gap between probability and accuracy, in equal-width bins."""
     bins = np.minimum(probabilities * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(np.intp)
     return float(np.abs(np.bincount(bins, probabilities - are_right)).sum() / bins.size)
 
 
-def _written(marks: Mask, labels: list[str]) -> list[str]:
-    if (marks.sum(axis=1) == 1).all():
-        return list(map(labels.__getitem__, marks.argmax(axis=1).tolist()))
-    return [", ".join(compress(labels, row)) for row in marks.tolist()]
+def _as_text(mask: Mask, labels: list[str]) -> list[str]:
+    if (mask.sum(axis=1) == 1).all():
+        return list(map(labels.__getitem__, mask.argmax(axis=1).tolist()))
+    return [", ".join(compress(labels, row)) for row in mask.tolist()]
 
 
-def _share(parts: NDArray[np.int64], wholes: NDArray[np.int64]) -> NDArray[np.float64]:
+def _ratio(parts: NDArray[np.int64], wholes: NDArray[np.int64]) -> NDArray[np.float64]:
     return parts / np.maximum(wholes, 1)

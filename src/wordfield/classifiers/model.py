@@ -21,7 +21,7 @@ from wordfield.classifiers.head import choose
 from wordfield.classifiers.labels import mark_classes
 from wordfield.classifiers.lstm.scorer import LstmScorer
 from wordfield.classifiers.packing import Parts, pack
-from wordfield.classifiers.sentences import Tokens, runs
+from wordfield.classifiers.sentences import Tokens, even_slices
 from wordfield.classifiers.settings import THRESHOLD
 from wordfield.formats import native
 from wordfield.formats.rows import check_answers
@@ -57,12 +57,12 @@ class Prediction(TypedDict):
     probabilities: list[float]
 
 
-# A batch holds at most so many numbers: for each token and each sentence, its scores, its vector and a few more.
+# The memory of a batch, in numbers. Each token and each sentence takes its scores, its vector and a few more.
 _BATCH_VALUES, _TOKEN_VALUES = 1 << 27, 16
 
 
 class Classifier(Parts):
-    """Gives labels to sentences. `held_out` has its scores on rows that training kept back."""
+    """Gives labels to sentences. `held_out` has its metrics on the rows that training held out."""
 
     if not TYPE_CHECKING:  # As in `Vectors`.
         __getattr__ = missing_attribute
@@ -87,7 +87,7 @@ class Classifier(Parts):
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The keywords that repeat the run."""
+        """The keywords that reproduce the run."""
         return {name: value for name, value in asdict(self.plan).items() if value is not None}
 
     @cached_property
@@ -104,7 +104,7 @@ class Classifier(Parts):
         self, sentences: "Source", *, progress: Progress = silent, **keywords: Unpack[SourceKeywords]
     ) -> Floats:
         """Return the probability of each label for each sentence. It takes what `predict` takes."""
-        return self._judge(_texts(sentences, pick(ReadOptions, keywords), progress))[0]
+        return self._run(_texts(sentences, pick(ReadOptions, keywords), progress))[0]
 
     @overload
     def predict(self, sentences: str, topn: int | None = ..., *, threshold: float = ...) -> Prediction: ...  # type: ignore[overload-overlap]
@@ -135,24 +135,24 @@ class Classifier(Parts):
         check_integer("topn", topn, 1)
         check_number("threshold", threshold, 0, 1)
         texts = _texts(sentences, pick(ReadOptions, keywords), progress)
-        probabilities, is_guess = self._judge(texts)
+        probabilities, is_guess = self._run(texts)
         counts = choose(probabilities, self.is_multi_label, threshold).sum(axis=1)
         counts = counts if topn is None else np.full(len(texts), topn)
-        most = counts.max(initial=1)
+        width = counts.max(initial=1)
         order = (
-            np.argsort(-probabilities, 1, "stable")[:, :most] if most > 1 else probabilities.argmax(1, keepdims=True)
+            np.argsort(-probabilities, 1, "stable")[:, :width] if width > 1 else probabilities.argmax(1, keepdims=True)
         )
         ranked = np.array(self.labels, object)[order].tolist(), np.take_along_axis(probabilities, order, 1).tolist()
         predictions: list[Prediction] = [
             {
                 "text": text,
                 "label": labels[0],
-                "probability": chances[0],
+                "probability": values[0],
                 "guess": guess,
-                "labels": labels if count >= most else labels[:count],
-                "probabilities": chances if count >= most else chances[:count],
+                "labels": labels if count >= width else labels[:count],
+                "probabilities": values if count >= width else values[:count],
             }
-            for text, labels, chances, guess, count in zip(
+            for text, labels, values, guess, count in zip(
                 texts, *ranked, is_guess.tolist(), counts.tolist(), strict=True
             )
         ]
@@ -182,7 +182,7 @@ class Classifier(Parts):
         if unseen:
             rows = counted(int(truth[:, len(self.labels) :].any(axis=1).sum()), "row")
             warn(f"Training never saw the label{'s' * (len(unseen) > 1)} {listing(unseen)}. Counting {rows} as wrong.")
-        probabilities, is_guess = self._judge(examples.texts)
+        probabilities, is_guess = self._run(examples.texts)
         probabilities = np.pad(probabilities, ((0, 0), (0, len(unseen))))
         names, is_multi_label = self.labels + unseen, self.is_multi_label
         return metrics.report(examples.texts, truth, probabilities, is_guess, names, is_multi_label, threshold)
@@ -211,17 +211,18 @@ class Classifier(Parts):
         with replacing(Path(path).expanduser()) as draft:
             native.write(draft, *pack(self, dict(self.info())))
 
-    def _judge(self, texts: Sequence[str]) -> tuple[Floats, Mask]:
+    def _run(self, texts: Sequence[str]) -> tuple[Floats, Mask]:
         """Return the probabilities, and which sentences have no known word."""
         probabilities, is_guess = np.zeros((len(texts), len(self.labels)), np.float32), np.zeros(len(texts), bool)
-        tokens = Tokens.cut(texts, self.tokenizer)
+        tokens = Tokens.tokenize(texts, self.tokenizer)
         work = tokens.offsets + np.arange(len(texts) + 1)
         width = len(self.labels) + (0 if self.vocabulary.vectors is None else self.vocabulary.vectors.dim)
-        for batch in runs(work, max(_BATCH_VALUES // (width + _TOKEN_VALUES), 1)):
+        for batch in even_slices(work, max(_BATCH_VALUES // (width + _TOKEN_VALUES), 1)):
             sentences = self.vocabulary.describe(tokens[batch])
             scores = np.stack([scorer.scores(sentences) for scorer in self.scorers])
             probabilities[batch] = self.head.probabilities(scores, self.is_multi_label)
-            is_guess[batch] = ~sentences.hold_any(np.any([scorer.knows(sentences) for scorer in self.scorers], axis=0))
+            is_known = np.any([scorer.knows(sentences) for scorer in self.scorers], axis=0)
+            is_guess[batch] = ~sentences.contain_known(is_known)
         check_answers(probabilities)
         return probabilities, is_guess
 

@@ -22,6 +22,8 @@ from wordfield.vectors import packing
 from wordfield.vectors.vectors import Vectors
 
 _SCORERS: dict[str, Any] = {"ngrams": NgramScorer, "mean": MeanScorer, "lstm": LstmScorer}
+# A field's name in the file, where that differs.
+_STORED_NAMES = {"scorer_weights": "trust", "smoothing": "doubt", "idf": "rarities"}
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Labels:
     classes: list[str]
     names: list[str]
     is_multi_label: bool
-    separator: str  # What parts several labels in a cell, if anything does.
+    separator: str  # The separator between several labels in a cell, if there is one.
     columns: list[str] = field(default_factory=list)  # The training table's names for its text and then its labels.
 
 
@@ -56,7 +58,7 @@ def pack(model: Parts, info: dict[str, Any]) -> tuple[dict[str, Any], native.Arr
     arrays |= {"words": native.pack_words(vocabulary.words), "frequencies": vocabulary.frequencies}
     parts: dict[str, Any] = {"head": model.head} | {f"scorer{i}": scorer for i, scorer in enumerate(model.scorers)}
     for name, part in parts.items():
-        arrays |= {f"{name}.{one.name}": getattr(part, one.name) for one in fields(part)}
+        arrays |= {f"{name}.{_STORED_NAMES.get(one.name, one.name)}": getattr(part, one.name) for one in fields(part)}
     if vocabulary.vectors is not None:
         header["vectors"], own = packing.pack(vocabulary.vectors)
         arrays |= {f"vectors.{name}": array for name, array in own.items()}
@@ -66,10 +68,11 @@ def pack(model: Parts, info: dict[str, Any]) -> tuple[dict[str, Any], native.Arr
 def unpack(header: dict[str, Any], arrays: Mapping[str, NDArray[Any]], limit: int | None) -> Parts:
     """Undo `pack`, with only the first `limit` word vectors."""
 
-    def part(name: str) -> dict[str, NDArray[Any]]:
-        return {key.removeprefix(f"{name}."): arrays[key] for key in arrays if key.startswith(f"{name}.")}
+    def part(name: str, kind: Any) -> Any:
+        return kind(*(arrays[f"{name}.{_STORED_NAMES.get(one.name, one.name)}"] for one in fields(kind)))
 
-    vectors = Vectors(**packing.unpack(header["vectors"], part("vectors"), limit)) if "vectors" in header else None
+    own = {key.removeprefix("vectors."): arrays[key] for key in arrays if key.startswith("vectors.")}
+    vectors = Vectors(**packing.unpack(header["vectors"], own, limit)) if "vectors" in header else None
     words, tokenizer = native.unpack_words(arrays["words"]), packing.unpack_tokenizer(header, arrays)
     check_types("scorers", header["scorers"], str)
     if set(header["scorers"]) - _SCORERS.keys():
@@ -77,8 +80,8 @@ def unpack(header: dict[str, Any], arrays: Mapping[str, NDArray[Any]], limit: in
     model = Parts(
         Labels(**header["labelling"]),
         Vocabulary(words, arrays["frequencies"], header["rows"], tokenizer, vectors),
-        [_SCORERS[kind](**part(f"scorer{i}")) for i, kind in enumerate(header["scorers"])],
-        Head(**part("head")),
+        [part(f"scorer{i}", _SCORERS[kind]) for i, kind in enumerate(header["scorers"])],
+        part("head", Head),
         Settings(**header["settings"]),
         header["losses"],
         header["held_out"],
@@ -97,7 +100,7 @@ def _check(model: Parts) -> None:
     check_array("counts", vocabulary.frequencies, np.integer, len(vocabulary.words))
     check_range("counts", vocabulary.frequencies, 0, vocabulary.size)
     if model.held_out is not None:
-        check_types("held-out figures", [model.held_out["accuracy"], model.held_out["macro_f1"]], float)
+        check_types("held-out metrics", [model.held_out["accuracy"], model.held_out["macro_f1"]], float)
     model.head.check(labels, len(model.scorers))
     for scorer in model.scorers:
         scorer.check(labels, len(vocabulary.words), 0 if vocabulary.vectors is None else vocabulary.vectors.dim)

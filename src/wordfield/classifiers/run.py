@@ -4,26 +4,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from wordfield.base.errors import InputError, counted
+from wordfield.base.errors import InputError, counted, require
 from wordfield.base.progress import Note, Progress
 from wordfield.classifiers.dataset import Examples, split_cells
-from wordfield.classifiers.folds import choose_folds, first_copies
 from wordfield.classifiers.labels import Names, find_classes, mark_classes, name_classes
 from wordfield.classifiers.linear import means
 from wordfield.classifiers.metrics import HeldOut
 from wordfield.classifiers.model import Classifier
 from wordfield.classifiers.packing import Labels
-from wordfield.classifiers.scorer import Learnt, Task
+from wordfield.classifiers.scorer import Task, TrainedScorer
 from wordfield.classifiers.sentences import Tokens, Vocabulary
 from wordfield.classifiers.settings import Settings
-from wordfield.classifiers.stacking import Evidence, fit_head, held_out_scores
+from wordfield.classifiers.stacking import HeldOutData, choose_folds, first_copies, fit_head, held_out_metrics
 from wordfield.text.corpus import Corpus
 from wordfield.text.options import TextOptions
 from wordfield.text.tokenizers import Tokenizer
 from wordfield.vectors.matching import match_words
 from wordfield.vectors.vectors import Vectors
 
-_HELD_OUT_ROWS = {"linear": 4_000, "mean": 10_000, "lstm": 500}  # More folds are run until so many are scored.
+_HELD_OUT_ROWS = {"linear": 4_000, "mean": 10_000, "lstm": 500}  # Folds are run until this many rows are scored.
 
 
 def train(
@@ -48,17 +47,17 @@ def train(
     several = ", any number to a row" if task.is_multi_label else ""
     progress(Note(f"Training {settings.model} on {counted(len(truth), 'row')} with {len(classes):,} labels{several}."))
 
-    settings, learnt = _learn(task, settings, device, progress)
+    settings, trained = _fit(task, settings, device, progress)
     held = np.concatenate([*folds, np.zeros(0, np.intp)])
     distinct = first_copies(tokens, truth, held)
-    scores = np.stack([one.held_out_scores[distinct] for one in learnt])
-    shares, least_trusts = truth.mean(axis=0, dtype=np.float32), [one.least_trust for one in learnt]
-    evidence = Evidence(scores, truth[held[distinct]], task.is_multi_label, shares, least_trusts)
-    head, head_losses = fit_head(evidence)
-    held_out = held_out_scores(evidence) if len(held) else None
+    scores = np.stack([one.held_out_scores[distinct] for one in trained])
+    priors, min_weights = truth.mean(axis=0, dtype=np.float32), [one.min_weight for one in trained]
+    data = HeldOutData(scores, truth[held[distinct]], task.is_multi_label, priors, min_weights)
+    head, head_losses = fit_head(data)
+    held_out = held_out_metrics(data) if len(held) else None
     progress(Note(_describe(held_out, len(truth))))
-    scorers = [one.scorer for one in learnt]
-    return Classifier(labels, vocabulary, scorers, head, settings, learnt[0].losses or head_losses, held_out)
+    scorers = [one.scorer for one in trained]
+    return Classifier(labels, vocabulary, scorers, head, settings, trained[0].losses or head_losses, held_out)
 
 
 def _read(
@@ -67,7 +66,7 @@ def _read(
     """Tokenize the texts as asked, or else as the vectors' own text was."""
     theirs = None if vectors is None else vectors.tokenizer
     chosen = options.tokenizer or (theirs if theirs and theirs.name != "whitespace" else "words")
-    # Whatever a text holds may tell its label, even what is left of an emoji.
+    # Anything in a text may predict its label, even a stray combining mark.
     chosen = replace(chosen if isinstance(chosen, Tokenizer) else Tokenizer(chosen), stray_marks=True)
     corpus = Corpus.read(texts, replace(options, tokenizer=chosen, punctuation=True))
     if not len(corpus.ids):
@@ -82,23 +81,26 @@ def _read(
     return tokens, Vocabulary(tokens.words, frequencies, len(tokens), corpus.tokenizer, vectors)
 
 
-def _learn(task: Task, settings: Settings, device: str | None, progress: Progress) -> tuple[Settings, list[Learnt]]:
+def _fit(
+    task: Task, settings: Settings, device: str | None, progress: Progress
+) -> tuple[Settings, list[TrainedScorer]]:
     """Return the settings with every choice made, and the scorers."""
-    learnt = []
+    trained = []
     if settings.model == "linear":
         from wordfield.classifiers.linear import svm
 
         epochs = settings.epochs or svm.EPOCHS
         settings = replace(settings, epochs=epochs)
-        learnt.append(svm.learn(task, epochs, settings.seed, progress))
+        trained.append(svm.train(task, epochs, settings.seed, progress))
     elif settings.model == "lstm":
+        require("torch", "An LSTM classifier")
         from wordfield.classifiers.lstm import training
 
         settings = training.adapt(settings, len(task.truth))
-        learnt.append(training.learn(task, settings, device, progress))
+        trained.append(training.train(task, settings, device, progress))
     if task.sentences.vectors.shape[1]:
-        learnt += [means.learn(task, power) for power in means.RARITY_POWERS]
-    return settings, learnt
+        trained += [means.train(task, power) for power in means.IDF_POWERS]
+    return settings, trained
 
 
 def _describe(held_out: HeldOut | None, rows: int) -> str:

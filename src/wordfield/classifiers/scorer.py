@@ -16,15 +16,15 @@ class Scorer(Protocol):
         """Return a score for each sentence and label: near 1 where it applies, and near -1 where it does not."""
 
     def knows(self, sentences: Sentences) -> Mask:
-        """Tell which of the sentences' words mean something to the scorer."""
+        """Tell which of the sentences' words the scorer knows."""
 
     def check(self, labels: int, words: int, dim: int) -> None:
-        """Refuse arrays that do not fit so many labels and training words, and vectors of this length (0 for none)."""
+        """Refuse arrays that do not fit these numbers of labels, training words and dimensions (0 for no vectors)."""
 
 
 @dataclass(frozen=True)
 class Task:
-    """Sentences, which labels each has, and the sets of rows to hold out in turn."""
+    """Sentences, their labels, and the folds to hold out in turn."""
 
     sentences: Sentences
     truth: Mask
@@ -35,17 +35,17 @@ class Task:
         """Whether any row has several labels, or none."""
         return bool((self.truth.sum(axis=1) != 1).any())
 
-    def turns(self) -> list[tuple[Indices, Indices]]:
-        """Return the rows to learn from and the rows to score: for each fold, and last with none held out."""
+    def splits(self) -> list[tuple[Indices, Indices]]:
+        """Return the rows to train on and the rows to score: for each fold, and last with none held out."""
         rows = np.arange(len(self.truth))
         return [(np.delete(rows, held), held) for held in (*self.folds, rows[:0])]
 
 
 @dataclass(frozen=True)
-class Learnt:
-    """A scorer trained on every row, its loss in each epoch, and the folds' scores from runs that never saw them."""
+class TrainedScorer:
+    """A scorer trained on every row, the out-of-fold scores of the folds' rows, and its loss in each epoch."""
 
     scorer: Scorer
     held_out_scores: Floats
     losses: list[float] = field(default_factory=list)
-    least_trust: float = 0.2  # The smallest weight that the head may give to these scores.
+    min_weight: float = 0.2  # The smallest weight that the head may give to these scores.

@@ -1,4 +1,4 @@
-"""Sentences as the scorers see them: word numbers, with what the model knows of each word."""
+"""Sentences as the scorers see them: token ids, with what the model knows of each word."""
 
 import re
 from collections import defaultdict
@@ -22,12 +22,12 @@ if TYPE_CHECKING:
     from wordfield.text.corpus import Corpus
 
 
-_PIECE_TEXTS = 500
+_BATCH_TEXTS = 500
 
 
 @dataclass(frozen=True)
 class Tokens:
-    """Sentence i is the words numbered `ids[offsets[i] : offsets[i + 1]]`."""
+    """Sentence i is the words with the ids `ids[offsets[i] : offsets[i + 1]]`."""
 
     words: list[str]
     ids: NDArray[np.int32]
@@ -35,12 +35,12 @@ class Tokens:
 
     @classmethod
     def of(cls, corpus: "Corpus") -> "Tokens":
-        """Take a corpus's lines for sentences."""
+        """Take a corpus's lines as sentences."""
         return cls(corpus.words(), corpus.ids, corpus.offsets)
 
     @classmethod
-    def cut(cls, texts: Sequence[str], tokenizer: Tokenizer) -> "Tokens":
-        """Give what a `Corpus` would, sooner than its compiled code loads. Each distinct chunk is cut only once."""
+    def tokenize(cls, texts: Sequence[str], tokenizer: Tokenizer) -> "Tokens":
+        """Tokenize as a `Corpus` would, but without loading Numba. Each distinct chunk is tokenized only once."""
 
         def chunks(some: slice) -> list[str]:
             lines = [text.replace("\n", " ") for text in texts[some]]
@@ -48,31 +48,31 @@ class Tokens:
                 return tokenizer.mark_terms(" \n ".join(lines) + " \n").split(" ")
             return re.split("(\n)", tokenizer.mark_terms("\n".join(lines) + "\n"))
 
-        distinct, picks, line_ends = _numbered(map(chunks, slices(len(texts), _PIECE_TEXTS)))
+        distinct, picks, line_ends = _numbered(map(chunks, slices(len(texts), _BATCH_TEXTS)))
         # Half a surrogate pair is replaced, as in `Encoder`.
         text = "\n".join([*distinct, ""]).encode(errors="replace").decode()
         words, ids, starts = _numbered([tokenizer.split_lines(text)])
         lengths = np.diff(starts)[picks]
         offsets = np.concatenate([[0], np.cumsum(lengths)])
-        places = np.repeat(starts[picks] - offsets[:-1], lengths) + np.arange(offsets[-1])
-        return cls(words, ids[places], offsets[line_ends])
+        positions = np.repeat(starts[picks] - offsets[:-1], lengths) + np.arange(offsets[-1])
+        return cls(words, ids[positions], offsets[line_ends])
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
     def __getitem__(self, rows: slice) -> "Tokens":
-        """Return a run of the sentences, with only their own words."""
+        """Return a slice of the sentences, with only their own words."""
         if rows.stop - rows.start == len(self):
             return self
         offsets = self.offsets[rows.start : rows.stop + 1]
         ids, is_used = self.ids[offsets[0] : offsets[-1]], np.zeros(len(self.words), bool)
         is_used[ids] = True
-        words = [self.words[number] for number in np.flatnonzero(is_used).tolist()]
+        words = [self.words[index] for index in np.flatnonzero(is_used).tolist()]
         return Tokens(words, (np.cumsum(is_used, dtype=np.int32) - 1)[ids], offsets - offsets[0])
 
     @cached_property
     def counts(self) -> csr_array:
-        """How often each sentence holds each word."""
+        """The sentence x word matrix of counts."""
         parts = np.ones(len(self.ids), np.float32), self.ids.astype(np.int32), self.offsets.astype(np.int32)
         matrix = csr_array(parts, shape=(len(self), len(self.words)))
         matrix.sum_duplicates()
@@ -85,14 +85,14 @@ class Sentences:
 
     tokens: Tokens
     rows: Indices  # its row among the training words, or -1;
-    rarities: Floats  # its inverse document frequency in training;
+    idf: Floats  # its inverse document frequency in training;
     vectors: Floats  # and its pretrained vector: zeros if it has none, and no columns if the model has none.
 
     def __len__(self) -> int:
         return len(self.tokens)
 
-    def hold_any(self, is_known: Mask) -> Mask:
-        """Tell which sentences hold a known word. Punctuation counts only in a sentence that has nothing else."""
+    def contain_known(self, is_known: Mask) -> Mask:
+        """Tell which sentences contain a known word. Punctuation counts only in a sentence that has nothing else."""
         firsts = np.array(self.tokens.words, "U1").view(np.uint32)
         is_word = ~np.isin(firsts, [code for code in set(firsts.tolist()) if category(chr(code))[0] in "PZM"])
         known_words, words, known = (self.tokens.counts @ np.stack([is_known & is_word, is_word, is_known], 1)).T
@@ -101,7 +101,7 @@ class Sentences:
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    """The training words, how many of the `size` rows held each, and the pretrained vectors."""
+    """The training words, their document frequencies among `size` rows, and the pretrained vectors."""
 
     words: list[str]
     frequencies: NDArray[np.int64]
@@ -112,15 +112,15 @@ class Vocabulary:
     def describe(self, tokens: Tokens) -> Sentences:
         """Look up each word."""
         rows = np.fromiter(map(self._rows.get, tokens.words, repeat(-1)), np.intp, len(tokens.words))
-        rarities = rarity(np.where(rows >= 0, self.frequencies[rows], 1), self.size)
+        idf = inverse_frequency(np.where(rows >= 0, self.frequencies[rows], 1), self.size)
         if self.vectors is None:
-            return Sentences(tokens, rows, rarities, np.zeros((len(rows), 0), np.float32))
+            return Sentences(tokens, rows, idf, np.zeros((len(rows), 0), np.float32))
         found = any_case_rows(self.vectors, tokens.words, self.tokenizer)
         vectors = self.vectors.storage[found] * (found >= 0)[:, None]
         if self.vectors.subwords:
             missing = np.flatnonzero(found < 0)
             vectors[missing] = self.vectors.subwords.guess([tokens.words[i] for i in missing])[0]
-        return Sentences(tokens, rows, rarities, vectors)
+        return Sentences(tokens, rows, idf, vectors)
 
     @cached_property
     def _rows(self) -> dict[str, int]:
@@ -128,21 +128,21 @@ class Vocabulary:
 
 
 def _numbered(pieces: Iterable[list[str]]) -> tuple[list[str], NDArray[np.int32], NDArray[np.int64]]:
-    """Return the distinct strings, the number of each string, and where lines start: after each that is a line feed."""
-    numbers = defaultdict(count().__next__, {"\n": -1})
-    parts = [np.fromiter(map(numbers.__getitem__, piece), np.int32, len(piece)) for piece in pieces]
+    """Return the distinct strings, the id of each string, and the line offsets. A line feed ends a line."""
+    table = defaultdict(count().__next__, {"\n": -1})
+    parts = [np.fromiter(map(table.__getitem__, piece), np.int32, len(piece)) for piece in pieces]
     ids = np.concatenate([np.array([-1], np.int32), *parts])
     ends = np.flatnonzero(ids < 0)
-    return list(numbers)[1:], ids[ids >= 0], ends - np.arange(len(ends))
+    return list(table)[1:], ids[ids >= 0], ends - np.arange(len(ends))
 
 
-def rarity(frequencies: NDArray[np.number], size: int) -> Floats:
-    """Return the inverse document frequency, which is 1 for what all of the `size` rows hold."""
+def inverse_frequency(frequencies: NDArray[np.number], size: int) -> Floats:
+    """Return the smoothed IDF, which is 1 for a term in all of the `size` rows."""
     return np.asarray(np.log((size + 1) / (frequencies + 1)) + 1, np.float32)
 
 
-def runs(work: NDArray[np.int64], most: int) -> list[slice]:
-    """Cut rows into even runs of about `most` work or less, given the work before each row and after the last."""
-    inner = np.searchsorted(work, np.linspace(0, work[-1], work[-1] // most + 2)[1:-1]).tolist()
+def even_slices(work: NDArray[np.int64], max_work: int) -> list[slice]:
+    """Split rows into even slices of at most about `max_work`, given the cumulative work."""
+    inner = np.searchsorted(work, np.linspace(0, work[-1], work[-1] // max_work + 2)[1:-1]).tolist()
     bounds = sorted({0, *inner, len(work) - 1})
     return list(map(slice, bounds, bounds[1:]))

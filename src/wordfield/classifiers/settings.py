@@ -9,6 +9,7 @@ from wordfield.base.errors import SettingError, option_name, warn
 Model = Literal["linear", "mean", "lstm"]
 
 THRESHOLD = 0.5  # By default, the probability above which a multi-label model gives a label.
+LSTM_UNITS, LSTM_LAYERS = 128, 2
 
 _UNUSED = {"linear": ("batch_size", "learning_rate"), "mean": ("epochs", "batch_size", "learning_rate"), "lstm": ()}
 
@@ -34,7 +35,7 @@ class Settings:
             raise SettingError(f"Only the LSTM can change its vectors. Set {option_name('model')} to lstm.")
 
     def check_use(self, has_vectors: bool) -> None:
-        """Refuse a model that lacks its vectors, and name settings that it has no use for."""
+        """Refuse a model that lacks its vectors, and warn of settings that it does not use."""
         if self.model == "mean" and not has_vectors:
             raise SettingError(f"The mean model needs word vectors. Name them with {option_name('vectors')}.")
         for name in _UNUSED[self.model]:

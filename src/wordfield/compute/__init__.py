@@ -1,1 +1,1 @@
-"""What trainers share: Numba's decorators, the SIMD type and threads; PyTorch's device, dropout and optimizers."""
+"""What trainers share: Numba's decorators, the SIMD type and threads; PyTorch's device, optimizers and loop."""

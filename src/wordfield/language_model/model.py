@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from wordfield.base.arrays import Ids
 from wordfield.base.checks import check_integer, pick
 from wordfield.base.errors import InputError, listing, require, warn
 from wordfield.base.han import has_han
@@ -22,9 +23,10 @@ from wordfield.formats.shapes import check_array
 from wordfield.language_model.generation import Slot, continue_text, fill
 from wordfield.language_model.poems import FREE, poem_pattern
 from wordfield.language_model.settings import Plan, Sampling, SamplingKeywords, Settings
-from wordfield.language_model.tokens import SPECIALS, UNKNOWN, Rows, context_after, rows_of
+from wordfield.language_model.tokens import SPECIALS, UNKNOWN, context_after, read_examples, rows_of
 from wordfield.language_model.weights import Weights
 from wordfield.sources.options import EventKeywords
+from wordfield.text.options import TextOptions
 from wordfield.text.spacing import join_tokens
 from wordfield.text.tokenizers import Tokenizer
 from wordfield.vectors.embeddings import Info
@@ -76,7 +78,7 @@ class LanguageModel:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The keywords that repeat the run."""
+        """The keywords that reproduce the run."""
         return asdict(self.plan)
 
     @cached_property
@@ -85,10 +87,10 @@ class LanguageModel:
         return self.first_vectors(len(self.tokens))
 
     def first_vectors(self, count: int) -> Vectors:
-        """Return the vectors of the commonest tokens."""
+        """Return the vectors of the most frequent tokens."""
         own = slice(len(SPECIALS), len(SPECIALS) + count)
-        facts: dict[str, Any] = {"tokenizer": self.tokenizer, "settings": self.settings, "losses": self.losses}
-        return Vectors(self.tokens[own], Storage(self.weights.C[own]), self.counts[own], **facts)
+        metadata: dict[str, Any] = {"tokenizer": self.tokenizer, "settings": self.settings, "losses": self.losses}
+        return Vectors(self.tokens[own], Storage(self.weights.C[own]), self.counts[own], **metadata)
 
     @public
     def predict(self, text: Prompt, topn: int = 10) -> list[tuple[str, float]]:
@@ -120,12 +122,9 @@ class LanguageModel:
         self, text: "Source | Corpus", *, progress: Progress = silent, **keywords: Unpack[EventKeywords]
     ) -> Perplexity:
         """Measure how well the model predicts a text."""
-        from wordfield.language_model.reading import read_stream
-        from wordfield.text.options import TextOptions
-
         network = self._network
-        stream = read_stream(text, self.tokenizer, self._rows, pick(TextOptions, keywords), progress)
-        perplexity = network.perplexity(stream, np.arange(1, len(stream)))
+        stream, positions = read_examples(text, self.tokenizer, self._rows, pick(TextOptions, keywords), progress)
+        perplexity = network.perplexity(stream, positions)
         return {"perplexity": perplexity, "tokens": len(stream) - 1, "unknown": int((stream == UNKNOWN).sum())}
 
     @public
@@ -171,14 +170,14 @@ class LanguageModel:
     @cached_property
     def _network(self) -> "Network":
         require("torch", "A language model")
-        from wordfield.compute.device import choose_device
+        from wordfield.compute.pytorch import choose_device
         from wordfield.language_model.network import Network
 
         for array in self.weights:
             check_answers(np.vdot(array, array))  # Weights whose squares overflow would do the same to a layer.
         return Network.from_weights(self.weights, self.plan.activation, choose_device(None))
 
-    def _prompt(self, text: Prompt) -> Rows:
+    def _prompt(self, text: Prompt) -> Ids:
         """Return a prompt's rows, and name the tokens that the model lacks."""
         if not isinstance(text, str):
             tokens = list(text)
@@ -187,28 +186,28 @@ class LanguageModel:
         else:
             tokens = self.tokenizer(text)
         rows = rows_of(tokens, self._rows)
-        if (rows == UNKNOWN).all() and (lacking := self._lacking(tokens)):
-            raise InputError(f"The model does not know {listing(lacking)}. Start with words from its text.")
-        self._warn_of_lacking(tokens)
+        if (rows == UNKNOWN).all() and (unknown := self._unknown(tokens)):
+            raise InputError(f"The model does not know {listing(unknown)}. Start with words from its text.")
+        self._warn_of_unknown(tokens)
         return rows
 
-    def _lacking(self, tokens: list[str]) -> list[str]:
+    def _unknown(self, tokens: list[str]) -> list[str]:
         rows = dict(zip(tokens, rows_of(tokens, self._rows), strict=True))
         return [token for token, row in rows.items() if row == UNKNOWN and token.lower() != SPECIALS[UNKNOWN]]
 
-    def _warn_of_lacking(self, tokens: list[str]) -> None:
-        if lacking := self._lacking(tokens):
-            warn(f"The model does not know {listing(lacking)}, and reads each as {SPECIALS[UNKNOWN]}.")
+    def _warn_of_unknown(self, tokens: list[str]) -> None:
+        if unknown := self._unknown(tokens):
+            warn(f"The model does not know {listing(unknown)}, and reads each as {SPECIALS[UNKNOWN]}.")
 
     def _poems(self, pattern: str, sampling: Sampling) -> list[str]:
         is_character = np.array([len(token) == 1 and has_han(token) for token in self.tokens])
         if not is_character.any():
             raise InputError("The model knows no Chinese character. Train one on poems, with --tokenizer han.")
-        tokens = ["".join(self.tokenizer(place)) for place in pattern]  # `words` writes ， as a comma.
-        self._warn_of_lacking(list(filter(has_han, tokens)))
+        tokens = ["".join(self.tokenizer(given)) for given in pattern]  # `words` writes ， as a comma.
+        self._warn_of_unknown(list(filter(has_han, tokens)))
         rows = rows_of(tokens, self._rows).tolist()
-        slots: list[Slot] = [is_character if place == FREE else row for place, row in zip(pattern, rows, strict=True)]
+        slots: list[Slot] = [is_character if given == FREE else row for given, row in zip(pattern, rows, strict=True)]
         return [
-            "".join(self.tokens[row] if place == FREE else place for place, row in zip(pattern, poem, strict=True))
+            "".join(self.tokens[row] if given == FREE else given for given, row in zip(pattern, poem, strict=True))
             for poem in fill(self._network, rows_of([], self._rows), slots, sampling)
         ]

@@ -1,20 +1,17 @@
 """A training run: text in, `LanguageModel` out."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
 
-from wordfield.base.arrays import Floats
-from wordfield.base.checks import diverged
-from wordfield.base.errors import InputError, counted, option_name, require, warn
+from wordfield.base.arrays import Floats, Ids
+from wordfield.base.errors import InputError, counted, require, warn
 from wordfield.base.progress import Note, Progress
 from wordfield.language_model import settings as defaults
 from wordfield.language_model.generation import continue_text
 from wordfield.language_model.model import LanguageModel
-from wordfield.language_model.reading import read_stream
 from wordfield.language_model.settings import TINY_TOKENS, Sampling, Settings
-from wordfield.language_model.tokens import SPECIALS, UNKNOWN, Rows, as_stream, choose_tokens, rows_of
+from wordfield.language_model.tokens import SPECIALS, UNKNOWN, Examples, as_stream, choose_tokens, read_examples
 from wordfield.language_model.weights import Weights
 from wordfield.sources.reader import Source
 from wordfield.text.corpus import Corpus, as_corpus
@@ -24,16 +21,8 @@ from wordfield.vectors.callbacks import Callback, Epoch, asks_to_stop
 from wordfield.vectors.matching import check_dim, match_words
 from wordfield.vectors.vectors import Vectors
 
-require("torch", "A language model")  # Before the modules that import it, to say how to install it.
-
-from wordfield.compute.device import choose_device, threads_for  # noqa: E402
-from wordfield.language_model.fitting import Examples, Fitted, fit  # noqa: E402
-from wordfield.language_model.learner import Learner  # noqa: E402
-from wordfield.language_model.network import Network  # noqa: E402
-from wordfield.language_model.sampled_softmax import SAMPLED_TOKENS  # noqa: E402
-
-_HELD_OUT_SHARE, _MAX_HELD_OUT, _HELD_OUT_RUN = 0.05, 10_000, 64
-_SHOWN_TEXTS, _SHOWN_TOKENS = 2, 32
+_HELD_OUT_FRACTION, _MAX_HELD_OUT, _HELD_OUT_SPAN = 0.05, 10_000, 64
+_PREVIEW_TEXTS, _PREVIEW_TOKENS = 2, 32
 
 
 def train(
@@ -47,6 +36,11 @@ def train(
     callback: Callback | None = None,
 ) -> LanguageModel:
     """Read the text, choose the tokens and the settings, and fit the network."""
+    require("torch", "A language model")
+    from wordfield.compute.pytorch import choose_device
+    from wordfield.language_model.network import Network
+    from wordfield.language_model.training import Fitted, train_network
+
     device, random = choose_device(device_name), np.random.default_rng(settings.seed)
     if init is not None:
         settings = replace(settings, dim=check_dim(init, settings.dim))
@@ -57,8 +51,6 @@ def train(
         has_unknowns = "<unk>" in map(str.lower, corpus.decode(corpus.commonest(1)[:1000]))
         min_count = defaults.default_min_count(len(corpus.ids), has_unknowns)
     tokens = choose_tokens(corpus, min_count)
-    if tokens == SPECIALS:
-        raise InputError(f"No token occurs {min_count:,} times. Lower {option_name('min_count')}.")
     rows = {token: row for row, token in enumerate(tokens)}
     stream = as_stream(corpus, rows)
     counts = np.bincount(stream[1:], minlength=len(tokens))
@@ -67,14 +59,14 @@ def train(
     if valid is None:
         examples, held_out = _hold_out(stream, random, progress)
     else:
-        examples, held_out = _all_of(stream), _all_of(read_stream(valid, corpus.tokenizer, rows, options, progress))
+        examples, held_out = Examples.all_of(stream), read_examples(valid, corpus.tokenizer, rows, options, progress)
     pretrained = None if init is None else _pretrained(init, tokens, corpus, progress)
     unknown = f", {counts[UNKNOWN] / counts.sum():.1%} of the text unknown," if counts[UNKNOWN] else ""
     progress(Note(f"Training {counted(len(tokens), 'token')}{unknown} on {device} with", vars(plan)))
 
-    def show(network: Network) -> None:
-        sampling = Sampling(seed=plan.seed, n=_SHOWN_TEXTS, max_tokens=_SHOWN_TOKENS)
-        for text in continue_text(network, rows_of([], rows), sampling):
+    def preview(network: Network) -> None:
+        sampling = Sampling(seed=plan.seed, n=_PREVIEW_TEXTS, max_tokens=_PREVIEW_TOKENS)
+        for text in continue_text(network, stream[:0], sampling):
             progress(Note("Sample: " + join_tokens([tokens[row] for row in text], corpus.tokenizer.name)))
 
     def model(fitted: Fitted) -> LanguageModel:
@@ -83,13 +75,9 @@ def train(
     def after_epoch(fitted: Fitted) -> bool:
         return asks_to_stop(callback, Epoch(len(fitted.losses), plan.epochs, fitted.losses[-1], model(fitted).vectors))
 
-    products = plan.dim * (plan.hidden * (plan.context + 1) + min(len(tokens), SAMPLED_TOKENS))
-    with threads_for(products * min(plan.batch_size, len(stream))):
-        learner = Learner(Weights.start(counts, plan, pretrained, random), counts, plan, device, random)
-        fitted = fit(learner, examples, held_out, plan, random, show, progress, after_epoch if callback else None)
-    if not fitted.weights.is_finite() or fitted.losses[-1] > 2 * math.log(len(tokens)):
-        raise diverged()
-    return model(fitted)
+    network = Network.from_weights(Weights.initial(counts, plan, pretrained, random), plan.activation, device)
+    should_stop = after_epoch if callback else None
+    return model(train_network(network, counts, examples, held_out, plan, random, preview, progress, should_stop))
 
 
 def _check_lines(corpus: Corpus) -> None:
@@ -104,21 +92,17 @@ def _check_lines(corpus: Corpus) -> None:
         warn(f"Most lines are one word each, and teach nothing of what comes next. {advice}")
 
 
-def _all_of(stream: Rows) -> Examples:
-    return Examples(stream, np.arange(1, len(stream), dtype=np.min_scalar_type(-len(stream) - 1000)))
-
-
-def _hold_out(stream: Rows, random: np.random.Generator, progress: Progress) -> tuple[Examples, Examples | None]:
-    """Set aside runs of tokens, not lines: a whole book may stand on one."""
-    places = _all_of(stream).places
+def _hold_out(stream: Ids, random: np.random.Generator, progress: Progress) -> tuple[Examples, Examples | None]:
+    """Hold out spans of tokens, not lines: a whole book may be on one line."""
+    positions = Examples.all_of(stream).positions
     if len(stream) < TINY_TOKENS:
         progress(Note("The text is too small to hold any out. To validate, set", {"valid": None}))
-        return Examples(stream, places), None
-    count = int(min(_HELD_OUT_SHARE * len(places), _MAX_HELD_OUT)) // _HELD_OUT_RUN
-    runs = random.choice(len(places) // _HELD_OUT_RUN, count, replace=False)
-    held = (runs[:, None] * _HELD_OUT_RUN + np.arange(_HELD_OUT_RUN)).ravel()
+        return Examples(stream, positions), None
+    count = int(min(_HELD_OUT_FRACTION * len(positions), _MAX_HELD_OUT)) // _HELD_OUT_SPAN
+    spans = random.choice(len(positions) // _HELD_OUT_SPAN, count, replace=False)
+    held = (spans[:, None] * _HELD_OUT_SPAN + np.arange(_HELD_OUT_SPAN)).ravel()
     progress(Note(f"Holding out {counted(len(held), 'token')} for validation."))
-    return Examples(stream, np.delete(places, held)), Examples(stream, places[held])
+    return Examples(stream, np.delete(positions, held)), Examples(stream, positions[held])
 
 
 def _pretrained(init: Vectors, tokens: list[str], corpus: Corpus, progress: Progress) -> Floats:

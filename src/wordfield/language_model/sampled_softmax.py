@@ -1,10 +1,10 @@
 """The softmax over a sample of the vocabulary, so that a step's cost does not grow with it (Bengio and Senécal 2008).
 
-Token j is in a step's sample with chance pi_j, so for a target t
+Token j is in a step's sample with probability pi_j, so for a target t
 
     sum_j exp(y_j)   is estimated by   exp(y_t) + sum of exp(y_j) / pi_j over the sampled j other than t
 
-Common tokens have pi = 1. So have all the tokens of a small vocabulary, and then the loss is exact.
+Frequent tokens have pi = 1. So have all the tokens of a small vocabulary, and then the loss is exact.
 """
 
 import numpy as np
@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from wordfield.base.arrays import Floats
-from wordfield.language_model.tokens import Rows
+from wordfield.base.arrays import Floats, Ids
 
 SAMPLED_TOKENS = 1023
 _COUNT_POWER = 0.75
@@ -26,27 +25,27 @@ class Candidates:
     def __init__(self, counts: NDArray[np.int64], random: np.random.Generator) -> None:
         self._random, self._size = random, min(SAMPLED_TOKENS, len(counts))
         weights = (counts + 1.0) ** _COUNT_POWER
-        # pi = min(scale * weight, 1), and they add up to the size. Making the k heaviest certain gives one scale each.
+        # pi = min(scale * weight, 1) must sum to the size. Each k of heaviest tokens with pi = 1 gives one scale.
         rest = np.cumsum(np.sort(weights))[::-1][: self._size]
-        self.chances = np.minimum(weights * ((self._size - np.arange(self._size)) / rest).max(), 1)
-        self._bounds = np.cumsum(self.chances)[:-1]
+        self.probabilities = np.minimum(weights * ((self._size - np.arange(self._size)) / rest).max(), 1)
+        self._bounds = np.cumsum(self.probabilities)[:-1]
 
     def draw(self) -> tuple[NDArray[np.intp], Floats]:
-        """Return a sorted sample and each token's -ln pi. With the chances laid end to end, points one apart pick."""
+        """Return a sorted sample and each token's -ln pi, by systematic sampling."""
         points = self._random.uniform(1e-6, 1 - 1e-6) + np.arange(self._size)
         sample = np.searchsorted(self._bounds, points)
-        return sample, -np.log(self.chances[sample], dtype=np.float32)
+        return sample, -np.log(self.probabilities[sample], dtype=np.float32)
 
 
-def target_columns(sample: NDArray[np.intp], targets: Rows) -> NDArray[np.intp]:
-    """Return each target's place in the sample, or the place after its end."""
-    places = np.searchsorted(sample, targets)
-    return np.where(np.append(sample, -1)[places] == targets, places, len(sample))
+def target_columns(sample: NDArray[np.intp], targets: Ids) -> NDArray[np.intp]:
+    """Return each target's index in the sample, or the index after its end."""
+    positions = np.searchsorted(sample, targets)
+    return np.where(np.append(sample, -1)[positions] == targets, positions, len(sample))
 
 
-def sampled_loss(features: Tensor, target_scores: Tensor, rows: Tensor, biases: Tensor, columns: Tensor) -> Tensor:
+def sampled_loss(features: Tensor, target_logits: Tensor, rows: Tensor, biases: Tensor, columns: Tensor) -> Tensor:
     """Return the mean of -ln P(target), given the sample's rows of C and its b - ln pi."""
     rows, biases = functional.pad(rows, (0, 0, 0, 1)), functional.pad(biases, (0, 1), value=-torch.inf)
-    scores = functional.linear(features, rows, biases)
-    scores.scatter_(1, columns[:, None], target_scores[:, None].to(scores))
-    return -scores.log_softmax(dim=1).gather(1, columns[:, None]).float().mean()
+    logits = functional.linear(features, rows, biases)
+    logits.scatter_(1, columns[:, None], target_logits[:, None].to(logits))
+    return -logits.log_softmax(dim=1).gather(1, columns[:, None]).float().mean()

@@ -8,7 +8,7 @@ from wordfield.base.checks import check_choice, check_integer, check_number, che
 
 Activation = Literal["gelu", "relu", "tanh"]
 
-TINY_TOKENS = 5_000  # A text this small is learnt by heart: nothing is held out, dropped or decayed.
+TINY_TOKENS = 5_000  # A smaller text is memorized: no validation split, dropout or weight decay.
 _LARGE_TOKENS = 5_000_000
 _TINY_STEPS = 600
 
@@ -73,7 +73,7 @@ def adapt(settings: Settings, min_count: int, tokens: int, are_characters: bool)
     else:
         epochs = min(max(int(12 * (1e6 / tokens) ** 0.65), 1), 12)  # 5 at 3.5 million tokens, 1 at 20 million.
     epochs = settings.epochs or epochs
-    # The more often the text is seen, the more of it would be learnt by heart.
+    # More epochs overfit more.
     dropout = 0.0 if is_tiny else round(min(max(0.03 * (epochs - 2), 0.0), 0.3), 3)
     return Plan(
         context=settings.context or (16 if are_characters else 6),
@@ -94,8 +94,8 @@ class SamplingKeywords(TypedDict, total=False):
 
     Args:
         temperature: Lower is safer, and 0 always takes the likeliest token. By default 1.
-        top_k: Draw only from this many likeliest tokens.
-        top_p: Draw only from the likeliest tokens that hold this share of the probability.
+        top_k: Sample only from this many likeliest tokens.
+        top_p: Sample only from the likeliest tokens whose probabilities sum to this.
         max_tokens: Stop after this many tokens, if the line has not ended. By default 100.
         seed: The same seed gives the same texts.
         form: For a Chinese poem, characters by lines, such as "5x4".
@@ -113,7 +113,7 @@ class SamplingKeywords(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Sampling:
-    """How to draw. Temperature comes first, then top-k, then top-p."""
+    """How to sample. Temperature is applied first, then top-k, then top-p."""
 
     n: int = 1
     temperature: float = 1.0

@@ -11,8 +11,8 @@ from wordfield.language_model.tokens import SPECIALS
 from wordfield.vectors.storage import unit
 
 _LAYERS = {"C": "embedding", "H": "hidden", "d": "hidden bias", "P": "projection", "b": "output bias"}
-_EMBEDDING_LENGTH = 1.0
-_PRETRAINED_LENGTH = 2.0
+_EMBEDDING_NORM = 1.0
+_PRETRAINED_NORM = 2.0
 
 
 class Weights(NamedTuple):
@@ -25,24 +25,24 @@ class Weights(NamedTuple):
     b: Floats
 
     @classmethod
-    def start(
+    def initial(
         cls, counts: NDArray[np.int64], plan: Plan, pretrained: Floats | None, random: np.random.Generator
     ) -> "Weights":
-        """Draw weights that predict each token by its frequency. Rows of `pretrained` that are not zero start C."""
+        """Draw weights that predict the unigram distribution. Rows of `pretrained` that are not zero initialize C."""
 
-        def drawn(rows: int, columns: int, length: float) -> Floats:
-            return random.standard_normal((rows, columns), np.float32) * np.float32(length / columns**0.5)
+        def normal(rows: int, columns: int, norm: float) -> Floats:
+            return random.standard_normal((rows, columns), np.float32) * np.float32(norm / columns**0.5)
 
-        table = drawn(len(counts), plan.dim, _EMBEDDING_LENGTH)
+        table = normal(len(counts), plan.dim, _EMBEDDING_NORM)
         if pretrained is not None:
             is_known = pretrained.any(axis=1)
             directions = unit(pretrained[is_known])
-            # What all rows share would only shift the hidden units. A few rows have no mean to speak of.
-            shared = directions.mean(axis=0) * (len(directions) > 100)
-            table[is_known] = _PRETRAINED_LENGTH * (directions - shared)
-        shares = (counts + 0.5) / (counts + 0.5).sum()
-        hidden, projection = drawn(plan.hidden, plan.context * plan.dim, 1), drawn(plan.dim, plan.hidden, 0.5)
-        return cls(table, hidden, np.zeros(plan.hidden, np.float32), projection, np.log(shares, dtype=np.float32))
+            # The rows' mean would only shift the hidden units. That of a few rows is too noisy to subtract.
+            mean = directions.mean(axis=0) * (len(directions) > 100)
+            table[is_known] = _PRETRAINED_NORM * (directions - mean)
+        unigram = (counts + 0.5) / (counts + 0.5).sum()
+        hidden, projection = normal(plan.hidden, plan.context * plan.dim, 1), normal(plan.dim, plan.hidden, 0.5)
+        return cls(table, hidden, np.zeros(plan.hidden, np.float32), projection, np.log(unigram, dtype=np.float32))
 
     def check(self, tokens: int, plan: Plan) -> None:
         """Refuse arrays that do not fit each other."""
@@ -51,10 +51,6 @@ class Weights(NamedTuple):
             raise ValueError("its layers do not fit each other")
         if tokens <= len(SPECIALS) or any(array.dtype != np.float32 for array in self):
             raise ValueError("its layers hold no words or the wrong type of number")
-
-    def is_finite(self) -> bool:
-        """Whether every weight is a number."""
-        return all(np.isfinite(array).all() for array in self)
 
     def layers(self) -> list[dict[str, Any]]:
         """Describe each array, in plain values."""

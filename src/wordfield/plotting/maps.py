@@ -1,4 +1,4 @@
-"""A map: words, their places on a plane, and their clusters. Figures and the page are both drawn from it."""
+"""A map: words, their points on a plane, and their clusters. Figures and the page are both drawn from it."""
 
 from dataclasses import dataclass
 
@@ -16,22 +16,22 @@ from wordfield.vectors.vectors import Vectors
 
 # For each cluster: the colour of its dots, and a darker one for labels that lie on top of them.
 COLOURS = ("#1f66b3", "#d1600a", "#1b8748", "#c62a44", "#7a4bc0", "#0a8a96", "#8a5a2b", "#c23f9c", "#7d8000", "#52606f")
-INKS = tuple("#" + bytes(part * 3 // 4 for part in bytes.fromhex(colour[1:])).hex() for colour in COLOURS)
+LABEL_COLOURS = tuple("#" + bytes(part * 3 // 4 for part in bytes.fromhex(colour[1:])).hex() for colour in COLOURS)
 
 _MIN_FOR_TSNE = 10
 _SLOW_WORDS = 5000
-_WORDS_IN_A_CLUSTER = 6
-_CLUSTER_ROUNDS = 15
-_PLACE_WEIGHT = 0.5
+_WORDS_PER_CLUSTER = 6
+_KMEANS_ITERATIONS = 15
+_POSITION_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
 class WordMap:
-    """Row i of `matrix`, `places` and `clusters` belongs to `selection.words[i]`."""
+    """Row i of `matrix`, `points` and `clusters` belongs to `selection.words[i]`."""
 
     selection: Selection
     matrix: Floats
-    places: Floats
+    points: Floats
     clusters: NDArray[np.intp]
     caption: str
 
@@ -44,55 +44,51 @@ def make_map(vectors: Vectors, selection: Selection, settings: Settings, progres
     if len(units) >= _SLOW_WORDS:
         progress(Note(f"Placing {len(units):,} words"))
     if selection.pairs:
-        places, method = _project_pairs(matrix, selection.pairs, settings)
+        points, method = _project_pairs(matrix, selection.pairs, settings)
     elif settings.method == "pca" or len(units) < (_MIN_FOR_TSNE if settings.method is None else 3):
-        places, method = linear.pca(units), "PCA"
+        points, method = linear.pca(units), "PCA"
     else:
         from wordfield.plotting.projection.tsne import tsne
 
-        places, method = tsne(units, linear.pca(units), settings.seed), "t-SNE"
+        points, method = tsne(units, linear.pca(units), settings.seed), "t-SNE"
     clusters = _around_given(units, selection) if settings.top is None else None
     if clusters is None:
-        clusters = _k_means(units, places)
-    return WordMap(selection, matrix, places, clusters, f"{method} of {selection.description}")
+        clusters = _k_means(units, points)
+    return WordMap(selection, matrix, points, clusters, f"{method} of {selection.description}")
 
 
 def _project_pairs(matrix: Floats, pairs: list[tuple[int, int]], settings: Settings) -> tuple[Floats, str]:
-    """Work on the vectors as they are: scaling them to length 1 would bend parallelograms too."""
+    """Project the raw vectors: normalizing them would distort the parallelograms."""
     if settings.method == "tsne":
         raise SettingError(f"t-SNE does not keep offsets, so it cannot show pairs. Leave out {option_name('method')}.")
     offset = np.mean([matrix[b] - matrix[a] for a, b in pairs], axis=0)
     if settings.method == "pca" or not offset.any():
         return linear.pca(matrix), "PCA"
-    return linear.along(matrix, offset, pairs), "Mean offset (across) and an axis that parts the pairs (up)"
+    return linear.along(matrix, offset, pairs), "Mean offset (across) and an axis that separates the pairs (up)"
 
 
 def _around_given(units: Floats, selection: Selection) -> NDArray[np.intp] | None:
     """Make a cluster of each pair, or of each of a few given words, if the map has such."""
     if selection.pairs:
         centres = unit(np.array([units[a] + units[b] for a, b in selection.pairs]))
-        clusters = _closest(units, centres)
+        clusters = (units @ centres.T).argmax(axis=1)
         for number, pair in enumerate(selection.pairs):
             clusters[list(pair)] = number
-        return clusters % len(COLOURS)
+        return np.asarray(clusters % len(COLOURS))
     if 1 < selection.given <= len(COLOURS) and len(units) > selection.given:
-        return _closest(units, units[: selection.given])
+        return np.asarray((units @ units[: selection.given].T).argmax(axis=1))
     return None
 
 
-def _k_means(units: Floats, places: Floats) -> NDArray[np.intp]:
-    """Cluster by vector and by place together. By vector alone, the colours would speckle the map."""
-    count = min(len(units) // _WORDS_IN_A_CLUSTER, len(COLOURS))
-    rows = np.hstack([units, places * (_PLACE_WEIGHT / (places.std() or 1))])
+def _k_means(units: Floats, points: Floats) -> NDArray[np.intp]:
+    """Cluster by vector and by position together. By vector alone, the colours would speckle the map."""
+    count = min(len(units) // _WORDS_PER_CLUSTER, len(COLOURS))
+    rows = np.hstack([units, points * (_POSITION_WEIGHT / (points.std() or 1))])
     distances = [np.linalg.norm(rows - rows[0], axis=1)]
-    while len(distances) < count:  # Start from words that lie far apart.
+    while len(distances) < count:  # Farthest-first initialization.
         distances.append(np.linalg.norm(rows - rows[np.min(distances, axis=0).argmax()], axis=1))
     clusters = np.argmin(distances, axis=0)
-    for _ in range(_CLUSTER_ROUNDS):
+    for _ in range(_KMEANS_ITERATIONS):
         centres = np.array([rows[clusters == cluster].mean(axis=0) for cluster in np.unique(clusters)])
         clusters = (rows @ centres.T - np.vecdot(centres, centres) / 2).argmax(axis=1)
     return np.asarray(clusters)
-
-
-def _closest(units: Floats, centres: Floats) -> NDArray[np.intp]:
-    return np.asarray((units @ centres.T).argmax(axis=1))

@@ -16,7 +16,7 @@ Pair = str | Sequence[str]  # "man:woman" or ("man", "woman")
 
 @dataclass(frozen=True)
 class Selection:
-    """The given words come first, then their neighbours, then the commonest words."""
+    """The given words come first, then their neighbours, then the most frequent words."""
 
     words: list[str]
     given: int
@@ -25,9 +25,9 @@ class Selection:
 
 
 def select(vectors: Vectors, words: Iterable[str], pairs: Iterable[Pair], settings: Settings, top: int) -> Selection:
-    """Gather the words. With none given, take the `top` commonest unless the settings name a number."""
-    ends = [[_spelling(vectors, word) for word in split_pair(vectors, pair)] for pair in pairs]
-    asked = list(dict.fromkeys(_spelling(vectors, word) for word in words))
+    """Gather the words. With none given, take the `top` most frequent unless the settings name a number."""
+    ends = [[_stored_form(vectors, word) for word in split_pair(vectors, pair)] for pair in pairs]
+    asked = list(dict.fromkeys(_stored_form(vectors, word) for word in words))
     given = list(dict.fromkeys(asked + [word for pair in ends for word in pair]))
     each = settings.neighbours
     if each is None:  # As many as can still be labelled.
@@ -38,35 +38,31 @@ def select(vectors: Vectors, words: Iterable[str], pairs: Iterable[Pair], settin
     near = [word for ranking in rankings for word, _ in ranking]
     common = commonest(vectors, settings.top or (0 if given else top))
 
-    places = {word: i for i, word in enumerate(dict.fromkeys(given + near + common))}
-    _check_size(len(places))
+    indices = {word: i for i, word in enumerate(dict.fromkeys(given + near + common))}
+    _check_size(len(indices))
     parts = [counted(len(given), "word")] if given else []
     if near:
         parts.append("nearest neighbours")
     if common:
-        is_ranked = vectors.counts is not None
-        parts.append(
-            f"the {counted(len(common), 'commonest word')}"
-            if is_ranked
-            else f"the first {counted(len(common), 'word')}"
-        )
+        has_counts, size = vectors.counts is not None, len(common)
+        parts.append(f"the {counted(size, 'commonest word')}" if has_counts else f"the first {counted(size, 'word')}")
     description = " with ".join(filter(None, [parts[0], " and ".join(parts[1:])]))
-    return Selection(list(places), len(given), [(places[a], places[b]) for a, b in ends], description)
+    return Selection(list(indices), len(given), [(indices[a], indices[b]) for a, b in ends], description)
 
 
 def commonest(vectors: Vectors, count: int) -> list[str]:
-    """Return the commonest words, or the first where there are no counts."""
+    """Return the most frequent words, or the first where there are no counts."""
     if vectors.counts is None:
         return vectors.words[:count]
     return [vectors.words[row] for row in np.argsort(-vectors.counts, kind="stable")[:count].tolist()]
 
 
 def split_pair(vectors: Vectors, pair: Pair) -> tuple[str, str]:
-    """Return a pair's two words. Of several colons, the one between known words parts them."""
+    """Return a pair's two words. Of several colons, the one between known words is the separator."""
     if isinstance(pair, str):
-        cuts = [(pair[: colon.start()].strip(), pair[colon.end() :].strip()) for colon in re.finditer("[:：]", pair)]
-        if cuts := [cut for cut in cuts if all(cut)]:
-            return max(cuts, key=lambda cut: sum(vectors.lookup.find_in_any_case(word) is not None for word in cut))
+        splits = [(pair[: colon.start()].strip(), pair[colon.end() :].strip()) for colon in re.finditer("[:：]", pair)]
+        if splits := [split for split in splits if all(split)]:
+            return max(splits, key=lambda two: sum(vectors.lookup.find_in_any_case(word) is not None for word in two))
     elif isinstance(pair, Iterable) and len(words := tuple(pair)) == 2:
         return words[0], words[1]
     raise SettingError(f"Each {option_name('pair')} is two words, as in 'man:woman', not {pair!r}.")
@@ -80,6 +76,6 @@ def _check_size(words: int) -> None:
         )
 
 
-def _spelling(vectors: Vectors, word: str) -> str:
+def _stored_form(vectors: Vectors, word: str) -> str:
     vectors[[word]]  # Refuses a word that has no vector.
     return vectors.normalize(word)

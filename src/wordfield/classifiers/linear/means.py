@@ -5,19 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordfield.base.arrays import Floats, Mask
-from wordfield.classifiers.scorer import Learnt, Task
+from wordfield.classifiers.scorer import Task, TrainedScorer
 from wordfield.classifiers.sentences import Sentences
 from wordfield.formats.shapes import check_array
 from wordfield.vectors.storage import unit
 
-# The plain mean suits questions, whose type shows in common words. Topics show better when rare words count for more.
-RARITY_POWERS = (0.0, 1.5)
-_RIDGE = 0.5  # As a share of the means' total variance, so that it suits any vectors.
+# The plain mean suits questions, whose type shows in frequent words. IDF weighting suits topics.
+IDF_POWERS = (0.0, 1.5)
+_RIDGE = 0.5  # As a fraction of the means' total variance, so that it suits any vectors.
 
 
 @dataclass(frozen=True, eq=False)
 class MeanScorer:
-    """scores = (unit(sum of vector * rarity ** power) - centre) @ weights + bias, or the bias alone with no vector."""
+    """scores = (unit(sum of vector * idf ** power) - centre) @ weights + bias, or the bias alone with no vector."""
 
     power: Floats
     centre: Floats
@@ -39,7 +39,7 @@ class MeanScorer:
         check_array("weights", self.bias, np.floating, labels)
 
 
-def learn(task: Task, power: float) -> Learnt:
+def train(task: Task, power: float) -> TrainedScorer:
     """Solve for the weights, once for each fold and once on all rows."""
     means, targets = _means(task.sentences, power), np.where(task.truth, np.float32(1), np.float32(-1))
     centre = means.sum(axis=0) / np.float32(max(means.any(axis=1).sum(), 1))
@@ -47,14 +47,14 @@ def learn(task: Task, power: float) -> Learnt:
     squares, products = means.T @ means, means.T @ targets
     ridge = max(_RIDGE * np.trace(squares) / len(means), 1e-6) * np.eye(len(squares))
     scores = []
-    for rows, held in task.turns():
+    for rows, held in task.splits():
         out = means[held]
         mean, target = -out.sum(axis=0) / len(rows), targets[rows].mean(axis=0)
         covariance = squares - out.T @ out - len(rows) * np.outer(mean, mean)
         crossed = products - out.T @ targets[held] - len(rows) * np.outer(mean, target)
         weights = np.linalg.solve(covariance + ridge, crossed).astype(np.float32)
         scores.append((out - mean) @ weights + target)
-    return Learnt(MeanScorer(np.array([power], np.float32), centre, weights, target), np.concatenate(scores))
+    return TrainedScorer(MeanScorer(np.array([power], np.float32), centre, weights, target), np.concatenate(scores))
 
 
 def _centred(means: Floats, centre: Floats) -> Floats:
@@ -62,4 +62,4 @@ def _centred(means: Floats, centre: Floats) -> Floats:
 
 
 def _means(sentences: Sentences, power: float) -> Floats:
-    return unit(sentences.tokens.counts @ (sentences.vectors * sentences.rarities[:, None] ** power))
+    return unit(sentences.tokens.counts @ (sentences.vectors * sentences.idf[:, None] ** power))

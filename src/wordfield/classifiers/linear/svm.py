@@ -1,6 +1,6 @@
 """Training the n-gram scorer: a linear SVM for each label, by dual coordinate descent (Hsieh et al. 2008).
 
-Each label's weights minimise |w|^2 / 2 + C * sum of max(0, 1 - y w.x)^2. In the dual, w = sum of alpha y x, and a
+Each label's weights minimize |w|^2 / 2 + C * sum of max(0, 1 - y w.x)^2. In the dual, w = sum of alpha y x, and a
 step solves exactly for one row's alpha, so there is no learning rate. All labels take their step together.
 """
 
@@ -13,49 +13,49 @@ from scipy.sparse import csr_array
 from wordfield.base.arrays import Floats, Indices, Mask
 from wordfield.base.progress import Meter, Progress, silent
 from wordfield.classifiers.linear.ngrams import Features, Keys, NgramScorer
-from wordfield.classifiers.scorer import Learnt, Task
-from wordfield.classifiers.sentences import rarity
+from wordfield.classifiers.scorer import Task, TrainedScorer
+from wordfield.classifiers.sentences import inverse_frequency
 from wordfield.compute.jit import inlined, kernel
 from wordfield.compute.simd import LANES, add_to, aligned_rows, broadcast, load, prefetch, store
 from wordfield.compute.threads import mapped, usable_cores
 
-Sparse = tuple[NDArray[np.uint32], NDArray[np.uint32], Floats]  # Compressed rows: starts, columns, values.
+Sparse = tuple[NDArray[np.uint32], NDArray[np.uint32], Floats]  # CSR: indptr, indices, data.
 
 EPOCHS = 4
 _COST = 0.25  # C
-_RARITY_POWER = 0.7
-_EMPHASIS = 0.3
-_MAX_WEIGHTS = 1 << 26  # With many labels, only the commonest features are kept.
-_FEW_ROWS = 1_000  # With more, a pair or n-gram that only one row holds is dropped, at no cost in accuracy.
+_IDF_POWER = 0.7
+_SCALING_STRENGTH = 0.3
+_MAX_WEIGHTS = 1 << 26  # With many labels, only the most frequent features are kept.
+_FEW_ROWS = 1_000  # With more, a bigram or n-gram that is in only one row is dropped, at no cost in accuracy.
 _JOB_ROWS = 10_000
 
 
-def learn(task: Task, epochs: int, seed: int, progress: Progress) -> Learnt:
-    """Train for each fold and on all rows, side by side. The result does not depend on the number of cores."""
+def train(task: Task, epochs: int, seed: int, progress: Progress) -> TrainedScorer:
+    """Train for each fold and on all rows, in parallel. The result does not depend on the number of cores."""
     labels = task.truth.shape[1]
-    keys, rarities, matrices = _chosen_features(task)
+    keys, idf, matrices = _select_features(task)
 
-    def solve(turn: tuple[Indices, Indices]) -> tuple[Floats, NDArray[np.float16], list[float]]:
-        rows, held = turn
+    def solve(split: tuple[Indices, Indices]) -> tuple[Floats, NDArray[np.float16], list[float]]:
+        rows, held = split
         weights, losses = _solve(*matrices, task.truth, rows, epochs, seed, silent if len(held) else progress)
         wanted = weights[:0] if len(held) else weights  # Of a fold, only its scores.
         return _multiply(*matrices, weights, held)[:, :labels], wanted[:, :labels].astype(np.float16), losses
 
-    turns = task.turns()[::-1]  # The run on all rows is the longest, so it starts first.
-    (none_held, weights, losses), *folds = mapped(solve, turns, min(usable_cores(), len(turns)))
-    scorer = NgramScorer(keys, rarities, weights)
-    return Learnt(scorer, np.concatenate([*(scores for scores, _, _ in reversed(folds)), none_held]), losses)
+    splits = task.splits()[::-1]  # The run on all rows is the longest, so it starts first.
+    (none_held, weights, losses), *folds = mapped(solve, splits, min(usable_cores(), len(splits)))
+    scorer = NgramScorer(keys, idf, weights)
+    return TrainedScorer(scorer, np.concatenate([*(scores for scores, _, _ in reversed(folds)), none_held]), losses)
 
 
-def _chosen_features(task: Task) -> tuple[Keys, Floats, tuple[csr_array, csr_array]]:
-    """Return the keys and rarities of the features that get weights, and their values as `Features.weighed` does."""
+def _select_features(task: Task) -> tuple[Keys, Floats, tuple[csr_array, csr_array]]:
+    """Return the keys and IDF of the features that get weights, and their values as `Features.weighted` does."""
     features = Features.of(task.sentences)
     frequencies, (size, labels) = features.frequencies(), task.truth.shape
     kept = np.flatnonzero((frequencies > (size > _FEW_ROWS)) | features.is_word())
-    if len(kept) > (most := _MAX_WEIGHTS // max(labels, LANES)):
-        kept = np.sort(kept[np.argsort(frequencies[kept], kind="stable")[-most:]])
-    rarities = rarity(np.append(frequencies, np.float32(1)), size) ** _RARITY_POWER
-    return features.keys[kept], rarities[np.append(kept, -1)], features.weighed(rarities[:-1], kept)
+    if len(kept) > (max_features := _MAX_WEIGHTS // max(labels, LANES)):
+        kept = np.sort(kept[np.argsort(frequencies[kept], kind="stable")[-max_features:]])
+    idf = inverse_frequency(np.append(frequencies, np.float32(1)), size) ** _IDF_POWER
+    return features.keys[kept], idf[np.append(kept, -1)], features.weighted(idf[:-1], kept)
 
 
 def _multiply(sentence_parts: csr_array, part_features: csr_array, weights: Floats, rows: Indices) -> Floats:
@@ -75,10 +75,10 @@ def _solve(
 ) -> tuple[Floats, list[float]]:
     """Return the weights, padded to whole registers, and the mean loss in each epoch."""
     size, labels = truth.shape
-    gains = _emphasis(sentence_parts, part_features, truth & np.isin(np.arange(size), rows)[:, None]) ** 2
+    gains = _feature_scales(sentence_parts, part_features, truth & np.isin(np.arange(size), rows)[:, None]) ** 2
     parts, features = _sparse(sentence_parts), _sparse(part_features)
     squares = np.zeros(size, np.float32)
-    _measure(parts, features, gains, rows, np.zeros_like(gains), squares)
+    _row_squares(parts, features, gains, rows, np.zeros_like(gains), squares)
     weights, alphas = aligned_rows(len(gains), labels), np.zeros(truth.shape, np.float32)
     descend = partial(_descend, parts, features, gains, squares, truth, alphas, weights, aligned_rows(1, labels))
     random, losses, meter = np.random.default_rng(seed), [], Meter(progress, epochs, work=epochs, tokens=0)
@@ -90,65 +90,67 @@ def _solve(
     return weights, losses
 
 
-def _emphasis(sentence_parts: csr_array, part_features: csr_array, truth: Mask) -> Floats:
+def _feature_scales(sentence_parts: csr_array, part_features: csr_array, truth: Mask) -> Floats:
     """Scale up the features whose frequency differs between labels, after Wang and Manning (2012)."""
-    present, holds = (  # Their indices are shared, not copied.
+    present, contains = (  # Their indices are shared, not copied.
         csr_array((np.ones_like(one.data), one.indices, one.indptr), one.shape)
         for one in (sentence_parts, part_features)
     )
-    by_label = (csr_array(truth.T.astype(np.float32)) @ present @ holds).tocsr()
-    features = holds.shape[1]
-    # The spread over labels of log((count + 1) / total), from the counts that are not zero.
+    by_label = (csr_array(truth.T.astype(np.float32)) @ present @ contains).tocsr()
+    features = contains.shape[1]
+    # The standard deviation over labels of log((count + 1) / total), from the counts that are not zero.
     offsets = -np.log(by_label.sum(axis=1, dtype=np.float64) + features)
     shifts = np.repeat((offsets - offsets.mean()).astype(np.float32), np.diff(by_label.indptr))
     logs = np.log1p(by_label.data)
     mean = np.bincount(by_label.indices, logs, features) / truth.shape[1]
     square = np.bincount(by_label.indices, logs * (logs + 2 * shifts), features) / truth.shape[1] + offsets.var()
     spread = np.sqrt(np.maximum(square - mean**2, 1e-9))
-    usual = np.average(spread, weights=by_label.sum(axis=0))
-    scales = 1 - _EMPHASIS + _EMPHASIS * spread / usual
-    scales[-1] = 1  # The constant.
+    mean_spread = np.average(spread, weights=by_label.sum(axis=0))
+    scales = 1 - _SCALING_STRENGTH + _SCALING_STRENGTH * spread / mean_spread
+    scales[-1] = 1  # The bias.
     return np.asarray(scales, np.float32)
 
 
 def _sparse(matrix: csr_array) -> Sparse:
-    """Give the arrays with unsigned indices, which Numba does not check for a count from the end."""
+    """Return the arrays with unsigned indices, which Numba does not check for wraparound."""
     starts, columns = (array.astype(np.int32, copy=False).view(np.uint32) for array in (matrix.indptr, matrix.indices))
     return starts, columns, matrix.data
 
 
 @inlined
-def _run(matrix: Sparse, row: int) -> range:
-    """Return the places of a row's cells."""
+def _entries(matrix: Sparse, row: int) -> range:
+    """Return the positions of a row's entries."""
     return range(np.uint64(matrix[0][np.uint64(row)]), np.uint64(matrix[0][np.uint64(row + 1)]))
 
 
 @inlined
 def _prefetch_rows(parts: Sparse, features: Sparse, rows: Indices, place: int) -> None:
-    """Start fetching what later rows need. Each link of the chain was asked for one row earlier."""
+    """Prefetch what later rows need. Each level of indirection was prefetched one row earlier."""
     last = len(rows) - 1
-    for i in _run(parts, rows[min(place + 3, last)]):
+    for i in _entries(parts, rows[min(place + 3, last)]):
         prefetch(parts[1][None], 0, i)
         prefetch(parts[2][None], 0, i)
-    for i in _run(parts, rows[min(place + 2, last)]):
+    for i in _entries(parts, rows[min(place + 2, last)]):
         prefetch(features[0][None], 0, parts[1][i])
-    for i in _run(parts, rows[min(place + 1, last)]):
+    for i in _entries(parts, rows[min(place + 1, last)]):
         first = features[0][parts[1][i]]
         prefetch(features[1][None], 0, first)
         prefetch(features[2][None], 0, first)
 
 
 @kernel
-def _measure(parts: Sparse, features: Sparse, gains: Floats, rows: Indices, totals: Floats, squares: Floats) -> None:
-    """Find each row's squared length. Words share n-grams, so their values are summed first, in `totals`."""
+def _row_squares(
+    parts: Sparse, features: Sparse, gains: Floats, rows: Indices, totals: Floats, squares: Floats
+) -> None:
+    """Compute each row's squared norm. Words share n-grams, so their values are summed first, in `totals`."""
     for place, row in enumerate(rows):
         _prefetch_rows(parts, features, rows, place)
-        for i in _run(parts, row):
-            for j in _run(features, parts[1][i]):
+        for i in _entries(parts, row):
+            for j in _entries(features, parts[1][i]):
                 totals[features[1][j]] += parts[2][i] * features[2][j]
         square = np.float32(0)
-        for i in _run(parts, row):
-            for j in _run(features, parts[1][i]):
+        for i in _entries(parts, row):
+            for j in _entries(features, parts[1][i]):
                 square += gains[features[1][j]] * totals[features[1][j]] ** 2
                 totals[features[1][j]] = 0
         squares[row] = square
@@ -172,18 +174,18 @@ def _descend(
         _prefetch_rows(parts, features, rows, place)
         for column in range(0, weights.shape[1], LANES):
             scores = broadcast(0)
-            for i in _run(parts, row):
+            for i in _entries(parts, row):
                 own = broadcast(0)
-                for j in _run(features, parts[1][i]):
+                for j in _entries(features, parts[1][i]):
                     own += load(weights, features[1][j], column) * features[2][j]
                 scores += own * parts[2][i]
             store(steps, 0, column, scores)
         moves = False
         for label in range(truth.shape[1]):
             sign = 1 if truth[row, label] else -1
-            shortfall, alpha = 1 - sign * steps[0, label], alphas[row, label]
-            loss += max(shortfall, 0) ** 2
-            change = max((shortfall - ridge * alpha) / (squares[row] + ridge), -alpha)
+            hinge, alpha = 1 - sign * steps[0, label], alphas[row, label]
+            loss += max(hinge, 0) ** 2
+            change = max((hinge - ridge * alpha) / (squares[row] + ridge), -alpha)
             alphas[row, label] += change
             steps[0, label] = sign * change
             moves |= change != 0
@@ -191,8 +193,8 @@ def _descend(
             continue
         for column in range(0, weights.shape[1], LANES):
             step = load(steps, 0, column)
-            for i in _run(parts, row):
+            for i in _entries(parts, row):
                 own = step * parts[2][i]
-                for j in _run(features, parts[1][i]):
+                for j in _entries(features, parts[1][i]):
                     add_to(weights, features[1][j], column, own * (features[2][j] * gains[features[1][j]]))
     return loss

@@ -1,4 +1,4 @@
-"""The scorer that reads word order: two LSTM layers, the maximum of each unit over the sentence, a linear layer."""
+"""The scorer that reads word order: two LSTM layers, max pooling over time, and a linear layer."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from wordfield.base.arrays import Floats, Mask
 from wordfield.base.errors import require
-from wordfield.classifiers.lstm.batching import HIDDEN, LAYERS
 from wordfield.classifiers.sentences import Sentences
+from wordfield.classifiers.settings import LSTM_LAYERS, LSTM_UNITS
 from wordfield.formats.shapes import check_array, check_range
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class LstmScorer:
     scale: Floats
     table_rows: NDArray[np.int64]  # For each training word and last for any other. Row 0 of the table stays zero.
     table: Floats
-    parameters: Floats  # The network's, end to end.
+    parameters: Floats  # The network's, concatenated.
     labels: NDArray[np.int64]  # How many there are.
 
     def scores(self, sentences: Sentences) -> Floats:
@@ -44,13 +44,13 @@ class LstmScorer:
         check_array("labels", self.labels, np.int64, 1)
         check_range("labels", self.labels, labels, labels)
         # Each layer has four gates, with weights for its input and its state, and two biases.
-        gates = 4 * HIDDEN * (self.table.shape[1] + (2 * LAYERS - 1) * HIDDEN + 2 * LAYERS)
-        check_array("weights", self.parameters, np.float32, gates + (HIDDEN + 1) * labels)
+        gates = 4 * LSTM_UNITS * (self.table.shape[1] + (2 * LSTM_LAYERS - 1) * LSTM_UNITS + 2 * LSTM_LAYERS)
+        check_array("weights", self.parameters, np.float32, gates + (LSTM_UNITS + 1) * labels)
 
     def inputs(self, sentences: Sentences) -> Floats:
         """Return a row for each of the sentences' words."""
-        learnt = self.table[self.table_rows[sentences.rows]]
-        return learnt + self.scale * sentences.vectors if sentences.vectors.shape[1] else learnt
+        learned = self.table[self.table_rows[sentences.rows]]
+        return learned + self.scale * sentences.vectors if sentences.vectors.shape[1] else learned
 
     @cached_property
     def _network(self) -> "Network":

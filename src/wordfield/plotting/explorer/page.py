@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from wordfield.base.arrays import Floats
 from wordfield.base.progress import Note, Progress
 from wordfield.base.writing import replacing
-from wordfield.plotting.maps import COLOURS, INKS, WordMap
+from wordfield.plotting.maps import COLOURS, LABEL_COLOURS, WordMap
 from wordfield.plotting.projection.linear import principal_axes
 from wordfield.plotting.settings import NEIGHBOURS, PAGE_WORDS
 from wordfield.vectors.search import nearest
@@ -25,7 +25,7 @@ from wordfield.vectors.storage import unit
 from wordfield.vectors.vectors import Vectors
 
 _SCRIPTS = ("space.js", "map.js", "explorer.js")
-_BITS_A_WORD = 1800  # For the vectors of a page of the usual size, which must fit in a mail.
+_BITS_PER_WORD = 1800  # For the vectors of a page of the usual size, which must fit in an email.
 _MIN_BITS, _MAX_BITS = 4, 14
 _SLOW_COSINES = 2e8
 
@@ -56,17 +56,17 @@ def make_page(vectors: Vectors, word_map: WordMap, title: str, progress: Progres
     selection = word_map.selection
     if len(selection.words) * len(vectors) > _SLOW_COSINES:
         progress(Note(f"Finding their neighbours among all {len(vectors):,} words"))
-    places = word_map.places - word_map.places.min(axis=0)
+    points = word_map.points - word_map.points.min(axis=0)
     data = {
         "caption": word_map.caption,
         "vocabulary": len(vectors),
         "given": selection.given,
         "pairs": selection.pairs,
         "colours": COLOURS,
-        "inks": INKS,
+        "inks": LABEL_COLOURS,
         "clusters": _packed(word_map.clusters),
-        "places": _packed(np.rint(places / (places.max() or 1) * 0xFFFF)),
-        "vectors": _packed(_quantised(unit(word_map.matrix))),
+        "places": _packed(np.rint(points / (points.max() or 1) * 0xFFFF)),
+        "vectors": _packed(_quantized(unit(word_map.matrix))),
         **_neighbours(vectors, word_map),
     }
     folder = files(__package__)
@@ -77,18 +77,18 @@ def make_page(vectors: Vectors, word_map: WordMap, title: str, progress: Progres
             style=(folder / "explorer.css").read_text("utf-8"),
             script=script,
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-            data=_inert(json.dumps(data, ensure_ascii=False, separators=(",", ":"))),
+            data=_escaped(json.dumps(data, ensure_ascii=False, separators=(",", ":"))),
         )
     )
 
 
-def _inert(text: str) -> str:
+def _escaped(text: str) -> str:
     """Escape, as JSON does, the one character that could end a script element, and any that UTF-8 lacks."""
     return text.replace("<", "\\u003c").encode(errors="backslashreplace").decode()
 
 
 def _neighbours(vectors: Vectors, word_map: WordMap) -> dict[str, Any]:
-    """Number the neighbours that are not on the map after the words that are."""
+    """Find each word's neighbours. Those that are not on the map get indices after the words that are."""
     words = word_map.selection.words
     own = np.array([vectors.lookup.rows.get(word, -1) for word in words])
     excluded = [[row] if row >= 0 else [] for row in own.tolist()]
@@ -104,21 +104,21 @@ def _neighbours(vectors: Vectors, word_map: WordMap) -> dict[str, Any]:
     }
 
 
-def _quantised(units: Floats) -> NDArray[Any]:
-    """Round each vector to as many levels as there is room for. The page needs only its direction."""
-    room = _BITS_A_WORD * max(PAGE_WORDS // len(units), 1)
-    if units.shape[1] * _MIN_BITS > room:
-        units = units @ principal_axes(units, room // _MIN_BITS)
-    highest = 2 ** (min(room // units.shape[1], _MAX_BITS) - 1) - 1
-    return np.asarray(np.rint(units * highest / np.maximum(np.abs(units).max(axis=1, keepdims=True), 1e-30)))
+def _quantized(units: Floats) -> NDArray[Any]:
+    """Quantize each vector to as many levels as the bits allow. The page needs only its direction."""
+    bits = _BITS_PER_WORD * max(PAGE_WORDS // len(units), 1)
+    if units.shape[1] * _MIN_BITS > bits:
+        units = units @ principal_axes(units, bits // _MIN_BITS)
+    max_level = 2 ** (min(bits // units.shape[1], _MAX_BITS) - 1) - 1
+    return np.asarray(np.rint(units * max_level / np.maximum(np.abs(units).max(axis=1, keepdims=True), 1e-30)))
 
 
 def _packed(numbers: NDArray[Any]) -> dict[str, Any]:
-    """Write whole numbers in base 64, each in as few bits as their range needs."""
+    """Bit-pack integers, each in as few bits as their range needs, and encode them in base 64."""
     low = int(numbers.min(initial=0))
     values = (numbers.ravel() - low).astype(np.uint32)
     width = int(values.max(initial=1)).bit_length()
     bits = np.empty((len(values), width), np.uint8)
-    for place in range(width):
-        bits[:, place] = values >> (width - 1 - place) & 1
+    for bit in range(width):
+        bits[:, bit] = values >> (width - 1 - bit) & 1
     return {"count": len(values), "low": low, "width": width, "bits": base64.b64encode(np.packbits(bits).data).decode()}

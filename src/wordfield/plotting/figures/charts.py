@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import ArrayLike, NDArray
 
 from wordfield.base.errors import InputError
-from wordfield.plotting.figures.fonts import lettering
+from wordfield.plotting.figures.fonts import prepare_labels
 from wordfield.plotting.figures.picture import Picture, own_style
 from wordfield.plotting.maps import COLOURS
 
@@ -38,16 +38,16 @@ def draw_losses(losses: Sequence[float | None], perplexities: Sequence[float], t
 
 @own_style()
 def draw_confusion(result: Mapping[str, Any], title: str | None) -> Picture:
-    """Draw how often each true label (a row) got each prediction (a column), shaded by its share of that label."""
+    """Draw how often each true label (a row) got each prediction (a column), shaded by its fraction of that label."""
     labels = result["labels"]
     count, counts = len(labels), _checked(result["confusion"], len(labels))
-    # With several labels a sentence, the matrix adds up to none of these, so the evaluation's own figures come first.
+    # With several labels a sentence, the matrix adds up to none of these, so the evaluation's own metrics come first.
     rows = result.get("rows", counts.sum())
     accuracy = result.get("accuracy", np.trace(counts) / max(counts.sum(), 1))
     true_rows = {one["label"]: one["rows"] for one in result.get("classes", ())}
     totals = [true_rows.get(label, row.sum()) for label, row in zip(labels, counts, strict=True)]
-    shares = counts / np.maximum(totals, 1)[:, None]
-    names, plain = lettering([str(label) for label in labels])
+    fractions = counts / np.maximum(totals, 1)[:, None]
+    names, text_options = prepare_labels([str(label) for label in labels])
     side = float(np.clip(0.5 * count, 2.8, 14))
     size = min(10, 0.7 * 72 * side / min(count, _NAMED_LABELS))
     longest = max(map(_ems, names)) * size / 72
@@ -55,21 +55,21 @@ def draw_confusion(result: Mapping[str, Any], title: str | None) -> Picture:
     figure = Picture(side + longest + 1.7, side + 0.9 + 0.7 * longest * is_tilted, title, "compressed")
     axes = figure.add_subplot(xlabel="Predicted label", ylabel="True label")
     axes.set_title(f"Accuracy {accuracy:.1%} of {rows:,}", size=11)
-    image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="nearest")
+    image = axes.imshow(fractions, cmap="Blues", vmin=0, vmax=1, interpolation="nearest")
     bar = figure.colorbar(image, label="Share of the true label", format=PercentFormatter(1), aspect=7 * side)
     bar.ax.spines[:].set_visible(False)
 
     step = -(-count // _NAMED_LABELS)
     tilt: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_tilted else {}
-    axes.set_xticks(range(0, count, step), names[::step], size=size, **tilt, **plain)
-    axes.set_yticks(range(0, count, step), names[::step], size=size, **plain)
+    axes.set_xticks(range(0, count, step), names[::step], size=size, **tilt, **text_options)
+    axes.set_yticks(range(0, count, step), names[::step], size=size, **text_options)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     if count <= _NUMBERED_LABELS:
         digits = min(size, 72 * side / count / (0.7 * len(f"{counts.max():,}") + 0.3))
         for (row, column), number in np.ndenumerate(counts):
-            ink = "white" if shares[row, column] > 0.55 else "#1c2430" if number else "#b4bcc6"
-            axes.text(column, row, f"{number:,}", ha="center", va="center", size=digits, color=ink)
+            colour = "white" if fractions[row, column] > 0.55 else "#1c2430" if number else "#b4bcc6"
+            axes.text(column, row, f"{number:,}", ha="center", va="center", size=digits, color=colour)
     return figure
 
 

@@ -13,23 +13,23 @@ from wordfield.base.errors import OutputError, listing, warn
 _CJK = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
 _CONTROL = regex.compile(r"[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\p{Noncharacter_Code_Point}]")
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
-_BOXES = regex.compile("Last ?Resort")  # Such a font has every character, as a box.
+_BOX_FONT = regex.compile("Last ?Resort")  # Such a font has every character, as a box.
 _PREFERRED = ("Noto Sans CJK SC", "Source Han Sans SC", "PingFang SC", "Hiragino Sans GB", "Microsoft YaHei", "SimHei")
 
 
-def lettering(words: Sequence[str], longest: int = 40) -> tuple[list[str], dict[str, Any]]:
+def prepare_labels(words: Sequence[str], longest: int = 40) -> tuple[list[str], dict[str, Any]]:
     """Return each word's label, and the keywords with which matplotlib draws labels as plain text."""
     labels = [word if len(word) <= longest else f"{word[: longest - 1]}…" for word in words]
-    labels = [_CONTROL.sub(lambda control: _stand_in(control[0]), label) for label in labels]
+    labels = [_CONTROL.sub(lambda control: _fallback(control[0]), label) for label in labels]
     families = list(rcParams["font.family"])
     missing = set(_INVISIBLE.sub("", "".join(labels)))
     for family in families:
-        missing -= _drawn(family, missing)
+        missing -= _covered(family, missing)
     _add_families(families, missing)
     if missing:
-        _notice_new_fonts()
+        _add_new_fonts()
         _add_families(families, missing)
-    if any(map(_CJK.match, missing)) and not any(_drawn(family, "中") for family in families):
+    if any(map(_CJK.match, missing)) and not any(_covered(family, "中") for family in families):
         example = next(label for label in labels if _CJK.search(label))
         raise OutputError(
             f"No installed font can draw {example!r}. Install Noto Sans CJK: `sudo apt install fonts-noto-cjk` on "
@@ -40,27 +40,27 @@ def lettering(words: Sequence[str], longest: int = 40) -> tuple[list[str], dict[
             f"No installed font can draw {listing(sorted(missing), 5)}, so names or code points stand in. "
             "Install a font that has them: one of the Noto fonts, or Symbola for emoji."
         )
-    stand_ins = {ord(character): _stand_in(character) for character in missing}
+    fallbacks = {ord(character): _fallback(character) for character in missing}
     keywords = {"fontfamily": families, "parse_math": False, "usetex": False}
-    return [label.translate(stand_ins) for label in labels], keywords
+    return [label.translate(fallbacks) for label in labels], keywords
 
 
-def _stand_in(character: str) -> str:
+def _fallback(character: str) -> str:
     """Write an emoji or other symbol as its name, and anything else as its code point."""
     name = unicodedata.name(character, "") if unicodedata.category(character) == "So" else ""
     return f"[{name.lower() or f'U+{ord(character):04X}'}]"
 
 
 def _add_families(families: list[str], missing: set[str]) -> None:
-    """Take each font that draws some of the missing characters, and strike those out."""
-    weights = {font.name: font.weight for font in font_manager.fontManager.ttflist if not _BOXES.search(font.name)}
+    """Add each font that covers some of the missing characters, and remove those from `missing`."""
+    weights = {font.name: font.weight for font in font_manager.fontManager.ttflist if not _BOX_FONT.search(font.name)}
     for family in sorted(weights, key=lambda name: (name not in _PREFERRED, "Sans" not in name, name)):
-        if missing and (drawn := _drawn(family, missing, weights[family])):
+        if missing and (covered := _covered(family, missing, weights[family])):
             families.append(family)
-            missing -= drawn
+            missing -= covered
 
 
-def _drawn(family: str, characters: Iterable[str], weight: int | str = "normal") -> set[str]:
+def _covered(family: str, characters: Iterable[str], weight: int | str = "normal") -> set[str]:
     try:
         path = font_manager.findfont(font_manager.FontProperties(family=[family], weight=weight))
         font = font_manager.get_font(path)
@@ -69,7 +69,7 @@ def _drawn(family: str, characters: Iterable[str], weight: int | str = "normal")
     return {character for character in characters if font.get_char_index(ord(character))}
 
 
-def _notice_new_fonts() -> None:
+def _add_new_fonts() -> None:
     """Add the fonts installed since matplotlib made its list, which it keeps for good."""
     known = {font.fname for font in font_manager.fontManager.ttflist}
     for path in sorted(set(font_manager.findSystemFonts()) - known):

@@ -1,4 +1,4 @@
-"""Finding each label a free spot beside its dot. Lengths are in typographic points."""
+"""Placing each label beside its dot, with no overlap. Lengths are in typographic points."""
 
 import math
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-_CELLS = 2  # For each point of length.
+_CELLS_PER_POINT = 2
 _FREE, _LINE, _DOT, _LABEL = range(4)
 _SIDES = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)]
 _FAR_SIDES = _SIDES + [(across * x, up * y) for across, up in ((2, 1), (1, 2)) for x in (1, -1) for y in (1, -1)]
@@ -15,19 +15,19 @@ _FAR_GAPS = (7, 11, 16, 22, 29, 37, 46, 56, 70)
 Point = NDArray[np.float64]
 
 
-class Spot(NamedTuple):
-    """From a dot to the centre of its label; and to the label's edge, if a line must lead there."""
+class Placement(NamedTuple):
+    """The offset from a dot to the centre of its label; and to the label's edge, if it needs a leader line."""
 
     centre: tuple[float, float]
     edge: Point | None
 
 
-class Sheet:
+class OccupancyGrid:
     """Remembers which parts of a drawing are taken."""
 
     def __init__(self, width: float, height: float) -> None:
         self._width, self._height = width, height
-        self._taken = np.zeros((int(width * _CELLS) + 1, int(height * _CELLS) + 1), np.uint8)
+        self._taken = np.zeros((int(width * _CELLS_PER_POINT) + 1, int(height * _CELLS_PER_POINT) + 1), np.uint8)
 
     def add_dot(self, dot: Point, radius: float) -> None:
         """Keep labels off a dot."""
@@ -38,10 +38,10 @@ class Sheet:
         cells = self._line(start, end)
         self._taken[cells] = np.maximum(self._taken[cells], _LINE)
 
-    def add_label(self, dot: Point, radius: float, width: float, height: float, may_lead: bool) -> Spot | None:
-        """Take the first free spot: beside the dot, or else at the end of a line that crosses no label if it can."""
+    def add_label(self, dot: Point, radius: float, width: float, height: float, is_wanted: bool) -> Placement | None:
+        """Take the first free position beside the dot. A wanted label may go farther, with a leader line."""
         tries = [(radius + 0.5, side, False) for side in _SIDES]
-        if may_lead:
+        if is_wanted:  # The line crosses another label only as a last resort.
             tries += [(gap, side, crosses) for crosses in (False, True) for gap in _FAR_GAPS for side in _FAR_SIDES]
         x, y = dot.tolist()
         for number, (gap, (across, up), may_cross) in enumerate(tries):
@@ -58,18 +58,18 @@ class Sheet:
                     continue
                 self.add_line(dot, dot + edge)
             box[:] = _LABEL
-            return Spot((dx, dy), edge)
+            return Placement((dx, dy), edge)
         return None
 
     def _box(self, x: float, y: float, half_width: float, half_height: float) -> NDArray[np.uint8]:
         def span(middle: float, half: float) -> slice:
-            return slice(max(round((middle - half) * _CELLS), 0), round((middle + half) * _CELLS))
+            return slice(max(round((middle - half) * _CELLS_PER_POINT), 0), round((middle + half) * _CELLS_PER_POINT))
 
         return self._taken[span(x, half_width), span(y, half_height)]
 
     def _line(self, start: Point, end: Point) -> tuple[NDArray[np.intp], ...]:
-        steps = np.linspace(start, end, math.ceil(math.dist(start, end) * _CELLS) + 1)
-        return tuple((steps * _CELLS).astype(np.intp).T)
+        steps = np.linspace(start, end, math.ceil(math.dist(start, end) * _CELLS_PER_POINT) + 1)
+        return tuple((steps * _CELLS_PER_POINT).astype(np.intp).T)
 
 
 def _sign(number: int) -> int:

@@ -14,28 +14,28 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from wordfield.base.writing import replacing
-from wordfield.plotting.figures.fonts import lettering
+from wordfield.plotting.figures.fonts import prepare_labels
 
 MUTED = "#667080"
 _DPI = 200
 _TITLE_MARGIN = 0.15  # Inches.
-_UNDATED: dict[str, dict[str, Any]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_METADATA_WITHOUT_DATE: dict[str, dict[str, Any]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
 @contextmanager
 def own_style() -> Iterator[None]:
     """Keep a user's fonts but not their colours, since ours suit white. Let a font lack a weight, as emoji fonts do."""
 
-    def is_news(record: logging.LogRecord) -> bool:
+    def is_shown(record: logging.LogRecord) -> bool:
         return "Failed to find font weight" not in str(record.msg)
 
     log = logging.getLogger("matplotlib.font_manager")
-    log.addFilter(is_news)
+    log.addFilter(is_shown)
     try:
         with rc_context({name: rcParamsDefault[name] for name in rcParamsDefault if "color" in name}):
             yield
     finally:
-        log.removeFilter(is_news)
+        log.removeFilter(is_shown)
 
 
 class Picture(Figure):
@@ -51,8 +51,8 @@ class Picture(Figure):
 
     def _add_title(self, title: str) -> None:
         """Write a user's heading on as many lines as it needs, in room that is added at the top."""
-        (label,), plain = lettering([title], longest=1000)
-        text = self.suptitle(label, size=12, **plain)
+        (label,), text_options = prepare_labels([title], longest=1000)
+        text = self.suptitle(label, size=12, **text_options)
         room, characters = (self.get_figwidth() - 2 * _TITLE_MARGIN) * self.dpi, len(label)
         while characters > 1 and (width := text.get_window_extent().width) > room:
             characters = max(int(characters * max(room / width, 0.5) * 0.98), 1)
@@ -83,6 +83,6 @@ def save(figure: Figure, path: Path) -> None:
     is_one_font = all(len(text.get_fontfamily()) == 1 for text in figure.findobj(Text))
     image = io.BytesIO()  # The PDF writer would hide a full disk behind an error of its own.
     with rc_context({"svg.hashsalt": "wordfield", "pdf.fonttype": 42 if is_one_font else 3}):
-        figure.savefig(image, format=kind, dpi=_DPI, metadata=_UNDATED[kind])
+        figure.savefig(image, format=kind, dpi=_DPI, metadata=_METADATA_WITHOUT_DATE[kind])
     with replacing(path) as draft:
         draft.write_bytes(image.getbuffer())

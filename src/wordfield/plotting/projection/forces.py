@@ -4,7 +4,7 @@
                      attraction                      repulsion
 
 Repulsion is summed as Barnes and Hut do (van der Maaten 2014): a distant group of points acts as one.
-The groups are the nodes of a balanced tree, and each leaf fills a register, so its points walk the tree together.
+The groups are the nodes of a balanced k-d tree, and each leaf fills a register, so its points walk the tree together.
 Points are the columns of a 2 x n matrix.
 """
 
@@ -15,12 +15,12 @@ from wordfield.base.arrays import Floats
 from wordfield.compute.jit import kernel
 from wordfield.compute.simd import LANES, broadcast, load, store
 
-_OPENING = 0.5  # A node acts as one point where its size is below this share of its distance.
-_X, _Y, _MASS, _LEFT, _RIGHT, _BOTTOM, _TOP = range(7)  # What a node holds: its centre, its count, and its box.
+_THETA = 0.5  # A node acts as one point where its size is below this fraction of its distance.
+_X, _Y, _MASS, _LEFT, _RIGHT, _BOTTOM, _TOP = range(7)  # A node's centre of mass, its count, and its bounding box.
 
 
 class Repulsion:
-    """A tree over points. It stays right as they move, but slows down until `regroup` is called."""
+    """A k-d tree over the points. It stays correct as they move, but slows down until `rebuild` is called."""
 
     def __init__(self, count: int) -> None:
         leaves = 1 << ((count - 1) // LANES).bit_length()
@@ -29,17 +29,17 @@ class Repulsion:
         self._sums = np.zeros((3, leaves * LANES), np.float32)
         self._nodes = np.zeros((2 * leaves, 7), np.float32)  # Node k has the children 2k and 2k + 1.
 
-    def regroup(self, points: Floats) -> None:
-        """Halve the points across their longer side, again and again."""
+    def rebuild(self, points: Floats) -> None:
+        """Split the points at the median of their longer side, recursively."""
         count, size = points.shape[1], self._points.shape[1]
         padded = np.full((2, size), np.nan, np.float32)  # NaN sorts last.
         padded[:, :count] = points
         order = np.arange(size)
         while size > LANES:
             groups = order.reshape(-1, size)
-            places = padded.take(groups, axis=1)
-            width, height = np.fmax.reduce(places, axis=2) - np.fmin.reduce(places, axis=2)
-            along = np.where((width > height)[:, None], places[0], places[1])
+            grouped = padded.take(groups, axis=1)
+            width, height = np.fmax.reduce(grouped, axis=2) - np.fmin.reduce(grouped, axis=2)
+            along = np.where((width > height)[:, None], grouped[0], grouped[1])
             size //= 2
             order = np.take_along_axis(groups, np.argpartition(along, size, axis=1), axis=1).ravel()
         self._order = order[order < count]
@@ -48,7 +48,7 @@ class Repulsion:
         """Return the repulsion term for each point."""
         count = points.shape[1]
         self._points[:, :count] = points.take(self._order, axis=1)
-        _measure(self._points, count, self._nodes)
+        _summarize_nodes(self._points, count, self._nodes)
         _repel(self._points, count, self._nodes, self._sums)
         total = self._sums[2, :count].sum(dtype=np.float64) - count  # Less each point's w with itself.
         forces = np.empty_like(points)
@@ -57,7 +57,7 @@ class Repulsion:
 
 
 @kernel
-def _measure(points: Floats, count: int, nodes: Floats) -> None:
+def _summarize_nodes(points: Floats, count: int, nodes: Floats) -> None:
     leaves = len(nodes) // 2
     for k in range(2 * leaves - 1, 0, -1):
         x = y = mass = 0.0
@@ -92,7 +92,7 @@ def _repel(points: Floats, count: int, nodes: Floats, sums: Floats) -> None:
             gap_y = max(nodes[own, _BOTTOM] - nodes[k, _Y], nodes[k, _Y] - nodes[own, _TOP], 0.0)
             size = max(nodes[k, _RIGHT] - nodes[k, _LEFT], nodes[k, _TOP] - nodes[k, _BOTTOM], 0.0)
             # w is flat within a distance of 1, so a small node acts as one point even from close by.
-            if size * size < _OPENING**2 * (gap_x * gap_x + gap_y * gap_y + 0.25):
+            if size * size < _THETA**2 * (gap_x * gap_x + gap_y * gap_y + 0.25):
                 dx, dy = x - nodes[k, _X], y - nodes[k, _Y]
                 w = 1.0 / (1.0 + dx * dx + dy * dy)
                 weight = w * nodes[k, _MASS]

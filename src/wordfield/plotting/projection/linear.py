@@ -11,7 +11,7 @@ _ANGLES = 90
 
 
 def principal_axes(matrix: Floats, count: int) -> Floats:
-    """Return as columns the axes along which the rows are longest; zeros where the rows have too few dimensions."""
+    """Return the uncentred principal axes as columns; zeros where the rows have too few dimensions."""
     rows = matrix.astype(np.float64)
     axes = np.linalg.eigh(rows.T @ rows)[1][:, ::-1][:, :count]
     axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])  # Either sign would do.
@@ -25,7 +25,7 @@ def pca(matrix: Floats) -> Floats:
 
 
 def along(matrix: Floats, direction: Floats, pairs: Sequence[tuple[int, int]]) -> Floats:
-    """Project rows onto a direction, and onto that axis in the main plane of the rest which best parts the pairs."""
+    """Project rows onto a direction, and onto the axis in the residual's PCA plane that best separates the pairs."""
     centred, axis = matrix - matrix.mean(axis=0), unit(direction)
     first = centred @ axis
     angles = np.linspace(0, np.pi, _ANGLES, endpoint=False, dtype=np.float32)
