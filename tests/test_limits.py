@@ -6,7 +6,7 @@ import pytest
 import wordfield as wf
 from wordfield.base import decoding, limits
 from wordfield.formats import rows
-from wordfield.sources import files
+from wordfield.sources.tables import opening
 
 
 def test_the_docs_state_every_limit_in_the_order_of_the_code():
@@ -27,7 +27,7 @@ def test_an_endless_line_of_vectors_is_refused_without_reading_it_all(load, star
 
 def test_too_many_words_or_too_long_a_row_or_list_is_refused(load, tmp_path, monkeypatch):
     monkeypatch.setattr(rows, "MAX_WORDS", 1)
-    monkeypatch.setattr(files, "MAX_LINE_CHARACTERS", 100)
+    monkeypatch.setattr(opening, "MAX_LINE_CHARACTERS", 100)
     monkeypatch.setattr(decoding, "MAX_LIST_CHARACTERS", 100)
     with pytest.raises(wf.WordfieldError, match=r"over 1 words.*--limit"):
         load("a 1 2\nb 3 4\n")

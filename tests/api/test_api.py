@@ -37,7 +37,7 @@ def test_flags_keywords_and_options_have_the_same_names():
     groups = {FileKeywords: flags.FILES, SourceKeywords: flags.SOURCES, TextKeywords: flags.TEXT}
     for keywords, group in (groups | {LoadKeywords: flags.LOAD, PretrainedKeywords: flags.PRETRAINED}).items():
         assert keywords.__annotations__.keys() == {flag.name for flag in group}
-    assert CorpusKeywords.__annotations__.keys() == {field.name for field in fields(TextOptions)}
+    assert {*CorpusKeywords.__annotations__, "encoding_keyword"} == {field.name for field in fields(TextOptions)}
     assert LoadKeywords.__annotations__.keys() <= {field.name for field in fields(LoadOptions)}
 
 

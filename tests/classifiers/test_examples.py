@@ -11,6 +11,8 @@ from wordfield.classifiers.dataset import read_examples, split_cells
 from wordfield.sources.options import ReadOptions
 from wordfield.sources.reader import Reader
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*title row")
+
 ROWS = [("a fine meal", "good"), ("cold, and late", "bad"), ("we will be back", "good"), ("never again", "bad")]
 FRAME = pl.DataFrame(ROWS, ["text", "label"], orient="row")
 
@@ -85,7 +87,7 @@ def test_labels_may_be_wordier_than_texts(read):
 
 def test_an_unclear_label_column_names_the_flag(read):
     content = "text,stars,shop\n" + "".join(f"review number {i},{i % 5},s{i % 3}\n" for i in range(30))
-    with pytest.raises(wf.WordfieldError, match=r"--label-column.*2 stars.*3 shop"):
+    with pytest.raises(wf.WordfieldError, match=r"--label-column.*2 'stars'.*3 'shop'"):
         read(content)
     assert read(content, label_column="Shop")[1] == read(content, label_column=3)[1] == ("review number 1", "s1")
 
@@ -136,11 +138,6 @@ def test_lists_without_quotes_and_labels_that_never_stand_alone(read):
     assert read([("x x", cell) for cell in ("a|b", "a|c", "b|c", "a|b|c")])[0] == ("x x", "a", "b")
 
 
-def test_a_missing_number_is_no_class(read):
-    assert read("text,label\na a,1\nb b,NaN\nc c,NA\nd d,0\n") == [("a a", "1"), ("d d", "0")]
-    assert read("text,label\na a,EU\nb b,#N/A\nc c,NA\n") == [("a a", "EU"), ("c c", "NA")]
-
-
 def test_two_columns_of_a_frame_may_share_a_name(read):
     assert read(pd.DataFrame([["a a", "x", "y"]], columns=["text", "label", "label"]), label_column=3) == [("a a", "y")]
 
@@ -169,7 +166,7 @@ def test_names_may_be_a_dict_and_may_look_like_other_labels():
 
 
 def test_a_label_that_holds_a_comma_stays_whole(read):
-    labels = ["yes", "no", "yes, but slow", "Food, Drink", "N/A", "None"]
+    labels = ["yes", "no", "yes, but slow", "Food, Drink"]
     assert read([("x y", label) for label in labels]) == [("x y", label) for label in labels]
 
 
@@ -212,24 +209,45 @@ def test_tables_that_teach_nothing_are_explained(tmp_path, content, message):
 
 @pytest.mark.parametrize(
     ("labels", "blank"),
-    [("good bad", "NA"), ("TRUE FALSE", "NA"), ("YES NO", "NA"), ("EU US", "NULL"), ("True False", "None")],
+    [("1 0", "NA"), ("TRUE FALSE", "NA"), ("EU US", "NULL"), ("good bad", "#N/A"), ("True False", "None")],
 )
 def test_what_exports_write_for_no_label(read, labels, blank):
-    assert read([("x y", label) for label in [*labels.split(), blank]]) == [("x y", label) for label in labels.split()]
-    assert f"Taking '{blank}' in 'label' as no label" in read.notes[1].text
-    assert Note("Left out 1 row with no label.") in read.notes
+    with pytest.warns(wf.WordfieldWarning, match=f"took '{blank}' as missing in 1 cell.*--missing ''"):
+        rows = read([("x y", label) for label in [*labels.split(), blank]])
+    assert rows == [("x y", label) for label in labels.split()]
 
 
 @pytest.mark.parametrize("labels", ["EU APAC NA", "mild severe None none", "yes no N/A"])
 def test_labels_that_only_look_missing(read, labels):
     rows = [("x y", label) for label in labels.split()]
-    assert read(rows) == rows
+    with pytest.warns(wf.WordfieldWarning, match="which is kept"):
+        assert read(rows) == rows
+    assert read(rows, missing="") == rows
+
+
+@pytest.mark.parametrize("labels", ["Europe Asia NA", "YES NO NA", "overflow race null", "good bad nan"])
+def test_a_label_that_may_be_missing_or_real_needs_the_flag(read, labels):
+    rows = [("x y", label) for label in labels.split()]
+    with pytest.raises(wf.WordfieldError, match=f"holds '{rows[2][1]}'.*--missing"):
+        read(rows)
+    assert read(rows, missing="") == rows
+    assert read(rows, missing=rows[2][1]) == rows[:2]
+
+
+def test_a_decimal_zero_is_dropped_unless_other_labels_have_decimals():
+    codes = [("aa", "250"), ("bb", "250.0"), ("cc", "250.1")]
+    model = wf.train_classifier(codes)
+    assert model.labels == ["250", "250.0", "250.1"]
+    assert model.evaluate(codes[1:2])["accuracy"] == 1
+    model = wf.train_classifier([("aa", "1.0"), ("bb", "2,0")])
+    assert model.labels == ["1", "2"]
+    assert model.evaluate([("aa", 1), ("bb", "2.0")])["accuracy"] == 1
 
 
 @pytest.mark.parametrize(("yes", "no"), [("TRUE", "FALSE"), ("1.00", "0.00"), ("1,0", "0,0"), ("WAHR", "FALSCH")])
 def test_flags_as_people_write_them(read, yes, no):
     content = f"text;a;b\nx x;{yes};{no}\ny y;{no};NA\nw w;NA;NA\nz z;{yes};{yes}\n"
-    assert read(content, label_column=["a", "b"]) == [("x x", "a"), ("y y",), ("z z", "a", "b")]
+    assert read(content, label_column=["a", "b"], missing="NA") == [("x x", "a"), ("y y",), ("z z", "a", "b")]
 
 
 @pytest.mark.parametrize("cells", ["-1,0 1,1 0,-1 -1,-1", "1,-1 0,0 1,1", "igaz,hamis hamis,igaz igaz,hamis"])
@@ -250,7 +268,7 @@ def test_columns_that_each_hold_a_label_are_pooled(read):
         (["a", "b", "a\r\nb"], ("a", "b")),
         (["0", "1", "2", "1,2", "2,0"], ("2", "0")),
         (["1", "2", "5", "1,5", "2,5"], ("2,5",)),
-        (["1", "2", "3", "1,3", "1,7", "2,3", "2,0"], ("2",)),
+        (["1", "2", "3", "1,3", "1,7", "2,3", "2,0"], ("2,0",)),
         (["Yes", "No", "Yes, definitely", "No, definitely"], ("No, definitely",)),
         (["a", "b", "a, b", "a, c"], ("a", "c")),
     ],

@@ -7,7 +7,9 @@ import polars as pl
 import pytest
 
 import wordfield as wf
-from wordfield.sources.tables import delimited
+from wordfield.sources.tables.table import Table
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*title row")
 
 LOG = {"visit": ["7", "07", "7", "07", "7", "7"], "time": [10, 2, 9, 1, 100, 9]}
 LOG["item"] = ["00123", "Ab3", "SKU-001", "aB3", "red, big shoe", "NZ"]
@@ -90,7 +92,7 @@ def test_times_with_no_sure_order_are_refused(times, message):
 
 
 def test_a_csv_reads_the_same_once_a_quote_ends_the_quick_way(tmp_path, lines_of, monkeypatch):
-    monkeypatch.setattr(delimited, "BATCH_ROWS", 2)
+    monkeypatch.setattr(Table.batches, "__defaults__", (2,))
     text = 'visit,item\n1, a \n\n2\n1 ,b\n 1 , c \n1,"d,\ne"\n1,f,,\n'
     (tmp_path / "log.csv").write_text(text)
     assert lines_of(tmp_path / "log.csv", group_by="visit") == [["a", "b", "c", "d,\ne", "f"], []]
@@ -145,23 +147,34 @@ def test_from_log_to_table(tmp_path, wordfield):
 
 
 def test_missing_values_as_r_and_databases_write_them_are_no_visit_and_no_item(tmp_path, lines_of):
-    (tmp_path / "a.csv").write_text("visit,item\n1,NZ\nNA,b\n1,NULL\n1,NA\nNA,c\n")
+    (tmp_path / "a.csv").write_text("visit,item\n1,7\nNA,8\n1,NULL\n1,NA\nNA,9\n")
     with pytest.warns(wf.WordfieldWarning) as warnings:
-        assert lines_of(tmp_path / "a.csv", group_by="visit", column="item") == [["NZ", "NA"]]
-    assert [str(one.message)[:17] for one in warnings] == ["Left out 2 events", "Left out 1 event "]
+        assert lines_of(tmp_path / "a.csv", group_by="visit", column="item") == [["7"]]
+    assert "Left out 2 events" in str(warnings[0].message)
+    assert "took 'NULL', 'NA' as missing in 2 cells" in str(warnings[1].message)
 
 
-@pytest.mark.parametrize("mark", ["NA", "None", "nan", "N/A"])
-def test_a_mark_unlike_the_ids_is_no_item(lines_of, mark):
-    with pytest.warns(wf.WordfieldWarning, match=f"1 event whose item is written as missing: '{mark}'"):
-        assert lines_of(pl.DataFrame({"visit": 1, "item": ["A1", mark, "B2"]}), group_by="visit") == [["A1", "B2"]]
+@pytest.mark.parametrize("value", ["NA", "None", "nan", "N/A", "null"])
+def test_an_item_that_may_be_missing_or_real_needs_the_flag(lines_of, value):
+    log = pl.DataFrame({"visit": 1, "item": ["A1", value, "B2"]})
+    with pytest.raises(wf.WordfieldError, match=f"holds '{value}'.*--missing"):
+        wf.Corpus(log, group_by="visit")
+    assert lines_of(log, group_by="visit", missing="") == [["A1", value, "B2"]]
+    assert lines_of(log, group_by="visit", missing=value) == [["A1", "B2"]]
+
+
+def test_na_is_an_item_beside_country_codes_and_a_visit_if_asked(lines_of):
+    with pytest.warns(wf.WordfieldWarning, match="'NA', which is kept"):
+        assert lines_of(pl.DataFrame({"visit": 1, "item": ["NZ", "NA"]}), group_by="visit") == [["NZ", "NA"]]
+    assert lines_of(pl.DataFrame({"visit": "NA", "item": ["a", "b"]}), group_by="visit", missing="") == [["a", "b"]]
 
 
 def test_whole_numbers_saved_as_floats_are_the_same_ids_but_versions_stay(tmp_path, lines_of):
     pd.DataFrame({"visit": [1, 1, None], "item": [101, None, None]}).to_csv(tmp_path / "a.csv", index=False)
     (tmp_path / "b.csv").write_text("visit,item\n1,101\n")
-    assert lines_of(tmp_path, group_by="visit") == [["101", "101"]]
-    (tmp_path / "b.csv").write_text("visit,item\n1,101.1\n1,2.0\n")
+    with pytest.warns(wf.WordfieldWarning, match="as whole numbers"):
+        assert lines_of(tmp_path, group_by="visit") == [["101", "101"]]
+    (tmp_path / "b.csv").write_text("visit,item\n1.0,101.1\n1.0,2.0\n")
     assert lines_of(tmp_path, group_by="visit") == [["101.0", "101.1", "2.0"]]
 
 
@@ -181,4 +194,8 @@ def test_ids_keep_their_point_where_nothing_shows_that_pandas_wrote_it(tmp_path,
     (tmp_path / "a.csv").write_text("visit,item\n1,1.0\n1,2.0\n")
     assert lines_of(tmp_path, group_by="visit") == [["1.0", "2.0"]]
     (tmp_path / "b.csv").write_text("visit,item\n1,2\n")
-    assert lines_of(tmp_path, group_by="visit") == [["1", "2", "2"]]
+    with pytest.warns(wf.WordfieldWarning, match="2 items such as '1.0'"):
+        assert lines_of(tmp_path, group_by="visit") == [["1", "2", "2"]]
+    (tmp_path / "a.csv").write_text("visit,item\n1,2.0\n1,2\n")
+    with pytest.warns(wf.WordfieldWarning, match="1 item such as '2.0'"):
+        assert lines_of(tmp_path / "a.csv", group_by="visit") == [["2", "2"]]

@@ -4,6 +4,8 @@ import wordfield as wf
 from wordfield.sources.reader import Reader
 from wordfield.sources.tables.table import Hints
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*title row")
+
 ROWS = [(f"a film of the {'kind ' * (i + 1)}we know", ["positive", "negative"][i % 2]) for i in range(12)]
 BODY = "".join(f"{text},{label}\n" for text, label in ROWS)
 QUESTION = "What did you think of the film that you saw tonight?"

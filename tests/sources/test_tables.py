@@ -1,3 +1,4 @@
+import csv
 import gzip
 import json
 
@@ -6,6 +7,8 @@ import polars as pl
 import pytest
 
 import wordfield as wf
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*title row")
 
 TEXTS = ["Red fox runs, then hides", "blue whale swims far", "one old owl sleeps"]
 TOKENS = [text.lower().replace(",", "").split() for text in TEXTS]
@@ -91,12 +94,14 @@ def test_the_chosen_column_and_the_empty_rows_are_reported(tmp_path, lines_of):
 def test_an_export_with_no_rows_adds_nothing(tmp_path, lines_of):
     (tmp_path / "a.csv").write_text("id,story,label\n")
     (tmp_path / "b.csv").write_text(CSV)
+    (tmp_path / "c.csv").touch()
     assert lines_of(tmp_path) == TOKENS
 
 
 def test_a_field_may_be_any_length(tmp_path):
     (tmp_path / "a.csv").write_text('id,text\n1,"' + "word\n" * 300_000 + '"\n2,last one\n')
     assert wf.Corpus(tmp_path / "a.csv").counts.tolist() == [300_000, 1, 1]
+    assert csv.field_size_limit() == 128 * 1024  # Python's default, for the rest of the process.
 
 
 @pytest.mark.parametrize(
@@ -127,10 +132,13 @@ def test_a_workbook_reads_as_its_csv_does(tmp_path, lines_of):
         sheet = book.add_worksheet("Data")
         for number, row in enumerate([["Reviews"], [], ["Stars", "Text"], [5, "a fine meal"], [1, 42], [2.5, "太慢"]]):
             sheet.write_row(number + 1, 1, row)
-    notes = []
-    assert lines_of(tmp_path / "reviews.xlsx", progress=notes.append) == [["a", "fine", "meal"], ["42"], ["太慢"]]
-    assert "not 'About'" in notes[0].text
-    assert lines_of(tmp_path / "reviews.xlsx", column="stars") == [["5"], ["1"], ["2.5"]]
+    path = tmp_path / "reviews.xlsx"
+    with pytest.warns(wf.WordfieldWarning, match=r"not 'About'.*--sheet"):
+        assert lines_of(path) == [["a", "fine", "meal"], ["42"], ["太慢"]]
+    assert lines_of(path, column="stars", sheet="data") == [["5"], ["1"], ["2.5"]]
+    assert lines_of(path, sheet=1) == lines_of(path, sheet="1") == [["made", "in", "march"]]
+    with pytest.raises(wf.WordfieldError, match=r"no sheet 3.*'About', 'Data'"):
+        wf.Corpus(path, sheet=3)
 
 
 @pytest.mark.parametrize("titles", ["March report\n\n", "# Exported today\n# By hand\n"])

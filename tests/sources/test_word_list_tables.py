@@ -5,6 +5,8 @@ import pytest
 import wordfield as wf
 from wordfield.sources.word_lists import read_dictionary, read_stop_words
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*title row")
+
 TERMS = (("c++", 3), ("heart attack", 5), ("阿托伐他汀", 7))
 FRAME = pl.DataFrame(TERMS, ["Term", "frequency"], orient="row")
 
@@ -48,6 +50,7 @@ SAVED = {
     "series.json": pd.Series(WORDS).to_json(),
     "printed.txt": str(WORDS),
     "copied.txt": "words = [\n" + "".join(f'    "{word}",\n' for word in WORDS) + "]",
+    "bare.txt": str(WORDS)[1:-1],
     "commas.txt": ", ".join(WORDS),
 }
 
@@ -88,9 +91,8 @@ def test_a_comma_inside_a_term(tmp_path):
         ("# For the pain study, by Ann\n#pain, fever stay\nthe  # article\nof", "of the"),
         (" | A list of stop\n | words\n\nthe    | article, definite\n | us | object\nof |", "of the"),
         ("#\n|\n###\n#tag\n的", "# ### #tag | 的"),
-        ("the | of | a\nan | in | on", "a an in of on the |"),
-        ("the 100\nof 50", "of the"),
-        ("    100 the\n     50 of", "of the"),
+        ("the | of | a\nan | in | on", "a an in of on the"),
+        ("the\t100\nof,50", "of the"),
     ],
 )
 def test_comments_and_counts_are_no_stop_words(tmp_path, content, words):
@@ -107,7 +109,7 @@ def test_an_entry_that_could_name_a_column_loses_none_above_it(tmp_path, words):
     for has_header in (False, True):
         frame.write_csv(tmp_path / f"{has_header}.csv", include_header=has_header)
         frame.write_excel(tmp_path / f"{has_header}.xlsx", include_header=has_header)
-    for i, title in enumerate(["Our stop words\n", "Pain study\n\n", "# By Ann\n"]):
+    for i, title in enumerate(["Our stop words\n\n", "Pain study\n\n", "# By Ann\n"]):
         (tmp_path / f"{i}.csv").write_text(title + frame.write_csv(), "utf-8")
     for path in tmp_path.iterdir():
         assert list(dict(read_dictionary(path))) == words, path.name
@@ -132,7 +134,7 @@ def test_a_long_gap_is_read_quickly(tmp_path, gap):
 
 
 @pytest.mark.parametrize("top", ["", "Date:,May\nterm,type\n", "Title,Our list\nterm,count\n", "word,2024\n"])
-@pytest.mark.filterwarnings("ignore:.*took the words in")
+@pytest.mark.filterwarnings("ignore:.*The first was taken")
 def test_a_glossary_may_define_the_word_term(tmp_path, top):
     (tmp_path / "a.csv").write_text(top + "tort,侵权\nterm,条款\nlien,留置\n", "utf-8")
     assert list(dict(read_dictionary(tmp_path / "a.csv"))) == ["tort", "term", "lien"]

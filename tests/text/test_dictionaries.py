@@ -61,25 +61,52 @@ def test_a_term_crosses_no_line_but_survives_a_batch_end(lines_of, monkeypatch):
     assert lines_of(["a heart attack " * 300], dictionary=TERMS) == [["a", "heart_attack"] * 300]
 
 
-def test_jiebas_lines_and_plain_ones(tmp_path):
-    lines = {
-        "\ufeff云计算 5": ("云计算", 5),
-        "创新办 3 i": ("创新办", 3),
-        "凱特琳 nz": ("凱特琳", None),
-        "Edu Trust认证 2000": ("Edu Trust认证", 2000),
-        "c++ 3 eng": ("c++", 3),
-        "covid-19 100": ("covid-19", 100),
-        "heart attack 7 n": ("heart attack", 7),
-        "node.js nz": ("node.js", None),
-        "精神 \t 8": ("精神", 8),
-        "心梗,12,n,,": ("心梗", 12),
-        '"herpes virus 6"': ("herpes virus 6", None),
-    }
-    lines |= {line: (line, None) for line in ("heart failure", "vitamin d", "type 2 diabetes", "type 2", "1,3-diene")}
-    (tmp_path / "terms").write_text("\r\n\r\n".join(lines))
-    assert list(read_dictionary(tmp_path / "terms")) == list(lines.values())
-    (tmp_path / "terms").write_text("herpes virus 6\nc++")
-    assert read_dictionary(tmp_path / "terms")[0] == ("herpes virus 6", None)
+LINES = {
+    "创新办 3 i": [("创新办", 3)],
+    "凱特琳 nz": [("凱特琳", None)],
+    "c++ 3 eng": [("c++", 3)],
+    "heart attack 7 n": [("heart attack", 7)],
+    "node.js nz": [("node.js", None)],
+    "精神 \t 8": [("精神", 8)],
+    "心梗,12,n,,": [("心梗", 12)],
+    '"herpes virus 6"': [("herpes virus 6", None)],
+    "c#, f#, go": [("c#", None), ("f#", None), ("go", None)],
+    "甲、乙": [("甲", None), ("乙", None)],
+    # These may be jieba's lines, or terms as a whole.
+    "\ufeff云计算 5": [("云计算 5", None), ("云计算", 5)],
+    "Edu Trust认证 2000": [("Edu Trust认证 2000", None), ("Edu Trust认证", 2000)],
+    "covid-19 100": [("covid-19 100", None), ("covid-19", 100)],
+    "维生素 D": [("维生素 D", None), ("维生素", None)],
+}
+WHOLE = "vitamin d|type 2 diabetes|type 2|1,3-diene|galaxy note 10|iphone pro 15|Smith, John|10,000 steps"
+LINES |= {line: [(line, None)] for line in WHOLE.split("|")}
+
+
+def test_a_line_means_the_same_alone_and_beside_others(tmp_path):
+    for line, terms in LINES.items():
+        (tmp_path / "terms").write_text(line)
+        assert list(read_dictionary(tmp_path / "terms")) == terms
+    (tmp_path / "terms").write_text("\r\n\r\n".join(LINES))
+    assert list(read_dictionary(tmp_path / "terms")) == [term for terms in LINES.values() for term in terms]
+
+
+def test_a_number_after_a_chinese_term_serves_as_a_frequency_and_as_part_of_it(tmp_path, lines_of):
+    (tmp_path / "terms").write_text("小米 14\n阿托伐他汀 3\n")
+    notes = []
+    tokens = lines_of(["小米 14 和阿托伐他汀"], dictionary=tmp_path / "terms", progress=notes.append)
+    assert tokens == [["小米_14", "和", "阿托伐他汀"]]
+    assert "Read 2 entries" in notes[0].text and "'小米 14'" in notes[0].text
+
+
+def test_a_lone_phrase_is_dropped_only_as_a_whole_and_a_classifier_says_what_it_read(tmp_path, lines_of):
+    (tmp_path / "stop").write_text("as well as")
+    assert lines_of(["well as well as"], stop_words=tmp_path / "stop") == [["well"]]
+    notes = []
+    wf.train_classifier([("a b", 0), ("c d", 1)], stop_words=tmp_path / "stop", progress=notes.append)
+    assert str(notes).count("Read 1 entry") == 1
+
+
+def test_a_list_is_utf8(tmp_path):
     (tmp_path / "terms").write_text("云计算", "gbk")
     with pytest.raises(wf.WordfieldError, match="line 1: not valid UTF-8"):
         read_dictionary(tmp_path / "terms")
@@ -87,7 +114,14 @@ def test_jiebas_lines_and_plain_ones(tmp_path):
 
 @pytest.mark.parametrize(
     "content",
-    ["a\nof\nthe\n", "\ufeffthe \r\n\r\nof,\r\na", "a, of, the", "a of the", "a of the a\nthe of a of", "a;of\nthe"],
+    [
+        "a\nof\nthe\n",
+        "\ufeffthe \r\n\r\nof,\r\na",
+        "a, of, the",
+        "a of the a the of a",
+        "'a', 'of', 'the'",
+        "a;of\nthe",
+    ],
 )
 def test_stop_words_as_people_save_them(tmp_path, content):
     (tmp_path / "stop").write_text(content)

@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 import wordfield as wf
-from wordfield.base.decoding import Decoding
+from wordfield.sources.options import ReadOptions
 from wordfield.sources.questions import read_items
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*title row")
 
 SETTINGS = pytest.mark.parametrize(("restrict", "case_sensitive"), [(300_000, False), (300_000, True), (2000, False)])
 
@@ -105,5 +107,5 @@ def test_a_bad_line_is_named(evaluate, text, message):
 )
 def test_pairs_may_follow_their_score_or_a_row_number(tmp_path, content):
     (tmp_path / "a.csv").write_text(content)
-    _, items = read_items(tmp_path / "a.csv", Decoding())
+    _, items = read_items(tmp_path / "a.csv", ReadOptions())
     assert [(*item.words, item.score) for item in items] == [("cat", "dog", 1.5), ("7", "six", 7), ("up", "down", 3)]

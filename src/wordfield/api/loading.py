@@ -13,7 +13,7 @@ from wordfield.base.errors import InputError, MissingFileError, SettingError, li
 from wordfield.base.reading import Archive, Stream, open_stream
 from wordfield.base.signatures import public
 from wordfield.base.writing import File
-from wordfield.formats import fasttext, hub, native, plain, projector, spreadsheet, token_table, word2vec
+from wordfield.formats import fasttext, hub, native, plain, projector, token_table, word2vec
 from wordfield.formats.names import output_files, output_format
 from wordfield.formats.options import Format, LoadKeywords, LoadOptions, PretrainedKeywords
 from wordfield.formats.rows import Stored, check_finite, without_repeats
@@ -155,6 +155,9 @@ def _opened(path: Path, member: str | None) -> Iterator[Stream]:
             yield stream
             return
         archive = Archive(stream)
+        if archive.is_workbook:
+            yield archive.rewound()
+            return
         if any(name.endswith("/data.pkl") for name in archive.members):
             raise InputError(f"{path} is a PyTorch pickle, and opening one can run code. Use its safetensors file.")
         fits = [name for name in archive.members if member in (None, name)]
@@ -168,7 +171,7 @@ def _opened(path: Path, member: str | None) -> Iterator[Stream]:
 
 def _read(stream: Stream, path: Path, beside: token_table.Fetch, options: LoadOptions) -> Model:
     decoding, limit = options.decoding, options.limit
-    match sniff(stream, path, decoding):
+    match sniff(stream, path, options):
         case "tensors":
             tensors = Tensors(stream)
             if native.holds_model(tensors):
@@ -176,16 +179,14 @@ def _read(stream: Stream, path: Path, beside: token_table.Fetch, options: LoadOp
             return _vectors(token_table.read(tensors, beside, limit))
         case "fasttext":
             return _from_fasttext(stream.name, fasttext.read(stream, decoding, limit), decoding)
-        case "parquet":
-            from wordfield.formats import parquet
+        case "table":
+            from wordfield.formats import vector_table
 
-            return _vectors(parquet.read(stream, limit))
+            return _vectors(vector_table.read(stream, options))
         case "word2vec-binary":
             return _vectors(word2vec.read(stream, decoding, limit))
         case "projector":
             return _vectors(projector.read(stream, path, decoding, limit))
-        case "spreadsheet":
-            return _vectors(spreadsheet.read(stream, decoding, limit))
         case "plain":
             return _vectors(plain.read(stream, decoding, limit))
 
@@ -214,6 +215,6 @@ def _from_fasttext(name: str, model: fasttext.Model, decoding: Decoding) -> Vect
     words, matrix, _ = model.stored
     subwords = Subwords(model.buckets, model.shortest, model.longest, decoding.codec) if model.longest else None
     if subwords:
-        subwords.average_into(matrix, model.spellings)
+        subwords.average_into(matrix, model.encoded)
     check_finite(name, words, matrix, lambda row: f"row {row + 1:,}")
     return _vectors(without_repeats(name, model.stored), subwords)

@@ -18,7 +18,7 @@ class Decoding:
 
     encoding: str = "utf-8-sig"
     errors: str = "strict"
-    option: str = "encoding"  # The name under which the user can set it.
+    option: str = "encoding"  # The name under which the user can set it, if any.
 
     def __post_init__(self) -> None:
         try:
@@ -43,11 +43,13 @@ class Decoding:
 
     def failure(self, place: str, error: UnicodeError) -> InputError:
         """Explain that the bytes at `place` are not in this encoding."""
+        if not self.option:
+            return InputError(f"{place}: not valid UTF-8. Save it as UTF-8: --encoding applies to the text alone.")
         flag = as_flag(self.option)
         return InputError(
             f"{place}: not valid {self.encoding.removesuffix('-sig')} ({getattr(error, 'reason', error)}). "
             f"Name the file's encoding with {flag} (such as gb18030, utf-16 or cp1252), "
-            f"or pass over stray bytes with {flag}-errors replace."
+            f"or skip stray bytes with {flag}-errors replace."
         )
 
 
@@ -89,7 +91,7 @@ def closed(blocks: Iterable[str]) -> Iterator[str]:
 
 
 def text_lines(stream: Stream, decoding: Decoding, longest: int) -> Iterator[str]:
-    """Decode a stream as lines that keep their line feed."""
+    """Decode a stream as lines that keep their line feed, less the byte order marks of joined files."""
     return chain.from_iterable(_line_batches(stream, decoding, longest))
 
 
@@ -98,7 +100,7 @@ def _line_batches(stream: Stream, decoding: Decoding, longest: int) -> Iterator[
     for block in closed(text_blocks(stream, decoding)):
         whole, ended, rest = block.rpartition("\n")
         if ended:
-            yield io.StringIO("".join([*unfinished, whole, ended]).removeprefix("\ufeff"))
+            yield io.StringIO("".join([*unfinished, whole, ended]).removeprefix("\ufeff").replace("\n\ufeff", "\n"))
             unfinished.clear()
         unfinished.append(rest)
         if sum(map(len, unfinished)) > longest:

@@ -106,7 +106,7 @@ def _decompressed(stream: Stream) -> Stream:
 
 @contextmanager
 def open_stream(path: Path) -> Iterator[Stream]:
-    """Open a file, or standard input for `-`. Compression is told from the content."""
+    """Open a file, or standard input for `-`. Compression is detected from the content."""
     name = "standard input" if path == STANDARD_INPUT else str(path)
     with explained(name):
         if path == STANDARD_INPUT:
@@ -151,10 +151,10 @@ class Archive:
         """Whether the stream is a zip file."""
         return stream.head().startswith((b"PK\x03\x04", b"PK\x05\x06"))
 
-    def whole(self) -> bytes:
+    def rewound(self) -> Stream:
         """Return the zip file's own bytes."""
         self._file.seek(0)
-        return self._file.read()
+        return Stream(self._name, _buffered(self._file))
 
     @contextmanager
     def open(self, member: str) -> Iterator[Stream]:

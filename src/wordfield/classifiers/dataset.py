@@ -1,20 +1,21 @@
 """Labelled sentences, from any table."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence, Sized
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
-from wordfield.base.errors import InputError, SettingError, counted, listing
+from wordfield.base.errors import InputError, SettingError, counted, listing, option_name
 from wordfield.base.progress import Note, Progress
-from wordfield.classifiers.label_cells import Cell, from_indicators, joined, split_labels, trim_label, without_missing
-from wordfield.classifiers.label_columns import Row, labelled_rows
+from wordfield.classifiers.label_cells import Cell, from_indicators, joined, split_labels, trim_label
 from wordfield.sources.options import Column
 from wordfield.sources.reader import Reader, Source
-from wordfield.sources.tables.cells import as_document
+from wordfield.sources.tables import column_names
+from wordfield.sources.tables.cells import as_document, as_text, missing_values
 from wordfield.sources.tables.records import collected
-from wordfield.sources.tables.table import Hints
+from wordfield.sources.tables.table import Hints, Table, folded
 
 LabelColumns = Column | Sequence[Column] | None
 
@@ -49,26 +50,29 @@ def read_examples(
         label_columns = list(map(str, frame.columns))
         source, labels = {"text": source} | {str(name): frame[name] for name in frame.columns}, None
     reader = replace(reader, hints=Hints(label_columns, preferred_columns))
-    for table in reader.tables(_as_records(source, labels)):
-        indices, rows = labelled_rows(table, reader.options.column, label_columns, preferred_columns)
+    with reader.listing_failures():
+        tables = [
+            (table, *_labelled_rows(table, reader.options.column, label_columns, preferred_columns))
+            for table in reader.tables(_as_records(source, labels))
+        ]
+    for table, indices, rows in tables:
         names = [table.columns[index] for index in indices]
         columns = columns or (tuple(names) if table.has_names else ())
         reader.progress(Note(f"{table.name}: the text is in {names[0]!r}, and the labels in {listing(names[1:])}."))
-        rows = [row for row in rows if row[0] != names[0] or list(row) != names]  # Joined files repeat their header.
-        texts += [_text(row[0]) for row in rows]
-        cells += _label_cells(rows, names, reader.progress)
+        texts += [as_text(row[0]).strip() for row in rows]
+        places = [f"{table.name}: the column {name!r}" for name in names]
+        own = [_labels([row[i] for row in rows], reader.options.missing, places[i]) for i in range(1, len(names))]
+        cells += own[0] if len(own) == 1 else joined(own, names[1:])
     return replace(_complete(texts, cells, reader.progress), columns=columns)
 
 
 def split_cells(examples: Examples, separator: str | None, progress: Progress) -> tuple[Examples, str]:
-    """Part cells that hold several labels, and return what parts them: found here if it is None, and "" for nothing."""
+    """Split cells that hold several labels, and return the separator: detected if it is None, and "" for none."""
     parts, separator = split_labels(set(chain.from_iterable(examples.labels)), separator)
-    if not parts:
-        return replace(examples, labels=from_indicators(examples.labels)), separator
-    if separator:
+    if parts and separator:
         progress(Note(f"Labels are separated by {separator!r}. To keep each cell whole, set", {"label_separator": ""}))
-    labels = [tuple(part for label in row for part in parts.get(label, [label])) for row in examples.labels]
-    return replace(examples, labels=from_indicators(labels)), separator
+    split = {row: tuple(part for label in row for part in parts.get(label, [label])) for row in set(examples.labels)}
+    return replace(examples, labels=from_indicators(list(map(split.__getitem__, examples.labels)))), separator
 
 
 def _as_records(source: Source, labels: Iterable[Any] | None) -> Source:
@@ -90,22 +94,58 @@ def _as_records(source: Source, labels: Iterable[Any] | None) -> Source:
     return items
 
 
-def _text(cell: object) -> str:
-    document = as_document(cell)
-    return (document if isinstance(document, str) else " ".join(document)).strip()
+def _labelled_rows(
+    table: Table, column: Column | None, label_columns: Sequence[Column], preferred: Sequence[str]
+) -> tuple[list[int], Sequence[Sequence[object]]]:
+    """Return the indices of the text's column and then the labels', and the rows of just those."""
+    if len(table.columns) == 1:
+        raise InputError(
+            f"{table.name} has only one column. It needs one of text and one of labels, separated by a comma, "
+            "semicolon or tab; or lines that start as `__label__good`."
+        )
+    text = [] if column is None else [table.find(column)]
+    labels = [table.find(one) for one in label_columns] or table.find_all(preferred[1:], text)
+    text = text or table.find_all(preferred[:1], labels)
+    for names in ({"label", "labels"}, column_names.LABELS):
+        found = [i for i, name in enumerate(table.columns) if folded(name) in names and i not in text]
+        labels = labels or (found if len(found) == 1 else [])
+    if set(text) & set(labels):
+        raise InputError(f"{option_name('column')} and {option_name('label_column')} name one column of {table.name}.")
+    if labels:
+        indices = (text or [table.text_column(labels)]) + labels
+        return indices, list(table.rows(indices))
+    # All rows are judged, since in a table sorted by label the first ones have only one.
+    rows = list(table.rows(range(len(table.columns))))
+    indices = _columns_by_content(table, rows, text[0] if text else None)
+    return indices, [(row[indices[0]], row[indices[1]]) for row in rows]
 
 
-def _label_cells(rows: list[Row], names: list[str], progress: Progress) -> list[Cell]:
-    """Return each row's labels."""
-    columns = [without_missing([_labels(row[i]) for row in rows], names[i], progress) for i in range(1, len(names))]
-    return columns[0] if len(columns) == 1 else joined(columns, names[1:])
+def _columns_by_content(table: Table, rows: list[Sequence[object]], text: int | None) -> list[int]:
+    """Take for the labels the one other column that is mostly filled and whose values repeat."""
+    values = ([str(cell).strip() for cell in cells if cell is not None] for cells in zip(*rows, strict=True))
+    columns = [list(filter(None, cells)) for cells in values]
+    most = max(map(len, columns))
+    distinct = {i: len(set(cells)) for i, cells in enumerate(columns) if 2 * len(cells) > most}
+    if text is None and len(distinct) == 2 and column_names.TEXTS.isdisjoint(map(folded, table.columns)):
+        fewer, more = sorted(distinct, key=distinct.__getitem__)
+        text = more if 2 * distinct[fewer] <= distinct[more] else None
+    text = table.text_column() if text is None else text
+    filled = [i for i in distinct if i != text]
+    others = filled or [i for i, cells in enumerate(columns) if cells and i != text]
+    repeating = [i for i in filled if 1 < distinct[i] <= max(len(columns[i]) / 2, min(len(columns[i]) - 1, 10))]
+    if 1 not in (len(others), len(repeating)):
+        raise table.unclear("labels", "label_column", repeating or others)
+    return [text, (repeating or others)[0]]
 
 
-def _labels(cell: object) -> Cell:
-    document = as_document(cell)
-    if isinstance(document, str):
-        return (label,) if (label := trim_label(document)) else None
-    return tuple(filter(None, map(trim_label, document)))
+def _labels(cells: list[object], missing: Sequence[str] | None, place: str) -> list[Cell]:
+    """Return the labels in each cell of a column."""
+    documents = [trim_label(one) if isinstance(one, str) else one for one in map(as_document, cells)]
+    blanks = ["", *missing_values(Counter(one for one in documents if isinstance(one, str)), missing, place)]
+    return [
+        tuple(filter(None, map(trim_label, one))) if isinstance(one, list) else None if one in blanks else (one,)
+        for one in documents
+    ]
 
 
 def _complete(texts: list[str], labels: list[Cell], progress: Progress) -> Examples:

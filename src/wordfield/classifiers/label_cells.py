@@ -3,61 +3,24 @@
 import re
 from collections import Counter
 from collections.abc import Collection
-from functools import lru_cache
 from itertools import chain
 from unicodedata import normalize
 
 from wordfield.base.errors import InputError, listing, option_name
-from wordfield.base.progress import Note, Progress
-from wordfield.sources.tables.table import DOUBTFUL, MISSING, PLAIN_NUMBER
+from wordfield.sources.tables.cells import FALSE, TRUE, is_number, written_list
 
 Cell = tuple[str, ...] | None  # A row's labels: empty where it says that none applies, and None where it is blank.
 
 _SEPARATORS = "|｜;；,，、\n"
-_CODE = re.compile(r"[A-Z]{2,5}")
-_QUOTED = r"""'([^']*)'|"([^"]*)"|(\d++)(?:\.0?)?"""
-_ITEMS = rf"\s*(?:(?:{_QUOTED})(?:[\s,]+|(?=[\])}}])))*"
-_WRITTEN_LIST = re.compile(rf"\[{_ITEMS}\]|\({_ITEMS}\)|\{{{_ITEMS}\}}|set\(\)")  # As pandas writes one into a CSV.
-_BARE_LIST = re.compile(r"\[[^\[\]]*\]")  # As Spark does.
-# As spreadsheets write them in several languages.
-_TRUE = {"true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "истина"}
-_FALSE = {"false", "falsch", "faux", "falso", "onwaar", "ложь"}
-_YES = {*_TRUE, "1", "t", "yes", "y", "x", "✓", "√", "是", "ja", "oui", "sí"}
-_NO = {*_FALSE, "0", "f", "no", "n", "否", "nein", "non"}
+_YES = {*TRUE, "1", "t", "yes", "y", "x", "✓", "√", "是", "ja", "oui", "sí"}
+_NO = {*FALSE, "0", "f", "no", "n", "否", "nein", "non"}
 _FLAG_SHARE = 0.9  # A column with so many yeses and noes is meant to hold nothing else.
 _MAX_ANSWERS = 10  # On a scale, such as that of a rating.
 
 
-@lru_cache(4096)
 def trim_label(cell: str) -> str:
-    """Drop what spreadsheets and other tools add: spaces, fastText's prefix, and a whole number's `.0`."""
-    return re.sub(r"^(-?\d+)\.0$", r"\1", cell.strip().removeprefix("__label__"))
-
-
-def spell_label(label: str) -> str:
-    """Drop a whole number's `,0` too, from what is known to be one label and not a list."""
-    return re.sub(r"^(-?\d+),0$", r"\1", trim_label(label))
-
-
-def without_missing(column: list[Cell], name: str, progress: Progress) -> list[Cell]:
-    """Blank what an export wrote for a missing label, and say so.
-
-    `None` and `N/A` are classes beside words, and `NA` is one beside codes such as `EU`.
-    """
-    values = set(chain.from_iterable(filter(None, column)))
-    others = values - {*MISSING, *DOUBTFUL}
-    blanks = values - others
-    if not others or not all(PLAIN_NUMBER.fullmatch(other) or other.lower() in _TRUE | _FALSE for other in others):
-        blanks &= {*MISSING, "NA", "nan"}
-        codes = [other for other in others if _CODE.fullmatch(other) and _answer(other) not in _YES | _NO]
-        if "NA" in blanks and 2 * len(codes) >= len(others):
-            blanks.remove("NA")
-            progress(Note(f"Taking 'NA' in {name!r} as a label. If it means that there is none, empty those cells."))
-    if not (found := {(blank,) for blank in blanks}.intersection(column)):
-        return column
-    shown = listing(sorted(chain.from_iterable(found)))
-    progress(Note(f"Taking {shown} in {name!r} as no label. If it is a class, give it another name."))
-    return [None if cell in found else cell for cell in column]
+    """Drop the spaces around a label, and fastText's prefix."""
+    return cell.strip().removeprefix("__label__")
 
 
 def joined(columns: list[list[Cell]], names: list[str]) -> list[Cell]:
@@ -98,7 +61,7 @@ def _answers(columns: list[list[Cell]], is_beside_flags: bool) -> list[str]:
     """
     rows = [list(chain.from_iterable(filter(None, row))) for row in zip(*columns, strict=True)]
     values = sorted(set(chain.from_iterable(rows)))
-    are_numbers = all(map(PLAIN_NUMBER.fullmatch, values))
+    are_numbers = all(map(is_number, values))
     several = [row for row in rows if len(row) > 1]
     repeats = sum(len(set(row)) < len(row) for row in several)
     do_repeat = (are_numbers or len(values) <= _MAX_ANSWERS) and 2 * repeats * len(values) > len(several)
@@ -117,27 +80,24 @@ def from_indicators(rows: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
 
 def split_labels(cells: Collection[str], separator: str | None) -> tuple[dict[str, list[str]], str]:
     """Return the labels in each cell that is not just one as it stands, and the separator."""
-    if all(map(_WRITTEN_LIST.fullmatch, cells)):
-        return {cell: [*filter(None, map("".join, re.findall(_QUOTED, cell)))] for cell in cells}, ""
-    if all(map(_BARE_LIST.fullmatch, cells)):
-        return {cell: [*filter(None, map(spell_label, cell[1:-1].split(",")))] for cell in cells}, ""
+    if all(written_list(cell) is not None for cell in cells):
+        return {cell: [*filter(None, written_list(cell) or ())] for cell in cells}, ""
     if separator is None:
-        marks = (mark for mark in _SEPARATORS if any(mark in cell for cell in cells))
-        separator = next((mark for mark in marks if _parts_labels(cells, mark)), "")
-    whole = {cell: [label] for cell in cells if "," in cell and (label := spell_label(cell)) != cell}
-    return whole | (_split(cells, separator) if separator else {}), separator
+        found = (one for one in _SEPARATORS if any(one in cell for cell in cells))
+        separator = next((one for one in found if _is_separator(cells, one)), "")
+    return _split(cells, separator) if separator else {}, separator
 
 
-def _split(cells: Collection[str], mark: str) -> dict[str, list[str]]:
-    """Part the cells that hold a mark, in its plain or its full-width form."""
-    forms = {mark, *(other for other in _SEPARATORS if normalize("NFKC", other) == normalize("NFKC", mark))}
-    marks = re.compile("|".join(map(re.escape, forms)))
-    return {cell: list(filter(None, map(spell_label, marks.split(cell)))) for cell in cells if marks.search(cell)}
+def _split(cells: Collection[str], separator: str) -> dict[str, list[str]]:
+    """Split the cells that hold a separator, in its plain or its full-width form."""
+    forms = {separator, *(other for other in _SEPARATORS if normalize("NFKC", other) == normalize("NFKC", separator))}
+    pattern = re.compile("|".join(map(re.escape, forms)))
+    return {cell: list(filter(None, map(trim_label, pattern.split(cell)))) for cell in cells if pattern.search(cell)}
 
 
-def _parts_labels(cells: Collection[str], mark: str) -> bool:
-    """Whether a mark's parts are fewer than the cells that they form, and two also stand alone or it is `|`."""
-    lists = {cell: [part.casefold() for part in parts] for cell, parts in _split(cells, mark).items()}
+def _is_separator(cells: Collection[str], separator: str) -> bool:
+    """Whether a separator's parts are fewer than the cells that they form, and two also stand alone or it is `|`."""
+    lists = {cell: [part.casefold() for part in parts] for cell, parts in _split(cells, separator).items()}
     parts = set(chain.from_iterable(lists.values()))
     alone = {cell.casefold() for cell in cells if cell not in lists}
     if len(parts | alone) >= len(cells):
@@ -146,4 +106,4 @@ def _parts_labels(cells: Collection[str], mark: str) -> bool:
         return parts <= alone and any(cell[-1] not in "05" for cell in lists)
     if all(re.search(", |，", cell) for cell in lists):  # In `Yes, definitely`, what follows the comma is no label.
         return len(parts & alone) > 1 and any(alone.intersection(own[1:]) for own in lists.values())
-    return len(parts & alone) > 1 or mark in "|｜"
+    return len(parts & alone) > 1 or separator in "|｜"

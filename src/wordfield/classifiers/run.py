@@ -68,7 +68,8 @@ def _read(
     chosen = options.tokenizer or (theirs if theirs and theirs.name != "whitespace" else "words")
     # Anything in a text may predict its label, even a stray combining mark.
     chosen = replace(chosen if isinstance(chosen, Tokenizer) else Tokenizer(chosen), stray_marks=True)
-    corpus = Corpus.read(texts, replace(options, tokenizer=chosen, punctuation=True))
+    tokenizer = replace(options, tokenizer=chosen, punctuation=True).make_tokenizer(progress)
+    corpus = Corpus.read(texts, options.with_tokenizer(tokenizer))
     if not len(corpus.ids):
         raise InputError("The texts hold no tokens. Check the column, the tokenizer and the stop words.")
     corpus.explain_chinese(progress)

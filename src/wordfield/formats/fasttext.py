@@ -10,8 +10,7 @@ from wordfield.base.decoding import Decoding
 from wordfield.base.errors import InputError
 from wordfield.base.limits import MAX_DIM, MAX_NGRAM_LENGTH
 from wordfield.base.reading import BLOCK_BYTES, Stream
-from wordfield.formats.records import decode_words, read_records
-from wordfield.formats.rows import Stored, check_size, incomplete
+from wordfield.formats.rows import Stored, check_size, decode_words, incomplete, read_records
 
 MAGIC = struct.pack("<i", 793712314)
 _NEWEST_VERSION = 12
@@ -21,10 +20,10 @@ _ENTRY = np.dtype([("count", "<i8"), ("is_label", "i1")])
 
 
 class Model(NamedTuple):
-    """A word's vector is the mean of its row in `stored` and the buckets of the n-grams in its spelling."""
+    """A word's vector is the mean of its row in `stored` and the buckets of its n-grams."""
 
     stored: Stored
-    spellings: list[bytes]  # Empty for a word that has no n-grams.
+    encoded: list[bytes]  # Each word's bytes, or none for a word that has no n-grams.
     buckets: Floats
     shortest: int
     longest: int  # 0 for a model without n-grams.
@@ -55,10 +54,10 @@ def read(stream: Stream, decoding: Decoding, limit: int | None) -> Model:
             raise InputError(f"{name} is damaged: its fastText header makes no sense. Fetch it again.")
         wanted = min(words, limit or words)
         check_size(name, wanted)
-        spellings: list[bytes] = []
+        encoded: list[bytes] = []
         entries = bytearray()
         for batch, data in read_records(stream, b"\0", _ENTRY.itemsize, size):
-            spellings += batch[: wanted - len(spellings)]
+            encoded += batch[: wanted - len(encoded)]
             entries += data
         if pruned >= 0 or (version and _unpack(stream, "<?")[0]):
             raise InputError(f"{name} is a quantised fastText model (.ftz). Use the full .bin or the .vec instead.")
@@ -76,11 +75,11 @@ def read(stream: Stream, decoding: Decoding, limit: int | None) -> Model:
         raise incomplete(name, done, words, "the matrices after them are cut short" * (done == words)) from None
     matrix = np.frombuffer(values, "<f4").reshape(wanted, dim)
     counts = np.frombuffer(entries, _ENTRY)["count"][:wanted].copy()
-    stored = Stored(decode_words(name, spellings, b"\0", 0, decoding), matrix, counts)
+    stored = Stored(decode_words(name, encoded, b"\0", 0, decoding), matrix, counts)
     if version == _NEWEST_VERSION:
-        spellings = [b"" if spelling == b"</s>" else spelling for spelling in spellings]
+        encoded = [b"" if word == b"</s>" else word for word in encoded]
     has_ngrams = buckets and (version == _NEWEST_VERSION or model != _SUPERVISED)
-    return Model(stored, spellings, table, shortest, longest if has_ngrams else 0)
+    return Model(stored, encoded, table, shortest, longest if has_ngrams else 0)
 
 
 def _take(stream: Stream, size: int, into: bytearray | None = None) -> bytearray:

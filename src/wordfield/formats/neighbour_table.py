@@ -47,27 +47,20 @@ def write(
     if excel and not is_csv:
         raise SettingError(f"{option_name('excel')} applies only to a .csv file.")
     words = [pl.Series(some, dtype=pl.String) for some in (items, neighbours)]
-    if is_csv and not excel and len(altered := _altered(words[0])):
-        progress(
-            Note(
-                f"A spreadsheet may show such ids as {altered[0]!r} as numbers or dates. To keep them, set",
-                {"excel": True},
-            )
-        )
+    if is_csv and not excel:
+        likely = words[0].filter(words[0].str.contains(_ALTERED))
+        for example in likely.filter(_is_at_risk(likely)).head(1):
+            note = f"A spreadsheet may show such ids as {example!r} as numbers or dates. To keep them, set"
+            progress(Note(note, {"excel": True}))
     with replacing(path) as draft:
         if not is_csv:
             return _write_parquet(draft, _frames(blocks, *words))
         frames = _frames(blocks, *(_cells(some, excel) for some in words))
-        return _write_csv(draft, frames, has_mark=excel or words[0].str.contains(r"[^\x00-\x7f]").any())
+        return _write_csv(draft, frames, has_bom=excel or words[0].str.contains(r"[^\x00-\x7f]").any())
 
 
 def _is_at_risk(words: pl.Series) -> pl.Series:
     return words.str.contains(_AT_RISK) & ~words.str.contains(_SHOWN_AS_WRITTEN)
-
-
-def _altered(words: pl.Series) -> pl.Series:
-    likely = words.filter(words.str.contains(_ALTERED))
-    return likely.filter(_is_at_risk(likely))
 
 
 def _cells(words: pl.Series, excel: bool) -> pl.Series:
@@ -92,11 +85,11 @@ def _frames(blocks: Iterable[Block], items: pl.Series, neighbours: pl.Series) ->
     yield frame(part)
 
 
-def _write_csv(path: Path, frames: Iterable[pl.DataFrame], has_mark: bool) -> int:
+def _write_csv(path: Path, frames: Iterable[pl.DataFrame], has_bom: bool) -> int:
     rows = 0
     with path.open("wb", buffering=0) as file:
         # Without a byte order mark, Excel takes UTF-8 for the local encoding.
-        file.write(",".join(Block._fields).encode("utf-8-sig" if has_mark else "utf-8") + b"\n")
+        file.write(",".join(Block._fields).encode("utf-8-sig" if has_bom else "utf-8") + b"\n")
         for frame in frames:
             frame.write_csv(file, include_header=False, quote_style="non_numeric", float_precision=6)
             rows += len(frame)

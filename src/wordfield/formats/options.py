@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Literal, TypedDict
 
 from wordfield.base.checks import check_integer
-from wordfield.base.decoding import Decoding
 from wordfield.sources.options import Column, FileKeywords, ReadOptions
 
 Format = Literal["native", "word2vec-binary", "word2vec-text", "glove", "projector", "parquet"]
@@ -47,13 +46,7 @@ class LoadOptions(ReadOptions):
     limit: int | None = None
     member: str | None = None
     word_column: Column | None = None
-    encoding_keyword: str = "encoding"  # For messages.
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_integer("limit", self.limit, 1)
-
-    @property
-    def decoding(self) -> Decoding:
-        """How the words' bytes become text."""
-        return Decoding(self.encoding, self.encoding_errors, self.encoding_keyword)

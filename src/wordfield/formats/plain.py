@@ -53,7 +53,7 @@ def count_numbers(line: str) -> int:
 
 
 def find_layout(lines: list[str]) -> Layout:
-    """Tell a header from a row, and find the dimension."""
+    """Detect a header, and find the dimension."""
     filled = [line for line in lines if line.strip(" \t\r")] or [""]
     header = HEADER.fullmatch(filled[0])
     rows = filled[1:] if header else filled
@@ -71,7 +71,8 @@ def read(stream: Stream, decoding: Decoding, limit: int | None, layout: Layout |
     layout = layout or find_layout(lines)
     if not layout.dim and layout.promised is None:
         next(text_blocks(stream, decoding))  # The wrong encoding is the better explanation, where it applies.
-        raise _not_vectors(stream.name, lines)
+        problem = f"is not a file of word vectors: it starts {lines[0][:40]!r}"
+        raise InputError(f"{stream.name} {problem}. To learn from text, use wordfield train.")
     rows = Rows(stream.name, layout.dim, layout.promised, limit)
     line = 1
     with rows.reading():
@@ -91,14 +92,6 @@ def read(stream: Stream, decoding: Decoding, limit: int | None, layout: Layout |
     return stored
 
 
-def _not_vectors(name: str, lines: list[str]) -> InputError:
-    if any(NUMBER.fullmatch(re.split("[,;|]", line)[-1].strip('"\r ')) for line in lines[1:]):
-        return InputError(f"{name} is not a file of word vectors, where each row is a word and then only numbers.")
-    return InputError(
-        f"{name} is not a file of word vectors: it starts {lines[0][:40]!r}. To learn from text, use wordfield train."
-    )
-
-
 def _whole_lines(stream: Stream, decoding: Decoding) -> Iterator[bytes]:
     """Yield UTF-8 in batches that end at a line feed, then whatever follows the last one."""
     # UTF-8 is left to the parsers: decoding all those digits would take as long as parsing them.
@@ -112,13 +105,13 @@ def _whole_lines(stream: Stream, decoding: Decoding) -> Iterator[bytes]:
     is_first = True  # A short first batch keeps a small limit, or an early error, quick.
     try:
         for block in blocks:
-            cut = block.rfind(b"\n") + 1
-            unbroken = len(block) - cut if cut else unbroken + len(block)
+            end = block.rfind(b"\n") + 1
+            unbroken = len(block) - end if end else unbroken + len(block)
             if unbroken > MAX_VECTOR_LINE_BYTES:
                 raise InputError(f"{stream.name} is damaged: a line runs for over {MAX_VECTOR_LINE_BYTES:,} bytes.")
-            if cut and (is_first or sum(map(len, waiting)) > _BATCH_BYTES):
-                yield b"".join([*waiting, block[:cut]])
-                waiting, block, is_first = [], block[cut:], False
+            if end and (is_first or sum(map(len, waiting)) > _BATCH_BYTES):
+                yield b"".join([*waiting, block[:end]])
+                waiting, block, is_first = [], block[end:], False
             waiting.append(block)
     except EOFError:
         yield b"".join(waiting)
@@ -205,7 +198,7 @@ def _is_start_of_row(line: bytes, dim: int) -> bool:
     return len(fields) < dim or bool(NUMBER.fullmatch(fields[-1] + "0"))
 
 
-def write(path: Path, words: Sequence[str] | None, matrix: Floats, *, header: bool, separator: str = " ") -> None:
+def write(path: Path, words: Sequence[str] | None, matrix: Floats, *, header: bool, delimiter: str = " ") -> None:
     """Write each number with the fewest digits that give back the same float32."""
     import polars as pl
 
@@ -219,4 +212,4 @@ def write(path: Path, words: Sequence[str] | None, matrix: Floats, *, header: bo
             frame = pl.from_numpy(matrix[start : start + step], orient="row")
             if words:
                 frame.insert_column(0, pl.Series("word", words[start : start + step]))
-            frame.write_csv(file, include_header=False, separator=separator, quote_style="never")
+            frame.write_csv(file, include_header=False, separator=delimiter, quote_style="never")

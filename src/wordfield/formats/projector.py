@@ -22,7 +22,7 @@ def write(path: Path, metadata: Path, words: Sequence[str], matrix: Floats) -> N
     """Write both files. Characters that would shift the labels become escapes, which `read` undoes."""
     if matrix.shape[1] < 2:
         raise OutputError("The projector needs vectors of at least 2 numbers. Save in another format.")
-    plain.write(path, None, matrix, header=False, separator="\t")
+    plain.write(path, None, matrix, header=False, delimiter="\t")
     labels = (_UNSAFE.sub(lambda unsafe: f"\\u{ord(unsafe[0]):04x}", word) or _EMPTY for word in words)
     metadata.write_text("".join(label + "\n" for label in labels), "utf-8", newline="\n")
 
@@ -32,12 +32,12 @@ def holds_numbers_only(lines: list[str], path: Path) -> bool:
     rows = [line.strip().split("\t") for line in lines[:3] if line.strip()]
     if not rows or not all(len(row) > 1 and plain.NUMBER.fullmatch(row[0]) for row in rows):
         return False
-    return metadata_path(_uncompressed(path)).is_file() or not all(row[0].isdecimal() for row in rows)
+    return _own_metadata(path).is_file() or not all(row[0].isdecimal() for row in rows)
 
 
 def read(stream: Stream, path: Path, decoding: Decoding, limit: int | None) -> Stored:
     """Read the numbers, and their words from the file beside them."""
-    own = metadata_path(_uncompressed(path))
+    own = _own_metadata(path)
     metadata = next(filter(Path.is_file, [own, path.with_name("metadata.tsv")]), None)
     if metadata is None:
         raise InputError(f"{stream.name} holds numbers but no words. Put the projector's metadata file at {own}.")
@@ -52,5 +52,5 @@ def read(stream: Stream, path: Path, decoding: Decoding, limit: int | None) -> S
     return without_repeats(str(metadata), Stored(words[:limit], matrix))
 
 
-def _uncompressed(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix.lower() in (".gz", ".bz2", ".xz", ".zip") else path
+def _own_metadata(path: Path) -> Path:
+    return metadata_path(path.with_suffix("") if path.suffix.lower() in (".gz", ".bz2", ".xz", ".zip") else path)

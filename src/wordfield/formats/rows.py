@@ -1,5 +1,6 @@
-"""What all readers share: collecting rows, and the checks on them."""
+"""What the readers share: binary records, collecting rows, and the checks on them."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,8 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from wordfield.base.arrays import Floats
+from wordfield.base.decoding import Decoding
 from wordfield.base.errors import InputError, counted, option_name, warn
-from wordfield.base.limits import MAX_DIM, MAX_WORDS
+from wordfield.base.limits import MAX_DIM, MAX_WORD_BYTES, MAX_WORDS
+from wordfield.base.reading import Stream
 
 _MOVED_ROWS = 1 << 12
 
@@ -68,6 +71,38 @@ class Rows:
             warn(f"{self.name} holds {counted(len(self), 'row')}, but its header says {self._promised:,}. {doubt}")
         matrix = np.frombuffer(self._values, np.float32).reshape(-1, self.dim)
         return without_repeats(self.name, Stored(self._words, matrix, counts))
+
+
+def read_records(stream: Stream, end: bytes, size: int, count: int) -> Iterator[tuple[list[bytes], bytes]]:
+    """Yield batches of words, each before an `end` byte and `size` more, with that data. Stop after `count`."""
+    # The second choice takes an unfinished record in one step, so that it is not searched for others.
+    pattern = re.compile(rb"([^%b]*+)[%b](.{%d})|(.+)" % (end, end, size), re.DOTALL)
+    rest = b""
+    while count and (fresh := stream.head()):
+        parts = pattern.split(rest + fresh, count)
+        rest = parts.pop()
+        if parts[-1] is not None:
+            rest = parts[-1]
+            del parts[-4:]
+        count -= len(parts) // 4
+        stream.file.read(len(fresh) if count else len(fresh) - len(rest))
+        yield parts[1::4], b"".join(parts[2::4])
+        if count and len(rest) > size + MAX_WORD_BYTES:
+            raise InputError(f"{stream.name} is damaged: a word runs for over {MAX_WORD_BYTES:,} bytes.")
+    if count and rest.strip(b"\r\n"):
+        raise EOFError
+
+
+def decode_words(name: str, words: list[bytes], end: bytes, rows_before: int, decoding: Decoding) -> list[str]:
+    """Decode words, which cannot hold the byte that ended them, all at once."""
+    joined = end.join([b"", *words])
+    try:
+        decoded = joined.decode(decoding.codec, decoding.errors).split(end.decode())[1:]
+    except UnicodeDecodeError as error:
+        raise decoding.failure(f"{name}, row {rows_before + joined.count(end, 0, error.start):,}", error) from None
+    if len(decoded) != len(words):
+        raise decoding.failure(name, UnicodeError("its delimiters are single bytes"))
+    return decoded
 
 
 def check_size(name: str, words: int) -> None:

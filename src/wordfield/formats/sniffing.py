@@ -1,4 +1,4 @@
-"""A file's format, told from its first bytes: names mislead."""
+"""A file's format, detected from its first bytes: names mislead."""
 
 import re
 import shlex
@@ -7,13 +7,13 @@ from typing import Literal
 
 import numpy as np
 
-from wordfield.base.decoding import Decoding
 from wordfield.base.errors import InputError
-from wordfield.base.reading import Stream
-from wordfield.formats import fasttext, plain, projector, spreadsheet
+from wordfield.base.reading import Archive, Stream
+from wordfield.formats import fasttext, plain, projector
+from wordfield.formats.options import LoadOptions
 from wordfield.formats.tensors import holds_tensors
 
-Kind = Literal["tensors", "fasttext", "parquet", "word2vec-binary", "projector", "spreadsheet", "plain"]
+Kind = Literal["tensors", "fasttext", "word2vec-binary", "projector", "table", "plain"]
 
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _EXPORT = (
@@ -22,24 +22,35 @@ _EXPORT = (
 )
 
 
-def sniff(stream: Stream, path: Path, decoding: Decoding) -> Kind:
+def sniff(stream: Stream, path: Path, options: LoadOptions) -> Kind:
     """Name the reader for a stream, or explain why it holds no vectors."""
     head = stream.head()
     if holds_tensors(head):
         return "tensors"
     if head.startswith(fasttext.MAGIC) or fasttext.is_old_model(head):
         return "fasttext"
-    if head.startswith(b"PAR1\x15"):
-        return "parquet"
-    lines = plain.first_lines(stream, decoding)
-    header = plain.HEADER.fullmatch(lines[0])
+    if head.startswith(b"PAR1\x15") or Archive.holds(stream):
+        return "table"
+    lines = plain.first_lines(stream, options.decoding)
+    header = None if lines[0].strip() == "0\t1" else plain.HEADER.fullmatch(lines[0])  # pandas numbers columns so.
     if header and _is_binary(head, lines[1:], int(header[2])):
         return "word2vec-binary"
-    if projector.holds_numbers_only(lines, path) and not header:
+    if projector.holds_numbers_only(lines, path) and not plain.HEADER.fullmatch(lines[0]):
         return "projector"
     if not header and (problem := _known_problem(head, lines, path)):
         raise InputError(f"{stream.name} {problem}")
-    return "spreadsheet" if spreadsheet.find_layout(lines) else "plain"
+    return "table" if not header and _is_table([line for line in lines if line.strip()], options) else "plain"
+
+
+def _is_table(lines: list[str], options: LoadOptions) -> bool:
+    """Whether more numbers follow a delimiter than a space, or a header stands above them. Words may hold commas."""
+    delimiters = re.escape(options.delimiter or ",;|")
+    delimited = sum(len(re.findall(rf'[{delimiters}] *"?\[?[-+]?\.?\d', line)) for line in lines)
+    spaced = list(map(plain.count_numbers, lines))
+    if delimited > sum(spaced) or options.delimiter == "\t":
+        return delimited > 0
+    is_header = options.header or not spaced[0] or re.match(r"\t|([^\t]*\t)?(0\t1|1\t2\t3\t4)\b", lines[0])
+    return bool(is_header) and ("\t" in lines[-1] or lines[0].startswith('"')) and spaced[-1] > 0
 
 
 def _is_binary(head: bytes, lines: list[str], dim: int) -> bool:

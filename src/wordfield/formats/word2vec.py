@@ -10,8 +10,7 @@ from wordfield.base.decoding import Decoding
 from wordfield.base.errors import OutputError
 from wordfield.base.limits import MAX_WORD_BYTES
 from wordfield.base.reading import Stream
-from wordfield.formats.records import decode_words, read_records
-from wordfield.formats.rows import Rows, Stored
+from wordfield.formats.rows import Rows, Stored, decode_words, read_records
 
 
 def read(stream: Stream, decoding: Decoding, limit: int | None) -> Stored:
@@ -20,19 +19,19 @@ def read(stream: Stream, decoding: Decoding, limit: int | None) -> Stored:
     rows = Rows(stream.name, dim, promised, limit)
     with rows.reading():
         for words, values in read_records(stream, b" ", 4 * dim, rows.room):
-            spelled = decode_words(stream.name, words, b" ", len(rows), decoding)
-            rows.add([word.removeprefix("\n") for word in spelled], np.frombuffer(values, "<f4").reshape(-1, dim))
+            decoded = decode_words(stream.name, words, b" ", len(rows), decoding)
+            rows.add([word.removeprefix("\n") for word in decoded], np.frombuffer(values, "<f4").reshape(-1, dim))
     return rows.finish()
 
 
 def check_words(words: Sequence[str]) -> None:
-    """Refuse words that a reader could not tell from the separators around them, or would take for damage."""
+    """Refuse words that a reader could not tell from the delimiters around them, or would take for damage."""
     for word in words:
         if len(word) > MAX_WORD_BYTES // 4 and len(word.encode(errors="replace")) > MAX_WORD_BYTES:
             raise OutputError(f"The word {word[:40]!r}... has over {MAX_WORD_BYTES:,} bytes. Save as .wf or .parquet.")
         if not word or " " in word or "\n" in word:
             raise OutputError(
-                f"The word {word!r} cannot go in this format, where spaces and line ends part the fields. "
+                f"The word {word!r} cannot go in this format, where spaces and line ends separate the fields. "
                 "Save as .wf or .parquet, which hold any word."
             )
 

@@ -1,12 +1,17 @@
-"""Which files a user's paths stand for."""
+"""The files that a user's paths stand for, in folders and in archives."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
+from typing import TypeVar
 
 from wordfield.base.errors import InputError, MissingFileError, counted, listing, option_name
-from wordfield.base.reading import STANDARD_INPUT, is_hidden
+from wordfield.base.reading import STANDARD_INPUT, Archive, Stream, is_hidden, open_stream
+
+Content = TypeVar("Content")
+Name = TypeVar("Name", str, Path)
 
 
 def list_files(paths: Iterable[str | os.PathLike[str]], patterns: Sequence[str] = ()) -> list[Path]:
@@ -20,12 +25,45 @@ def list_files(paths: Iterable[str | os.PathLike[str]], patterns: Sequence[str] 
         if path != STANDARD_INPUT and not (os.fspath(given) and os.path.lexists(path)):
             hint = " A string names a file: to use it as the text, put it in a list." if " " in str(given) else ""
             raise MissingFileError(f"{os.fspath(given)[:200]!r}: no such file or folder.{hint}")
-        for file in _chosen(path, patterns) if _entries(path) is not None else [path]:
+        if not (found := [path] if _entries(path) is None else _included(path, list(_walk(path, set())), patterns)):
+            raise InputError(f"The folder {path} holds no files.")
+        for file in found:
             files.setdefault(os.path.realpath(file), file)
     return sorted(files.values())
 
 
-def is_included(file: PurePath, patterns: Sequence[str]) -> bool:
+def read_files(
+    paths: Iterable[Path],
+    patterns: Sequence[str],
+    read: Callable[[Stream], Content],
+    skipped: Container[str] = (),
+    failures: dict[str, str] | None = None,
+) -> Iterator[Content]:
+    """Read each file and each member of an archive, while it is open. With `failures`, record them and go on."""
+
+    def visit(name: str, opening: AbstractContextManager[Stream], is_member: bool) -> Iterator[Content]:
+        if name in skipped:
+            return
+        try:
+            with opening as stream:
+                if not (archive := Archive(stream) if Archive.holds(stream) else None) or archive.is_workbook:
+                    yield read(archive.rewound() if archive else stream)
+                elif is_member:
+                    raise InputError(f"{name} is an archive inside an archive. Unpack it first.")
+                else:
+                    own = () if _is_included(PurePath(name), patterns) else patterns
+                    for member in _included(name, archive.members, own):
+                        yield from visit(f"{name}/{member}", archive.open(member), True)
+        except (InputError, MissingFileError) as error:
+            if failures is None:
+                raise
+            failures[name] = str(error) if name in str(error) else f"{name}: {error}"
+
+    for path in paths:
+        yield from visit(str(path), open_stream(path), False)
+
+
+def _is_included(file: PurePath, patterns: Sequence[str]) -> bool:
     """Whether a pattern matches the end of a path, from any folder on and in any letter case."""
     path = "/" + file.as_posix().lower()
     for pattern in (pattern.lower().removeprefix("./") for pattern in patterns):
@@ -36,21 +74,13 @@ def is_included(file: PurePath, patterns: Sequence[str]) -> bool:
     return not patterns
 
 
-def none_included(place: object, files: int, patterns: Sequence[str]) -> InputError:
-    """Explain that a folder or an archive gave nothing to read."""
-    return InputError(
-        f"{place} holds {counted(files, 'file')}, and none matches {listing(patterns)}. "
-        f"Give {option_name('include')} a pattern such as '*.txt'."
-    )
-
-
-def _chosen(folder: Path, patterns: Sequence[str]) -> list[Path]:
-    found = list(_walk(folder, set()))
-    if not found:
-        raise InputError(f"The folder {folder} holds no files.")
-    chosen = [file for file in found if is_included(file, patterns) or os.path.isdir(file)]
-    if not chosen:
-        raise none_included(folder, len(found), patterns)
+def _included(place: object, files: Sequence[Name], patterns: Sequence[str]) -> list[Name]:
+    chosen = [file for file in files if _is_included(PurePath(file), patterns) or os.path.isdir(file)]
+    if files and not chosen:
+        raise InputError(
+            f"{place} holds {counted(len(files), 'file')}, and none matches {listing(patterns)}. "
+            f"Give {option_name('include')} a pattern such as '*.txt'."
+        )
     return chosen
 
 
@@ -76,8 +106,3 @@ def _walk(path: Path, seen: set[Path]) -> Iterator[Path]:
 def is_pipe(path: Path) -> bool:
     """Whether reading uses the path up, and may wait for ever."""
     return path == STANDARD_INPUT or (os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path))
-
-
-def indented(causes: Iterable[str]) -> str:
-    """Put each cause on a line of its own, under a message."""
-    return "".join("\n  " + cause.replace("\n", "\\n") for cause in causes)

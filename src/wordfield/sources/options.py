@@ -4,11 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import TypedDict
 
+from wordfield.base.checks import check_integer
 from wordfield.base.decoding import Decoding
 from wordfield.base.errors import SettingError, option_name
 
 Column = str | int  # A name, or a number from 1.
 Strings = str | Iterable[str]
+
+NO_DELIMITER = "\x1f"  # For one column: a character that text does not hold.
+_DELIMITER_NAMES = {"\\t": "\t", "tab": "\t", "space": " ", "none": NO_DELIMITER}
 
 
 class FileKeywords(TypedDict, total=False):
@@ -17,7 +21,7 @@ class FileKeywords(TypedDict, total=False):
     Args:
         encoding: The file's encoding, if it is not UTF-8.
         encoding_errors: What to do with bytes that do not decode, as in `bytes.decode`.
-        delimiter: The character between a table's columns. By default it is detected.
+        delimiter: The character between a table's columns, or "none" for one column. By default it is detected.
         header: Whether a table has a row of column names. By default it is detected.
         sheet: The sheet of a workbook, by name or by number from 1.
         missing: The values that mean a missing cell. With "", only empty cells are missing.
@@ -72,19 +76,36 @@ class ReadOptions:
     skip_unreadable: bool = False
     group_by: Column | None = None
     order_by: Column | None = None
+    encoding_keyword: str = Decoding.option  # For messages.
 
     def __post_init__(self) -> None:
         for name in ("missing", "include"):
             if (given := getattr(self, name)) is not None:
                 is_one = isinstance(given, str) or not isinstance(given, Iterable)
                 object.__setattr__(self, name, tuple(map(str, [given] if is_one else given)))
+        if self.delimiter is not None:
+            delimiter = _DELIMITER_NAMES.get(str(self.delimiter).lower(), self.delimiter)
+            if not isinstance(delimiter, str) or len(delimiter) != 1 or delimiter in '"\r\n\0':
+                raise SettingError(
+                    f"{option_name('delimiter')} must be one character, tab, space or none, not {self.delimiter!r}."
+                )
+            object.__setattr__(self, "delimiter", delimiter)
+        if not isinstance(self.sheet, str):
+            check_integer("sheet", self.sheet, 1)
+        if self.header is not None and not isinstance(self.header, bool):  # To pandas, 0 means that there is one.
+            raise SettingError(f"{option_name('header')} must be True or False, not {self.header!r}.")
         if self.group_by is None and self.order_by is not None:
             raise SettingError(f"{option_name('order_by')} applies only with {option_name('group_by')}.")
 
     @property
     def decoding(self) -> Decoding:
         """How bytes become text."""
-        return Decoding(self.encoding, self.encoding_errors)
+        return Decoding(self.encoding, self.encoding_errors, self.encoding_keyword)
+
+    @property
+    def names_a_table(self) -> bool:
+        """Whether the user has said that a file is a table, whatever its suffix."""
+        return self.column is not None or bool(self.delimiter or self.header)
 
     def given(self) -> list[str]:
         """Name the options that are not at their default."""

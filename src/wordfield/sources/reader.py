@@ -1,24 +1,31 @@
 """Anything that a user calls a corpus, as a stream of text and of token lists."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from operator import itemgetter
 from typing import Any
 
-from wordfield.base.errors import InputError, MissingFileError, counted, option_name, warn
+from wordfield.base.decoding import closed, text_blocks
+from wordfield.base.errors import InputError, MissingFileError, WordfieldWarning, counted, option_name, warn
 from wordfield.base.progress import Note, Progress, silent
-from wordfield.sources.files import Files, Part, Piece, has_table_suffix, has_zip_suffix
-from wordfield.sources.folders import indented, list_files
+from wordfield.base.reading import Stream
+from wordfield.sources.folders import is_pipe, list_files, read_files
+from wordfield.sources.not_text import check_is_text
 from wordfield.sources.options import ReadOptions
-from wordfield.sources.tables.cells import as_document
+from wordfield.sources.tables.cells import as_document, as_text
+from wordfield.sources.tables.opening import has_table_suffix, holds_table, read_table
 from wordfield.sources.tables.records import collected, frame_table, records_table
 from wordfield.sources.tables.table import Hints, Table
 
 Source = str | os.PathLike[str] | Iterable[Any]
+# Text, in which a line feed ends each document and which may stop anywhere; or one document's tokens.
+Piece = str | list[str]
+Part = Table | Iterator[Piece]  # What one file holds.
 
 
 @dataclass
@@ -36,9 +43,12 @@ class Reader:
     _columns_taken: set[str] = field(default_factory=set)
     _empty_rows: int = 0
 
+    def __post_init__(self) -> None:
+        self.hints = replace(self.hints, given=[self.options.column, *self.hints.given])
+
     def read(self, source: Source) -> Iterator[Piece]:
         """Yield the source's documents, empty ones too."""
-        with self._listing_failures():
+        with self.listing_failures():
             for part in self._parts(source, are_tables=False):
                 yield from self._table(part) if isinstance(part, Table) else part
         if self._empty_rows:
@@ -46,21 +56,14 @@ class Reader:
 
     def tables(self, source: Source) -> Iterator[Table]:
         """Yield a table for each file of the source, whatever its suffix. Use up each before taking the next."""
-        with self._listing_failures():
-            for part in self._parts(source, are_tables=True):
-                if not isinstance(part, Table):
-                    raise InputError("A table is needed here: a file, a data frame, or an iterable of dicts.")
-                if part.sample:
-                    yield replace(
-                        part, rows=partial(self._pass, part.rows), fast_batches=partial(self._pass, part.batches)
-                    )
-
-    def _pass(self, over: Callable[[Sequence[int]], Iterable[Any]], indices: Sequence[int]) -> Iterator[Any]:
-        with self._listing_failures():
-            yield from over(indices)
+        for part in self._parts(source, are_tables=True):
+            if not isinstance(part, Table):
+                raise InputError("A table is needed here: a file, a data frame, or an iterable of dicts.")
+            if part.sample:
+                yield part
 
     @contextmanager
-    def _listing_failures(self) -> Iterator[None]:
+    def listing_failures(self) -> Iterator[None]:
         """At the first file that fails, try the rest, so that the user can mend them all at once."""
         try:
             yield
@@ -71,7 +74,7 @@ class Reader:
             causes += [] if any(str(error) in cause for cause in causes) else [str(error)]
             raise InputError(
                 f"{counted(len(causes), 'file')} cannot be read. Choose the others with {option_name('include')}, "
-                f"or go on without these with {option_name('skip_unreadable')}.{indented(causes)}"
+                f"or go on without these with {option_name('skip_unreadable')}.{_indented(causes)}"
             ) from None
 
     def _parts(self, source: Source, are_tables: bool) -> Iterable[Part]:
@@ -79,7 +82,7 @@ class Reader:
             return self._files([source], are_tables)
         source = collected(source)
         if hasattr(source, "columns") and hasattr(source, "head"):
-            return [frame_table(source)]
+            return [frame_table(source, self.hints)]
         if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable):
             raise InputError(
                 f"A corpus is a path, or an iterable of paths, strings or token lists, not {type(source).__name__}."
@@ -89,41 +92,48 @@ class Reader:
         if head and isinstance(head[0], os.PathLike):
             return self._files(chain(head, items), are_tables)
         if head and isinstance(head[0], dict):
-            return [records_table("the records", chain(head, items), self._all_hints())]
+            return [records_table("the records", chain(head, items), self.hints)]
         if head and all(isinstance(item, str) and "." in item and os.path.isfile(item) for item in head):
             raise InputError(f"Strings in a list are text, but {head[0]!r} names a file. Wrap each in pathlib.Path.")
         return [self._documents(chain(head, items), lists_are_tokens=True)]
 
-    def _all_hints(self) -> Hints:
-        return replace(self.hints, given=[self.options.column, *self.hints.given])
-
     def _files(self, given: Iterable[str | os.PathLike[str]], are_tables: bool) -> Iterator[Part]:
-        patterns = self.options.include
-        paths = list_files(given, patterns)
-        has_archives = any(map(has_zip_suffix, paths))
-        # With no other table in sight, naming a column says that these files are tables.
-        are_tables |= self.options.column is not None and not (has_archives or any(map(has_table_suffix, paths)))
-        files = Files(paths, patterns, are_tables, self._all_hints(), self.options.decoding, self.progress)
+        options, paths = self.options, list_files(given, self.options.include)
+        has_archives = any(path.suffix.lower() == ".zip" for path in paths)
+        # With no other table in sight, an option for tables says that these files are tables.
+        is_told = options.names_a_table and not (has_archives or any(map(has_table_suffix, paths)))
+
+        def read(stream: Stream) -> Part:
+            check_is_text(stream)
+            if are_tables or is_told or holds_table(stream):
+                return read_table(stream, options, self.hints)
+            return closed(text_blocks(stream, options.decoding))
+
+        def trial(stream: Stream) -> None:
+            if not isinstance(part := read(stream), Table):
+                deque(part, maxlen=0)
+            elif not are_tables:
+                deque(replace(self, progress=silent, _columns_taken=set())._table(part), maxlen=0)
+            elif part.sample:
+                named = [part.find(column) for column in self.hints.given if column is not None]
+                deque(part.rows(named or [0]), maxlen=0)
 
         def survey() -> dict[str, str]:
-            surveyor = replace(self, progress=silent, _columns_taken=set())
-            readable, unreadable = files.survey(partial(surveyor._trial, are_tables=are_tables))
-            if unreadable and not readable and self.options.skip_unreadable:
-                raise InputError(f"No file can be read.{indented(unreadable.values())}")
-            return unreadable
+            """Read every file to its end, except pipes, and return the cause for each that fails."""
+            failures: dict[str, str] = {}
+            with warnings.catch_warnings(action="ignore", category=WordfieldWarning):  # The real pass gives them.
+                readable = list(read_files(filterfalse(is_pipe, paths), options.include, trial, failures=failures))
+            if failures and not readable and options.skip_unreadable:
+                raise InputError(f"No file can be read.{_indented(failures.values())}")
+            return failures
 
-        if self.options.skip_unreadable:  # Beforehand, so that a file that fails half way adds nothing.
-            self.unreadable = files.unreadable = survey()
+        if options.skip_unreadable:  # Beforehand, so that a file that fails half way adds nothing.
+            self.unreadable |= survey()
             if self.unreadable:
-                warn(f"Left out {counted(len(self.unreadable), 'file')}:{indented(self.unreadable.values())}")
+                warn(f"Left out {counted(len(self.unreadable), 'file')}:{_indented(self.unreadable.values())}")
         elif len(paths) > 1 or has_archives:
             self._survey = survey
-        return files.parts()
-
-    def _trial(self, part: Part, are_tables: bool) -> Iterable[object]:
-        if not isinstance(part, Table):
-            return part
-        return part.rows([0]) if are_tables and self.options.column is None else self._table(part)
+        return read_files(paths, options.include, read, self.unreadable)
 
     def _table(self, table: Table) -> Iterator[Piece]:
         if not table.sample:
@@ -138,7 +148,10 @@ class Reader:
             note = f"{table.name}: {table.columns[index]!r} holds lists of ids, kept as written. For text, set"
             self.progress(Note(note, {"tokenizer": "words"}))
         self.saw_ids |= are_ids
-        return self._documents(map(itemgetter(0), table.rows([index])), are_ids or bool(self.lists_are_tokens))
+        cells: Iterable[object] = map(itemgetter(0), table.rows([index]))
+        if missing := self.options.missing:
+            cells = ("" if as_text(cell).strip() in missing else cell for cell in cells)
+        return self._documents(cells, are_ids or bool(self.lists_are_tokens))
 
     def _documents(self, items: Iterable[Any], lists_are_tokens: bool) -> Iterator[Piece]:
         for item in items:
@@ -150,3 +163,8 @@ class Reader:
                 text = document if isinstance(document, str) else " ".join(document)
                 self._empty_rows += not text or text.isspace()
                 yield text.replace("\n", " ") + "\n"
+
+
+def _indented(causes: Iterable[str]) -> str:
+    """Put each cause on a line of its own, under a message."""
+    return "".join("\n  " + cause.replace("\n", "\\n") for cause in causes)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from wordfield.base.errors import InputError, option_name
 
-_MOMENT = re.compile(
+_TIMESTAMP = re.compile(
     r"(?P<a>\d{1,4})(?P<ab>[-/. 年])(?P<b>\d\d?|[A-Za-z]{3})(?P<bc>[-/. 月])(?P<c>\d{1,4})(?P<end>日?)"
     r"(?:(?P<gap>[T :_]|,? {1,2}|)\d\d?:\d\d(?P<seconds>:\d\d(?P<fraction>\.\d+)?)?(?P<half> ?[AaPp][Mm])?"
     r"(?P<space> ?)(?:(?P<utc>Z|UTC|GMT)|(?P<offset>[+-]\d\d(?::?\d\d)?))?)?"
@@ -20,8 +20,8 @@ _TIME_ALONE = r"^(\d\d?:)"
 _DURATION = r"^(?:(-?\d+) days?,? \+?)?(\d+):(\d\d):(\d\d(?:\.\d+)?)$"  # As pandas and Python write one.
 _DATE_READINGS = ("day first", "month first", "year first")
 _DECADE = 10 * 365 * 86_400 * 10**6
-# Other spellings, each with a usual one. They are tried only where no reading fits.
-_RESPELLINGS = {
+# Other notations, each with a usual one. They are tried only where no reading fits.
+_NORMALIZATIONS = {
     r"\s+": " ",
     r"^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? ": "",
     r"^([A-Za-z]{3})[a-z]*\.? (\d\d?),? (\d{4})": "$2 $1 $3",
@@ -39,7 +39,7 @@ _RESPELLINGS = {
 
 def _layout(value: str, reading: str) -> str | None:
     """Return the strptime format of a date or a date and time."""
-    if not (parts := _MOMENT.fullmatch(value)):
+    if not (parts := _TIMESTAMP.fullmatch(value)):
         return None
     month = "%b" if parts["b"].isalpha() else "%m"
     if len(parts["a"]) == 4:
@@ -84,8 +84,8 @@ def _seconds(values: pl.Series) -> pl.Series:
     return ((days.fill_null(0) * 24 + hours) * 60 + minutes) * 60 + seconds
 
 
-def _respelled(values: pl.Series) -> pl.Series:
-    for other, usual in _RESPELLINGS.items():
+def _normalized(values: pl.Series) -> pl.Series:
+    for other, usual in _NORMALIZATIONS.items():
         values = values.str.replace_all(other, usual)
     return values
 
@@ -111,7 +111,7 @@ class Timestamps:
         values = cells.str.strip_chars()
         fitted, farthest = self._fit(values)
         if not fitted:
-            fitted, farthest = self._fit(_respelled(values))
+            fitted, farthest = self._fit(_normalized(values))
         if not fitted:
             raise InputError(
                 f"{place} holds {values[farthest][:60]!r}, which cannot be put in order with the rest. "
@@ -139,10 +139,12 @@ class Timestamps:
 
     def order(self, groups: NDArray[np.int32]) -> NDArray[np.intp]:
         """Return the cells' places, sorted by group and then by time. Ties keep their order."""
+        if not any(self._keys.values()):
+            return _by_group(groups, np.arange(len(groups)))
         first, *others = self._rivals().items()
-        order = by_group(groups, np.argsort(first[1], kind="stable"))
+        order = _by_group(groups, np.argsort(first[1], kind="stable"))
         for name, keys in others:
-            if not np.array_equal(order, by_group(groups, np.argsort(keys, kind="stable"))):
+            if not np.array_equal(order, _by_group(groups, np.argsort(keys, kind="stable"))):
                 raise InputError(
                     f"The dates to order by could have the {first[0].split()[0]} or the {name}, "
                     "and the order depends on which. Write them as 2024-05-31."
@@ -163,7 +165,7 @@ class Timestamps:
         return {name: keys for name, keys in rivals.items() if spans[name] < _DECADE + 4 * min(spans.values())}
 
 
-def by_group(groups: NDArray[np.int32], order: NDArray[np.intp]) -> NDArray[np.intp]:
+def _by_group(groups: NDArray[np.int32], order: NDArray[np.intp]) -> NDArray[np.intp]:
     """Sort places by their group, and within it keep their order. Sorting plain numbers is the quickest way."""
     both = groups[order].astype(np.int64) << 32 | np.arange(len(order))
     return np.take(order, np.sort(both) & 0xFFFFFFFF)

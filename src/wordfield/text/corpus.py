@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
-from dataclasses import replace
 from typing import TypedDict, Unpack
 
 import numpy as np
@@ -18,7 +17,7 @@ from wordfield.base.signatures import public
 from wordfield.sources.reader import Reader, Source
 from wordfield.sources.tables.table import Hints
 from wordfield.text.encoder import Batch, Encoder
-from wordfield.text.lexicon import with_room
+from wordfield.text.lexicon import gather_runs, with_room
 from wordfield.text.options import CorpusKeywords, TextOptions
 from wordfield.text.spool import spool
 from wordfield.text.tokenizers import Tokenizer
@@ -190,13 +189,24 @@ def encode_source(source: Source, options: TextOptions, progress: Progress) -> t
         raise SettingError(
             f"With {option_name('group_by')}, ids stay as written. Leave out {option_name('tokenizer')}."
         )
-    from wordfield.text.events import encode_events
+    reader = Reader(options, progress, Hints([options.group_by, options.order_by]))
+    return encoder, reader, _encode_events(source, reader, encoder)
 
-    column, group_by, order_by = options.column, options.group_by, options.order_by
-    if column is None or str(column).isdecimal():  # Files are tried on a column that is sure to be there.
-        options = replace(options, column=group_by)
-    reader = Reader(options, progress, Hints([group_by, order_by]))
-    return encoder, reader, encode_events(reader.tables(source), encoder, column, group_by, order_by, progress)
+
+def _encode_events(source: Source, reader: Reader, encoder: Encoder) -> Iterator[Batch]:
+    """Yield a line for each visit, in order of first appearance."""
+    from wordfield.sources.events import read_events
+
+    with reader.listing_failures():
+        items, visits, timestamps = read_events(reader, source)
+    if not items:
+        return
+    groups = np.concatenate([ids for ids, _ in map(Encoder(Tokenizer("whitespace")).encode_cells, visits)])
+    ids, ends = zip(*map(encoder.encode_cells, items), strict=True)
+    del items, visits  # Sorting needs their memory.
+    starts = np.cumsum(np.concatenate([[0], *(np.diff(some, prepend=0) for some in ends)]))
+    order = timestamps.order(groups).astype(np.int32)
+    yield gather_runs(np.concatenate(ids), starts, order, np.cumsum(np.bincount(groups)))
 
 
 def check_no_options(options: TextOptions) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from wordfield.base.arrays import Ids, Offsets
 from wordfield.base.errors import InputError
 from wordfield.base.limits import MAX_UNBROKEN_CHARACTERS
-from wordfield.sources.files import Piece
+from wordfield.sources.reader import Piece
 from wordfield.text.lexicon import Lexicon, gather_runs, separators, with_room
 from wordfield.text.tokenizers import Tokenizer
 

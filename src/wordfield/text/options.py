@@ -58,8 +58,8 @@ class TextOptions(ReadOptions):
         changes: dict[str, Any] = {
             "keep_case": None if self.keep_case is None else bool(self.keep_case),
             "punctuation": self.punctuation and chosen.name == "words",
-            "dictionary": None if self.dictionary is None else read_dictionary(self.dictionary),
-            "stop_words": None if self.stop_words is None else read_stop_words(self.stop_words, are_ids),
+            "dictionary": None if self.dictionary is None else read_dictionary(self.dictionary, progress),
+            "stop_words": None if self.stop_words is None else read_stop_words(self.stop_words, are_ids, progress),
         }
         changes = {name: value for name, value in changes.items() if value not in (None, getattr(chosen, name))}
         return replace(chosen, **changes) if changes else chosen  # A model's own has its dictionary compiled already.

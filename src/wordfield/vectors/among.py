@@ -10,7 +10,7 @@ from wordfield.base.errors import SettingError, counted, listing, warn
 from wordfield.base.progress import Progress, silent
 from wordfield.base.writing import File
 from wordfield.sources.options import ReadOptions
-from wordfield.sources.tables.cells import as_id
+from wordfield.sources.tables.cells import as_document
 from wordfield.vectors.embeddings import Embeddings
 from wordfield.vectors.storage import Storage
 
@@ -24,12 +24,12 @@ def candidates(
     if among is None:
         return vectors
     if isinstance(among, str | os.PathLike):
-        from wordfield.sources.among import listed_words
+        from wordfield.sources.word_lists import read_candidates
 
-        listed = listed_words(among, vectors.lookup.rows, options or ReadOptions(), progress)
+        listed = read_candidates(among, vectors.lookup.rows, options or ReadOptions(), progress)
         given = [word if word in vectors else vectors.normalize(word, any_case=True) for word in listed]
     else:
-        given = [str(word) for word in map(as_id, among) if word]
+        given = [str(word) for word in map(as_document, among) if word]
     matrix, known = vectors.look_up(given)
     if not known.any():
         raise SettingError(f"None of the {counted(len(given), 'word')} to choose among is in the vocabulary.")

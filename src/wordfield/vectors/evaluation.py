@@ -47,7 +47,7 @@ def evaluate(
     check_integer("restrict_vocab", restrict_vocab, 1)
     from wordfield.sources.questions import read_items
 
-    kind, items = read_items(path, options.decoding)
+    kind, items = read_items(path, options)
     fold = str if case_sensitive else str.upper
     asked = {fold(word) for item in items for word in item.words}
     pool = vectors.words[:restrict_vocab]

@@ -1,10 +1,27 @@
-"""A table's cell, or an item of an iterable, as text or as ids."""
+"""What a cell holds: text, an id, a list, or a missing value."""
 
+import ast
 import os
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
-from wordfield.base.errors import InputError
+from wordfield.base.errors import InputError, counted, listing, option_name, warn
+
+# How exports write a missing value. The ambiguous ones are also real names.
+MISSING, AMBIGUOUS = ("NULL", "\\N", "NaN", "NaT", "<NA>", "#N/A"), ("NA", "N/A", "n/a", "null", "nan", "None")
+# As spreadsheets write them in several languages.
+TRUE = {"true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "истина"}
+FALSE = {"false", "falsch", "faux", "falso", "onwaar", "ложь"}
+NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")  # With a decimal point or comma.
+POINT_ZERO = r"^(-?\d+)[.,]0$"  # pandas saves whole numbers so in a column where one is missing.
+
+_DECIMAL = re.compile(r"-?\d+[.,](?:[1-9]|\d\d+)")
+_ITEM = re.compile(r"""("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')|([-+]?\d[\d.]*+(?:[eE][-+]?\d+)?)""")
+_WRITTEN_LIST = re.compile(rf"(?:\w*\()?[\[({{]\s*+(?:(?:{_ITEM.pattern})[\s,]*+)*+[\])}}]\)?|set\(\)")
+# The values beside which an ambiguous one is plausibly real: NA beside EU, and None beside Mild.
+_PEERS = {"NA": r"(?!YES$|NO$)[A-Z]{2,5}"} | dict.fromkeys(["None", "N/A", "n/a"], r"\D+")
 
 
 def as_document(item: Any) -> str | list[str]:
@@ -16,26 +33,67 @@ def as_document(item: Any) -> str | list[str]:
     if isinstance(item, Iterable) and hasattr(item, "tolist"):  # An array or a tensor, which may hold one bare number.
         return as_document(item.tolist())
     if not isinstance(item, Iterable):
-        return "" if _is_missing(item) else str(item)
+        if item is None or (text := str(item)) in ("nan", "<NA>", "NaT"):
+            return ""
+        return str(int(item)) if isinstance(item, float) and item.is_integer() else text
     parts = item if isinstance(item, list) else list(item)
     try:
         "".join(parts)  # The quick way to learn that all are strings.
     except TypeError:
         if any(isinstance(part, Iterable) and not isinstance(part, str) for part in parts):
             raise InputError(f"A list of tokens holds more than strings and numbers: {repr(parts)[:80]}.") from None
-        return [str(_whole(part)) for part in parts if not _is_missing(part)]
+        return list(filter(None, map(as_text, parts)))
     return parts
 
 
-def as_id(cell: Any) -> str | list[str]:
-    """Write a cell as an id, or a list of them."""
-    return as_document(_whole(cell))
+def as_text(item: Any) -> str:
+    """Turn a cell into text, joining the parts of a list."""
+    return document if isinstance(document := as_document(item), str) else " ".join(document)
 
 
-def _whole(value: object) -> object:
-    """Undo what pandas does to whole numbers where one is missing: it turns them into floats."""
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+def written_list(text: str) -> list[str] | None:
+    """Return the entries of a list as Python, NumPy, JSON or Spark writes it, or None for other text."""
+    if _WRITTEN_LIST.fullmatch(text):
+        with suppress(SyntaxError, ValueError):
+            return [number.rstrip(".") or ast.literal_eval(string) for string, number in _ITEM.findall(text)]
+    return [part.strip() for part in text[1:-1].split(",")] if re.fullmatch(r"\[[^\[\]]*\]", text) else None
 
 
-def _is_missing(value: object) -> bool:
-    return value is None or str(value) in ("nan", "<NA>", "NaT")
+def is_number(cell: str) -> bool:
+    """Whether a cell holds a number and nothing else."""
+    return NUMBER.fullmatch(cell.strip()) is not None
+
+
+def are_numbers(cells: Iterable[str]) -> bool:
+    """Whether a column holds numbers, and nothing else but missing values."""
+    values = {cell.strip() for cell in cells} - {"", *MISSING, *AMBIGUOUS}
+    return bool(values) and all(map(is_number, values))
+
+
+def are_whole(values: Iterable[str]) -> bool:
+    """Whether 101.0 stands for 101 among these values. Beside 101.1, it is a code or a version of its own."""
+    return not any(map(_DECIMAL.fullmatch, values))
+
+
+def without_point(value: str) -> str:
+    """Write 101.0 as 101."""
+    return re.sub(POINT_ZERO, r"\1", value)
+
+
+def missing_values(counts: Mapping[str, int], given: Collection[str] | None, place: str) -> list[str]:
+    """Return the values that mean a missing cell, in a column of labels or ids that holds each so many times."""
+    if given is not None:
+        return [value for value in counts if value in given or without_point(value) in given]
+    missing = [value for value in MISSING + AMBIGUOUS if value in counts]
+    others = counts.keys() - {"", *missing}
+    if not (are_numbers(others) or (others and all(value.lower() in TRUE | FALSE for value in others))):
+        for value in filter(counts.__contains__, AMBIGUOUS):
+            remedy = f"If it means a missing cell, set {option_name('missing', value)}"
+            if 2 * sum(re.fullmatch(_PEERS.get(value, ""), other) is not None for other in others) < len(others):
+                raise InputError(f"{place} holds {value!r}. {remedy}. To keep it, set {option_name('missing', '')}.")
+            warn(f"{place} holds {value!r}, which is kept as a value like the others. {remedy}.")
+            missing.remove(value)
+    if missing:
+        cells = counted(sum(counts[value] for value in missing), "cell")
+        warn(f"{place}: took {listing(missing)} as missing in {cells}. To keep them, set {option_name('missing', '')}.")
+    return missing

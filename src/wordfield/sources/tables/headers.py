@@ -3,31 +3,39 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain, takewhile, zip_longest
 from statistics import median
 
-from wordfield.sources.tables.table import DOUBTFUL, LABEL_NAMES, MISSING, TEXT_NAMES, Hints, count_words, folded
+from wordfield.sources.tables import column_names
+from wordfield.sources.tables.cells import AMBIGUOUS, MISSING, are_numbers, is_number
+from wordfield.sources.tables.table import Hints, count_words, folded
 
 Rows = list[list[str]]
 
 _MAX_TITLE_ROWS = 10
 _MAX_NAME_WORDS = 6
+_MAX_CHANCE_RUN = 10  # A vector that someone typed may well be 1, 2, 3.
 _MANY_ROWS = 5  # In fewer, a row may well differ from all the others by chance.
 _FIGURE = re.compile(r"[-+]?[.,]?\d[-+\d.,:/ TZ]*%?")  # A number, a date or a time.
+_PROMPT = re.compile(r"\?|[？:：]$")  # A form's header asks for an answer.
 _DIGIT = re.compile(r"\d")
 # With compounds such as `Review Text` and `评论内容`.
-_TEXT_NAME = re.compile(rf"(?:{'|'.join(TEXT_NAMES)}|评价)(?:[ _]?(?:text|body|content|文本|正文|内容))?")
-_SURE_NAMES = {*TEXT_NAMES, "label", "labels"}
+_TEXT_NAME = re.compile(rf"(?:{'|'.join(column_names.TEXTS)}|评价)(?:[ _]?(?:text|body|content|文本|正文|内容))?")
+_KEY_NAME = re.compile(f"{column_names.KEYS.pattern}|{column_names.ROW_NUMBERS.pattern}")
+_SURE_NAMES = {*column_names.TEXTS, "label", "labels"}
 _USUAL_NAMES = {
     *_SURE_NAMES,
-    *(LABEL_NAMES - {"y"}),
+    *(column_names.LABELS - {"y"}),
     *("sentences", "reviews", "comments", "messages", "tweets", "documents", "feedback", "description", "title"),
     *("story", "note", "notes", "utterance", "response", "query", "headline", "summary", "post", "prompt", "input"),
     *("item", "items"),
 }
 
 
-def find_header(rows: Rows, hints: Hints) -> tuple[int, bool]:
-    """Return the row where the table starts, and whether that row is a header."""
+def find_header(rows: Rows, hints: Hints, has_header: bool | None = None) -> tuple[int, bool]:
+    """Return the row where the table starts, and whether that row is a header, unless the user has said so."""
+    if has_header is False:
+        return 0, False
     widths = Counter(filter(None, map(filled, rows)))
     usual = max(widths, key=lambda width: (widths[width], width), default=0)
     top = [i for i, row in enumerate(rows) if filled(row)][:_MAX_TITLE_ROWS]
@@ -35,45 +43,79 @@ def find_header(rows: Rows, hints: Hints) -> tuple[int, bool]:
     whole = [i for i in top if filled(rows[i]) + (not rows[i][0].strip()) >= usual]
     # Further down, a name that others repeat is a label, given in mistake for its column.
     named = [i for i in top if hints.count_in(rows[i]) and (i in whole[:1] or not _is_repeated(rows, i))]
-    if named:
-        return max(named, key=lambda i: (hints.count_in(rows[i]), i in whole)), True
-    headers = _among_wide_rows(rows, whole) if usual > 1 else _in_one_column(rows, top[:1] if hints.is_list else top)
-    return (headers[0], True) if headers else (0, False)
+    start = 0
+    if hints.of_numbers:
+        titles = list(takewhile(lambda i: _is_above_numbers(rows[i], rows[i + 1 :]), top))
+        start = next((i for i in top if i not in titles), 0)
+        headers = [i for i in titles[-1:] if filled(rows[i]) + 1 >= filled(rows[start])]
+    elif hints.usual:
+        headers = _above_list(rows, top, hints.usual)
+    else:
+        headers = _among_wide_rows(rows, whole) if usual > 1 else _in_one_column(rows, top)
+    headers = sorted(named, key=lambda i: (-hints.count_in(rows[i]), i not in whole)) or headers
+    return (headers[0], True) if headers else (whole[0], True) if has_header and whole else (start, False)
+
+
+def _is_above_numbers(row: list[str], below: Rows) -> bool:
+    """Whether a row is a title, or names the dimensions, or numbers them as pandas does."""
+    numbers = [cell.strip() for cell in row if is_number(cell)]
+    if numbers not in (list(map(str, range(start, start + len(numbers)))) for start in (0, 1)):
+        return False
+    names = [folded(cell) for cell in row if not is_number(cell)]
+    if not numbers or len(numbers) > _MAX_CHANCE_RUN or (names and all(map(_KEY_NAME.fullmatch, names))):
+        return True
+    values = [cell for other in below for cell, own in zip(other[::-1], row[::-1], strict=False) if is_number(own)]
+    return numbers[:2] == ["0", "1"] and 2 * sum("." in cell or "," in cell for cell in values) > len(values)
+
+
+def _above_list(rows: Rows, top: list[int], usual: re.Pattern[str]) -> list[int]:
+    """Return the rows that may be the header of a list, likeliest first. It has a usual name, or numbers below it."""
+    scores = {}
+    for i in top:
+        row, below = rows[i], [other for other in rows[i + 1 :] if filled(other) and other != rows[i]]
+        if not below or row in rows[:i] or len(row) < filled(below[0]) or filled(row) + 1 < filled(below[0]):
+            continue
+        columns = enumerate(zip_longest(row, *below, fillvalue=""))
+        over_numbers = [cell for j, (cell, *cells) in columns if (cell.strip() or not j) and are_numbers(cells)]
+        is_heading = bool(over_numbers) and not is_number(over_numbers[0])
+        # A name that comes again is a category, and one beside a count is an entry.
+        own = [cell for j, cell in enumerate(row) if sum(other[j : j + 1] == [cell] for other in below) < 2]
+        names = sum(bool(usual.fullmatch(folded(cell))) for cell in own) * (is_heading or not over_numbers)
+        is_unlike = names or is_heading or (is_numbering(row) and is_header(row, below))
+        is_above_all_numbers = is_heading and len(row) > 1 and not any(map(is_number, chain(*rows[:i])))
+        if names > 1 or is_above_all_numbers or (is_unlike and _is_below_titles(rows, i)):
+            scores[i] = names, i
+    return sorted(scores, key=scores.__getitem__, reverse=True)
+
+
+def _is_below_titles(rows: Rows, i: int) -> bool:
+    """Whether the rows above are narrower, or comments, or end in the only gap near this one."""
+    if all(filled(row) < filled(rows[i]) or re.match(r"# |##|.*:\s*$", row[0]) for row in rows[:i]):
+        return True
+    return not filled(rows[i - 1]) and all(map(filled, rows[i + 1 : i + _MAX_TITLE_ROWS][:-1]))
 
 
 def _among_wide_rows(rows: Rows, whole: list[int]) -> list[int]:
     """Return the rows that may be the header, likeliest first. Below a wide title, it needs a usual name."""
     headers = [i for i in whole[:1] if is_header(rows[i], rows[i + 1 :])]
-    for i in whole:
-        if _is_repeated(rows, i):
-            break
-        if _usual_names(rows[i]) and _evidence(rows[i], rows[i + 1 :]) > 2:
-            headers.append(i)
-    return sorted(headers, key=lambda i: -_usual_names(rows[i]))
+    usual = {i: len(_USUAL_NAMES.intersection(map(folded, rows[i]))) for i in whole}
+    early = takewhile(lambda i: not _is_repeated(rows, i), whole)
+    headers += [i for i in early if usual[i] and _evidence(rows[i], rows[i + 1 :]) > 2]
+    return sorted(headers, key=lambda i: -usual[i])
 
 
 def _in_one_column(rows: Rows, top: list[int]) -> list[int]:
     """Here titles look like rows, so a header below them needs a known name or a gap above it."""
-    return [i for i in top if is_header(rows[i], rows[i + 1 :] if i == top[0] or _is_below_titles(rows, i) else None)]
-
-
-def _is_below_titles(rows: Rows, i: int) -> bool:
-    """Whether a row is the first after some comments, or after a short heading and a long table's only gap."""
-    gaps = [j for j, row in enumerate(rows[:-1]) if not filled(row)]
-    is_comment = [row[0].startswith(("# ", "##")) for row in rows]  # A hashtag starts none.
-    # Below a single word, which may be the header, the gap may be an empty cell.
-    is_heading = gaps == [i - 1] and i <= 3 and count_words(rows[0][0]) > 1 and len(rows) > i + _MAX_TITLE_ROWS
-    return is_heading or (all(is_comment[:i]) and not any(is_comment[i:]))
+    # Below a single word, which may be the header, or in a short table, the gap may be an empty cell.
+    has_title = len(top) == _MAX_TITLE_ROWS and count_words(rows[top[0]][0]) > 1
+    sure = [i for i in top[: 4 if has_title else 1] if _is_below_titles(rows, i)]
+    return [i for i in top if is_header(rows[i], rows[i + 1 :] if i in sure else None)]
 
 
 def _is_repeated(rows: Rows, i: int) -> bool:
     """Whether a cell of this row comes again in its column, other than in the header of a joined file."""
     others = (other for other in rows[i + 1 :] if other != rows[i])
     return any(cell == own and own.strip() for other in others for cell, own in zip(other, rows[i], strict=False))
-
-
-def _usual_names(row: list[str]) -> int:
-    return len(_USUAL_NAMES.intersection(map(folded, row)))
 
 
 def is_header(row: list[str], below: Rows | None) -> bool:
@@ -102,8 +144,8 @@ def _evidence(row: list[str], below: Rows) -> float:
     votes = []
     for index, cell in enumerate(map(str.strip, row)):
         values = [other[index].strip() for other in below if index < len(other)]
-        values = [value for value in values if value and value not in MISSING + DOUBTFUL]
-        if cell in MISSING + DOUBTFUL or folded(cell) in map(folded, values):
+        values = [value for value in values if value and value not in MISSING + AMBIGUOUS]
+        if cell in MISSING + AMBIGUOUS or folded(cell) in map(folded, values):
             return 0
         if cell and values:
             votes.append(_vote(cell, values, len(row) == 1))
@@ -130,24 +172,20 @@ def _vote(cell: str, values: list[str], is_alone: bool) -> float:
         # Among few rows, one word may be a short text, unless it is written unlike them or has names beside it.
         is_unlike = cell.islower() and not any(value[0].islower() for value in values)
         return 1 if is_many or is_unlike or (not is_alone and min(lengths) > 2) else 0.5
-    if _is_prompt(cell) and 2 * sum(map(_is_prompt, values)) < len(values):
+    if _PROMPT.search(cell) and 2 * len(list(filter(_PROMPT.search, values))) < len(values):
         return 0
     return -2 if words > _MAX_NAME_WORDS else -(words > 1 and words >= min(median(lengths), 4))
 
 
-def _is_prompt(cell: str) -> bool:
-    """Whether a cell asks for an answer, as the header of a form does."""
-    return "?" in cell or cell.endswith(("？", ":", "："))
-
-
-def lacks_first_name(header: list[str], below: Rows) -> bool:
-    """Whether each row starts with its number, for which the header has no cell, as R's write.table has it."""
-    return (
-        {len(row) for row in below} == {len(header) + 1}
-        and len({row[0] for row in below if row[0].isdecimal()}) == len(below)
-        and any(row[-1] for row in below)
-        and not any(map(_FIGURE.fullmatch, header))
-    )
+def lacks_first_name(rows: Rows, hints: Hints) -> bool:
+    """Whether each row starts with its number or its word, for which the header has no cell."""
+    header, *below = rows
+    if {len(row) for row in below} != {len(header) + 1} or not any(row[-1] for row in below):
+        return False
+    if hints.of_numbers:
+        return len(header) > 1 and _is_above_numbers(header, below)
+    numbers = {row[0] for row in below if row[0].isdecimal()}
+    return len(numbers) == len(below) and not any(map(_FIGURE.fullmatch, header))
 
 
 def filled(cells: Iterable[str]) -> int:

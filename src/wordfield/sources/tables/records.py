@@ -1,54 +1,57 @@
-"""Tables from JSON, JSON Lines, Parquet and data frames."""
+"""Tables from JSON, JSON Lines, fastText's labelled lines, Parquet and data frames."""
 
 import io
 import json
 import pickle
+import re
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
 from wordfield.base.arrays import slices
 from wordfield.base.errors import InputError
 from wordfield.base.reading import Stream
-from wordfield.sources.tables.table import (
-    BATCH_ROWS,
-    SAMPLE_ROWS,
-    TEXT_NAMES,
-    Columns,
-    Hints,
-    Table,
-    count_words,
-    folded,
-)
+from wordfield.sources.tables import column_names
+from wordfield.sources.tables.table import BATCH_ROWS, SAMPLE_ROWS, Columns, Hints, Table, count_words, folded
 
 Record = dict[str, object]
 
-_NO_HINTS = Hints()
-_OWN_TEXT_NAMES = TEXT_NAMES - {"message", "comment"}  # Those two also stand in the wrapping around an export.
-_MAX_NOTE_WORDS = 20  # For each word of a text. Beside more, it only describes a table.
+# A word under such a name outweighs so many in inner records. Two of the names also stand around an export.
+_WEIGHTS = dict.fromkeys(column_names.TEXTS - {"message", "comment"}, 20)
+# With the comma that fastText's own example scripts leave after a label.
+_LABEL = re.compile(r"(?<!\S)__label__([^\s,]+(?:,[^\s,]+)*)(?:\s*,(?!\S))?", re.IGNORECASE)
+
+
+def is_labelled(lines: Iterable[str]) -> bool:
+    """Whether most lines hold a label, with no table's delimiter straight after it."""
+    marked = [(label := _LABEL.search(line)) and not re.search("[,;|]", label[1]) for line in lines if line.strip()]
+    return 2 * sum(map(bool, marked)) > len(marked)
+
+
+def read_labelled(name: str, lines: Iterable[str]) -> Table:
+    """Read lines such as `__label__good __label__cheap a fine meal`, wherever on them the labels stand."""
+
+    def record(line: str) -> dict[str, object]:
+        parts = _LABEL.split(line)
+        text, label = {"text": " ".join(parts[::2]).strip()}, {"label": parts[1::2] or None}
+        return {**text, **label} if parts[0].strip() else {**label, **text}  # Numbered as the file has them.
+
+    return records_table(name, map(record, filter(str.strip, lines)), Hints())
 
 
 def read_json(name: str, lines: Iterator[str], hints: Hints, is_lines: bool) -> Table:
     """Read one JSON value, or one a line: files named .json come in both forms."""
     numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
     head = list(islice(numbered, 2))
-    if len(head) == 2 and not _is_value(head[0][1]):
-        rest = "".join(lines)
+    try:
+        if len(head) == 2:
+            _parse(name, *head[0])
+    except InputError:  # The first line is no value by itself.
         gap = "\n" * (head[1][0] - head[0][0] - 1)
-        head = [(head[0][0], head[0][1] + gap + head[1][1] + rest)]
-        is_lines = False
+        head, is_lines = [(head[0][0], head[0][1] + gap + head[1][1] + "".join(lines))], False
     values = (_parse(name, number, text) for number, text in chain(head, numbered))
     return records_table(name, _rows_of(next(values), hints, is_lines) if len(head) == 1 else values, hints)
-
-
-def _is_value(line: str) -> bool:
-    try:
-        json.loads(line)
-    except (ValueError, RecursionError):
-        return False
-    return True
 
 
 def _parse(name: str, line: int, text: str) -> object:
@@ -74,16 +77,10 @@ def _rows_of(document: object, hints: Hints, is_line: bool) -> list[Any]:
     own = _flattened(document)
     if lead := hints.count_in(own) - named:
         return [document] if lead > 0 else rows
-    return [document] if is_wrapped and _has_own_text(own, inner) else rows
-
-
-def _has_own_text(record: Record, inner: list[Record]) -> bool:
-    """Whether the records inside this one are only notes on it, such as its codes."""
-    words = {folded(name): count_words(cell) for name, cell in record.items()}
-    inner_words = sum(max(map(count_words, row.values()), default=0) for row in inner)
-    if any(words.get(name, 0) * _MAX_NOTE_WORDS > inner_words for name in _OWN_TEXT_NAMES):
-        return True
-    return len(inner) < SAMPLE_ROWS and max(words.values()) > max(inner_words, len(inner), 3)
+    # The records inside one with a text of its own may be only notes on it, such as its codes.
+    own_words = max((count_words(cell) * _WEIGHTS.get(folded(name), 1) for name, cell in own.items()), default=0)
+    inner_words = sum(max(map(count_words, row.values()), default=1) or 1 for row in inner)
+    return [document] if is_wrapped and own_words > max(inner_words, 3) else rows
 
 
 def _inner_rows(document: dict[str, Any], is_line: bool) -> list[Any]:
@@ -106,7 +103,7 @@ def _inner_rows(document: dict[str, Any], is_line: bool) -> list[Any]:
     return [document]
 
 
-def records_table(name: str, records: Iterable[object], hints: Hints = _NO_HINTS) -> Table:
+def records_table(name: str, records: Iterable[object], hints: Hints) -> Table:
     """Make a table of objects, whose nested fields get dotted names, or of bare texts."""
     rows = (_flattened(record) if isinstance(record, dict) else {"text": record} for record in records)
     first = list(islice(rows, SAMPLE_ROWS))
@@ -133,7 +130,7 @@ def _flattened(record: dict[Any, object], prefix: str = "") -> Record:
     return flat
 
 
-def read_parquet(stream: Stream) -> Table:
+def read_parquet(stream: Stream, hints: Hints) -> Table:
     """Read a Parquet file, a batch of rows at a time."""
     import polars as pl
 
@@ -146,17 +143,11 @@ def read_parquet(stream: Stream) -> Table:
             reason = str(error).partition("\n")[0]
             raise InputError(f"{stream.name} is not a whole Parquet file ({reason}). Fetch it again.") from None
 
-    def batches(indices: Sequence[int]) -> Iterator[Columns]:
+    def part(indices: Sequence[int], rows: slice) -> Columns:
         wanted = frame.select(pl.nth(index).alias(str(place)) for place, index in enumerate(indices))
-        for start in range(0, collect(frame.select(pl.len())).item(), BATCH_ROWS):
-            yield collect(wanted.slice(start, BATCH_ROWS)).get_columns()
+        return collect(wanted[rows]).get_columns()
 
-    def rows(indices: Sequence[int]) -> Iterator[Sequence[object]]:
-        for columns in batches(indices):
-            yield from zip(*(column.to_list() for column in columns), strict=True)
-
-    first = collect(frame.head(SAMPLE_ROWS))
-    return Table(stream.name, first.columns, first.rows(), rows, batches)
+    return _columnar(stream.name, collect(frame.head(0)).columns, collect(frame.select(pl.len())).item(), part, hints)
 
 
 def collected(source: Any) -> Any:
@@ -164,38 +155,23 @@ def collected(source: Any) -> Any:
     return source.collect() if hasattr(source, "sink_parquet") else source
 
 
-def frame_table(frame: Any) -> Table:
-    """Make a table of a pandas or polars data frame."""
-    sample = list(_rows_of_frame(frame.head(SAMPLE_ROWS), range(len(frame.columns))))
-    return Table(
-        "the data frame",
-        list(map(str, frame.columns)),
-        sample,
-        partial(_rows_of_frame, frame),
-        partial(_batches_of_frame, frame),
-    )
+def frame_table(frame: Any, hints: Hints) -> Table:
+    """Make a table of a pandas or polars data frame. Go by place: in pandas, two columns may have one name."""
+    cells = getattr(frame, "iloc", frame)
+    part = lambda indices, rows: [cells[rows, i] for i in indices]  # noqa: E731
+    return _columnar("the data frame", list(map(str, frame.columns)), len(frame), part, hints)
 
 
-def _column(frame: Any, index: int) -> Any:
-    """Go by place: in pandas, two columns may have one name."""
-    return frame.iloc[:, index] if hasattr(frame, "iloc") else frame[frame.columns[index]]
+def _columnar(
+    name: str, columns: list[str], height: int, part: Callable[[Sequence[int], slice], Columns], hints: Hints
+) -> Table:
+    """Make a table of a format that can give any part of its columns as series."""
 
+    def batches(indices: Sequence[int], size: int, height: int = height) -> Iterator[Columns]:
+        return (part(indices, rows) for rows in slices(height, size))
 
-def _batches_of_frame(frame: Any, indices: Sequence[int]) -> Iterator[Columns]:
-    import numpy as np
-    import polars as pl
+    def rows(indices: Sequence[int], height: int = height) -> Iterator[Sequence[object]]:
+        for batch in batches(indices, BATCH_ROWS, height):
+            yield from zip(*(column.to_list() for column in batch), strict=True)
 
-    def part(column: Any, rows: slice) -> Any:
-        if isinstance(column, pl.Series):
-            return column[rows]
-        is_plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu"
-        if column.dtype.kind == "M":  # pandas would make a slow object of each time.
-            return pl.Series(column.iloc[rows].to_numpy("datetime64[ns]"))
-        return pl.Series(column.iloc[rows].to_numpy()) if is_plain else column.iloc[rows].to_list()
-
-    for rows in slices(len(frame), BATCH_ROWS):
-        yield [part(_column(frame, index), rows) for index in indices]
-
-
-def _rows_of_frame(frame: Any, indices: Sequence[int]) -> Iterator[Sequence[object]]:
-    return zip(*(_column(frame, index).to_list() for index in indices), strict=True)
+    return Table(name, columns, list(rows(range(len(columns)), min(height, hints.sample_rows))), rows, batches)

@@ -1,42 +1,36 @@
-"""`Table`, and the choice of its text column."""
+"""`Table`, and the choice of the text column."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from wordfield.base.errors import InputError, listing, option_name
+from wordfield.base.errors import InputError, option_name
 from wordfield.base.han import count_han
 from wordfield.sources.options import Column
+from wordfield.sources.tables import column_names
 
 Columns = Sequence[Any]
 BATCH_ROWS = 1 << 16
 _SLICE_ROWS = 512  # Few enough that rows are freed before Python's collector looks at them.
 SAMPLE_ROWS = 500  # Rows from which a table's layout is judged.
-
-TEXT_NAMES = {
-    *("text", "texts", "sentence", "review", "content", "body", "comment", "message", "tweet", "document"),
-    *("abstract", "paragraphs", "tokens", "文本", "正文", "内容", "评论", "句子"),
-}
-LABEL_NAMES = {
-    *("label", "labels", "class", "category", "categories", "target", "sentiment", "polarity", "intent", "topic"),
-    *("tag", "tags", "emotion", "emoji", "y", "标签", "类别", "分类", "情感"),
-}
-# How exports write a missing value. The doubtful ones are also real names.
-MISSING, DOUBTFUL = ("NULL", "null", "\\N", "NaN", "NaT", "<NA>", "#N/A"), ("NA", "N/A", "n/a", "nan", "None")
-PLAIN_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")  # With a decimal point or comma.
+LINE = -1  # In place of a column's index, for the line that each row starts on.
 _CLEAR_LEAD = 4  # How many times wordier than the rest a column must be to be taken unasked.
 _ID = re.compile(r"(?=.*\d)[!-~]{1,64}|[^\W\d]+ \d+")  # Such as SKU-001 and item 12.
 
 
 @dataclass(frozen=True)
 class Hints:
-    """Columns that a table is expected to have. Their names show where its header or its records are."""
+    """What a caller expects of a table, which shows where its delimiter, its header or its records are."""
 
-    given: Sequence[Column | None] = ()  # By the user.
+    given: Sequence[Column | None] = ()  # Columns that the user named.
     preferred: Sequence[str] = ()  # A table need not have these, so they count only all together.
-    is_list: bool = False  # Of words or ids, any of which may look like the name of a column.
+    usual: re.Pattern[str] | None = None  # In a list, any word may be an entry, and only these make a header.
+    min_columns: int = 1  # With more, spaces may be the delimiter.
+    of_numbers: bool = False  # Whether each row holds a vector.
+    has_comments: bool = False  # Lines that start with #.
+    sample_rows: int = SAMPLE_ROWS
 
     @property
     def names(self) -> set[str]:
@@ -55,23 +49,44 @@ def _names(columns: Iterable[Column | None]) -> set[str]:
 
 @dataclass(frozen=True)
 class Table:
-    """Named columns, some first rows to judge them by, and one pass over the rows, cut to the columns asked for."""
+    """Named columns, some first rows to judge them by, and one pass over the rows of the columns asked for."""
 
     name: str
     columns: list[str]
     sample: Sequence[Sequence[object]]
     rows: Callable[[Sequence[int]], Iterable[Sequence[object]]]
-    # The same pass in batches of columns, for a format that can make polars series with no Python for each cell.
-    fast_batches: Callable[[Sequence[int]], Iterable[Columns]] | None = None
+    # The same pass in batches of columns, for a format that can make series with no Python for each cell.
+    fast_batches: Callable[[Sequence[int], int], Iterable[Columns]] | None = None
+    has_header: bool = True
+    has_lines: bool = False  # Whether `rows` takes `LINE`.
 
-    def batches(self, indices: Sequence[int]) -> Iterable[Columns]:
-        """Make the one pass a batch of rows at a time, each column as a list or a polars series."""
-        return self.fast_batches(indices) if self.fast_batches else as_batches(self.rows(indices))
+    def batches(self, indices: Sequence[int], size: int = BATCH_ROWS) -> Iterable[Columns]:
+        """Make the one pass a batch of rows at a time, each column as a list or a series."""
+        return self.fast_batches(indices, size) if self.fast_batches else as_batches(self.rows(indices), size)
+
+    def numbered(self, indices: Sequence[int]) -> Iterable[Sequence[Any]]:
+        """Make the one pass, with each row's line or number before its cells."""
+        if self.has_lines:
+            return self.rows([LINE, *indices])
+        return ((number, *row) for number, row in enumerate(self.rows(indices), 1))
+
+    def place(self, number: int) -> str:
+        """Name a row that `numbered` gave."""
+        return f"{self.name}, {'line' if self.has_lines else 'row'} {number:,}"
 
     @property
     def has_names(self) -> bool:
         """Whether the columns have names of their own."""
-        return self.columns != unnamed(len(self.columns))
+        return any(name not in ("", own) for name, own in zip(self.columns, unnamed(len(self.columns)), strict=True))
+
+    def cells(self, index: int) -> list[Any]:
+        """Return a column of the sample."""
+        return [row[index] for row in self.sample if index < len(row)]
+
+    def named(self, *patterns: re.Pattern[str], among: Iterable[int] | None = None) -> list[int]:
+        """Return the columns whose names match the first pattern that any does."""
+        names = {i: folded(self.columns[i]) for i in (range(len(self.columns)) if among is None else among)}
+        return next(filter(None, ([i for i in names if one.fullmatch(names[i])] for one in patterns)), [])
 
     def find(self, column: Column) -> int:
         """Return the index of a column given by name, in any letter case, or by its number from 1."""
@@ -82,42 +97,48 @@ class Table:
             if len(found) == 1:
                 return found[0]
             if found:
-                raise InputError(f"{self.name} has several columns named {wanted!r}. Give a number: {self._menu()}.")
+                raise InputError(f"{self.name} has several columns named {wanted!r}. Give a number: {self.menu()}.")
         if wanted.isdecimal() and 1 <= int(wanted) <= len(self.columns):
             return int(wanted) - 1
-        raise InputError(f"{self.name} has no column {column!r}. Its columns are {self._menu()}.")
+        raise InputError(f"{self.name} has no column {column!r}. Its columns are {self.menu()}.")
 
-    def text_column(self) -> int:
-        """Return the index of the one column that plainly holds the text."""
-        if len(self.columns) == 1:
-            return 0
-        wordiness = [self._wordiness(i) for i in range(len(self.columns))]
-        best = max(wordiness)
-        rivals = [i for i, score in enumerate(wordiness) if score * _CLEAR_LEAD >= best]
-        named = [i for i in rivals if folded(self.columns[i]) in TEXT_NAMES]
-        plain = [i for i, name in enumerate(self.columns) if folded(name) == "text" and (wordiness[i] or not best)]
+    def find_all(self, names: Sequence[str], taken: Container[int] = ()) -> list[int]:
+        """Return the indices of some columns, if the table has each of them once and none is taken."""
+        found = [[i for i, name in enumerate(self.columns) if folded(name) == folded(one)] for one in names]
+        return [some[0] for some in found] if all(len(some) == 1 and some[0] not in taken for some in found) else []
+
+    def text_column(self, taken: Container[int] = ()) -> int:
+        """Return the index of the one column that plainly holds the text, of those that are not taken."""
+        wordiness = {i: self._wordiness(i) for i in range(len(self.columns)) if i not in taken}
+        best = max(wordiness.values(), default=0)
+        rivals = [i for i, score in wordiness.items() if score * _CLEAR_LEAD >= best]
+        named = [i for i in rivals if folded(self.columns[i]) in column_names.TEXTS]
+        plain = [i for i in wordiness if folded(self.columns[i]) == "text" and (wordiness[i] or not best)]
         for candidates in (plain, rivals, named):
             if len(candidates) == 1:
                 return candidates[0]
-        raise InputError(
-            f"It is not clear which column of {self.name} holds the text. "
-            f"Choose one with {option_name('column')}: {self._menu()}."
+        raise self.unclear("text", "column")
+
+    def unclear(self, content: str, option: str, among: Sequence[int] = ()) -> InputError:
+        """Ask the user to choose a column."""
+        return InputError(
+            f"It is not clear which column of {self.name} holds the {content}. "
+            f"Choose one with {option_name(option)}: {self.menu(among)}."
         )
 
     def holds_ids(self, index: int) -> bool:
         """Whether a column's cells are lists, mostly of numbers and codes."""
-        cells = (row[index] for row in self.sample if index < len(row))
-        lists = (cell for cell in cells if isinstance(cell, Iterable) and not isinstance(cell, str | bytes))
+        lists = (cell for cell in self.cells(index) if isinstance(cell, Iterable) and not isinstance(cell, str | bytes))
         return are_ids([str(part) for cell in lists for part in islice(cell, 100)])
 
     def _wordiness(self, index: int) -> float:
         """Average the words after a cell's first, which labels, ids and numbers have none of."""
-        cells = [row[index] for row in self.sample if index < len(row) and row[index] not in (None, "")]
-        return sum(max(count_words(cell) - 1, 0) for cell in cells) / max(len(self.sample), 1)
+        return sum(max(count_words(cell) - 1, 0) for cell in self.cells(index)) / max(len(self.sample), 1)
 
-    def _menu(self) -> str:
-        shown = ", ".join(f"{i} {name!r}" for i, name in enumerate(self.columns[:30], 1))
-        return shown if len(self.columns) <= 30 else f"{shown}, then {listing(self.columns[30:], 3)}"
+    def menu(self, among: Sequence[int] = ()) -> str:
+        """List the columns for a message."""
+        names = [f"{i + 1} {self.columns[i]!r}" for i in among or range(len(self.columns))]
+        return ", ".join(names[:30]) + f" and {len(names) - 30:,} more" * (len(names) > 30)
 
 
 def unnamed(width: int) -> list[str]:
@@ -125,12 +146,12 @@ def unnamed(width: int) -> list[str]:
     return [f"column {i + 1}" for i in range(width)]
 
 
-def as_batches(rows: Iterable[Sequence[object]]) -> Iterator[Columns]:
+def as_batches(rows: Iterable[Sequence[object]], size: int) -> Iterator[Columns]:
     """Turn rows into batches of columns."""
     pending = iter(rows)
     for first in pending:
         columns = [[cell] for cell in first]
-        while len(columns[0]) < BATCH_ROWS and (some := list(islice(pending, _SLICE_ROWS))):
+        while len(columns[0]) < size and (some := list(islice(pending, _SLICE_ROWS))):
             for cells, more in zip(columns, zip(*some, strict=True), strict=True):
                 cells += more
         yield columns

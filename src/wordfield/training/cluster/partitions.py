@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
@@ -18,11 +17,11 @@ import numpy as np
 from wordfield.base.arrays import Ids, Offsets
 from wordfield.base.errors import InputError, WordfieldError, counted
 from wordfield.base.progress import Event, Note, Progress
-from wordfield.base.reading import Archive, open_stream
+from wordfield.base.reading import open_stream
 from wordfield.base.writing import explaining_full_disk, scratch_folder
-from wordfield.sources.files import has_table_suffix
 from wordfield.sources.folders import is_pipe, list_files
 from wordfield.sources.reader import Source
+from wordfield.sources.tables.opening import has_table_suffix, holds_table
 from wordfield.text.corpus import Corpus, describe_size
 from wordfield.text.options import TextOptions
 from wordfield.training.checkpoint import digest
@@ -129,7 +128,7 @@ def _files(source: Source | Corpus, options: TextOptions) -> list[Path]:
         return []
     files = list_files(paths, options.include)
     needs_all_files = options.group_by is not None or options.skip_unreadable
-    is_mixed = options.column is not None and not all(map(has_table_suffix, files))
+    is_mixed = options.names_a_table and not all(map(has_table_suffix, files))
     if needs_all_files or is_mixed or any(is_pipe(file) or not os.path.isfile(file) for file in files):
         return []
     return list(map(_absolute, files))
@@ -154,8 +153,7 @@ def _partition_files(files: list[Path], options: TextOptions, workers: int, max_
 def _line_starts(file: Path, offsets: range) -> Iterator[int]:
     """Yield the start of the next line after each offset, if the file is plain text."""
     with open_stream(file) as stream:
-        is_plain = stream.on_disk and not (has_table_suffix(file) or Archive.holds(stream))
-        if not is_plain or re.match(rb"PAR1", stream.head()):
+        if not stream.on_disk or holds_table(stream):
             return
     with file.open("rb") as lines:
         for offset in offsets:

@@ -4,6 +4,8 @@ import pytest
 
 import wordfield as wf
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*title row")
+
 WORDS, ROWS = ["the", ",", "new york", '"', "007"], [[0.5, -1], [1, 2], [2.25, 0], [0, 1], [3, 4]]
 FRAME = pd.DataFrame(ROWS, WORDS)
 

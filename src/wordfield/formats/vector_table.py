@@ -1,0 +1,128 @@
+"""Vectors in any table: a column of words, and a column of lists or one for each dimension."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+
+from wordfield.base.arrays import Floats
+from wordfield.base.errors import InputError, counted, listing, option_name, warn
+from wordfield.base.reading import Stream
+from wordfield.formats.options import LoadOptions
+from wordfield.formats.rows import Rows, Stored
+from wordfield.sources.tables import column_names as names
+from wordfield.sources.tables.cells import as_text, is_number
+from wordfield.sources.tables.opening import read_table
+from wordfield.sources.tables.table import Hints, Table
+
+_BATCH_VALUES = 1 << 18  # Of strings. A typed format takes eight times as many.
+_ID = re.compile(r"(?i:id|rank|.*[ _]id)|.*[a-z]I[dD]")  # Its numbers only tell the rows apart.
+_NO_DIMENSION = re.compile(f"(?i:{names.COUNTS.pattern}|{names.ROW_NUMBERS.pattern})|{_ID.pattern}")
+_NUMBERED = re.compile(r"(\D*)\d+")
+
+
+def read(stream: Stream, options: LoadOptions) -> Stored:
+    """Read the words, their vectors, and their counts if a column has them."""
+    table = read_table(stream, options, Hints([options.word_column], min_columns=2, of_numbers=True, sample_rows=30))
+    word, numbers, dim = _columns(table, options)
+    count = next((i for i in table.named(names.COUNTS) if i != word), word)
+    rows, counts = Rows(table.name, dim, None, options.limit), []
+    parse = _parsed if table.has_lines or not table.fast_batches else _typed
+    for words, matrix, cells in parse(table, [word, count, *numbers], dim, rows.room):
+        rows.add(words[: rows.room], matrix[: rows.room])
+        counts += cells
+        if not rows.room:
+            break
+    known = None
+    with suppress(ValueError, OverflowError):  # A frequency may be a share, which is no count.
+        known = np.array([int(str(cell or 0)) for cell in counts[: len(rows)]], np.int64) if count != word else None
+    return rows.finish(known)
+
+
+def _parsed(table: Table, indices: list[int], dim: int, limit: int) -> Iterator[tuple[list[str], Floats, list[Any]]]:
+    """Yield batches of words, vectors and counts from a format that holds strings."""
+    rows = islice((row for row in table.numbered(indices) if row[1] or any(row[3:])), limit)
+    while batch := list(islice(rows, max(_BATCH_VALUES // dim, 1))):
+        with np.errstate(over="ignore"):  # Too large a number is reported as infinity.
+            try:
+                matrix = np.fromiter(map(float, chain.from_iterable(row[3:] for row in batch)), np.float32)
+            except (ValueError, TypeError):
+                matrix = np.array([_vector(table, row, dim) for row in batch], np.float32)
+        words = [(word := as_text(row[1])).strip(" ") or word for row in batch]
+        yield words, matrix.reshape(-1, dim), [row[2] for row in batch]
+
+
+def _vector(table: Table, row: Sequence[Any], dim: int) -> list[float]:
+    cells = row[3] if isinstance(row[3], list) else row[3:]
+    if len(cells) == dim:
+        with suppress(ValueError):
+            return [float(str(cell).replace(",", ".")) for cell in cells]
+    raise InputError(f"{table.place(row[0])}: expected a word and {counted(dim, 'number')}. Mend or remove it.")
+
+
+def _typed(table: Table, indices: list[int], dim: int, limit: int) -> Iterator[tuple[list[str], Floats, list[Any]]]:
+    """Yield the same from Parquet, with no Python for each number."""
+    import polars as pl
+
+    for words, counts, *numbers in table.batches(indices, min(max(8 * _BATCH_VALUES // dim, 1), limit)):
+        if words.has_nulls():
+            raise InputError(f"{table.name} has a row with no word. Mend or remove it.")
+        try:
+            is_list = numbers[0].dtype.is_nested()
+            values = numbers[0].cast(pl.Array(pl.Float32, dim)) if is_list else pl.DataFrame(numbers).cast(pl.Float32)
+        except pl.exceptions.PolarsError:
+            raise InputError(f"{table.name}: not every row has {counted(dim, 'number')}. Mend the others.") from None
+        yield words.cast(pl.String).to_list(), values.to_numpy(), counts.to_list()
+
+
+def _columns(table: Table, options: LoadOptions) -> tuple[int, list[int], int]:
+    """Return the column of words, the columns of the vectors, and the dimension."""
+    columns = {i: [cell for cell in table.cells(i) if cell not in (None, "")] for i in range(len(table.columns))}
+    lists = [i for i, cells in columns.items() if cells and _is_vector(cells[0])]
+    values = {i: [str(cell) for cell in cells] for i, cells in columns.items() if cells and i not in lists}
+    texts = [i for i, cells in values.items() if not is_number(cells[-1]) or not is_number(cells[0])]
+    texts = [i for i in texts if 2 * sum(map(is_number, values[i])) <= len(values[i])]
+    whole = [i for i, cells in values.items() if all(cell.strip().lstrip("+-").isdecimal() for cell in cells)]
+    unused = [i for i, name in enumerate(table.columns) if _NO_DIMENSION.fullmatch(name)]
+    if options.word_column is not None:
+        words = [table.find(options.word_column)]
+    else:
+        words = _word_columns(table, [i for i in texts if isinstance(columns[i][0], str)], whole)
+    if not table.has_names and words == [1] and values.get(0, [""])[0] in ("0", "1"):
+        unused.append(0)  # The row's number.
+    numbers = [i for i in values if i not in words + unused and any(map(is_number, values[i]))]
+    numbers = [i for i in numbers if isinstance(columns[i][0], float)] or numbers
+    if len(words) != 1 or len(lists) > 1 or not (lists or numbers):
+        raise InputError(
+            f"{table.name} must have one column of words, and one of vectors or one for each dimension. Its columns "
+            f"are {listing(table.columns)}. If one holds the words, name it with {option_name('word_column')}."
+        )
+    if lists:
+        return words[0], lists, len(columns[lists[0]][0])
+    run = _longest_run(table, [i for i in values if i not in words + unused] if table.has_names else numbers)
+    if run and (others := [table.columns[i] for i in numbers if i not in run]):
+        warn(f"{table.name}: the numbered columns are the dimensions, so these are left out: {listing(others, 5)}.")
+    return words[0], run or numbers, len(run or numbers)
+
+
+def _is_vector(cell: object) -> bool:
+    return isinstance(cell, list) and is_number(as_text(cell[:1]))
+
+
+def _word_columns(table: Table, texts: list[int], whole: list[int]) -> list[int]:
+    """Take the column that is named so, or those of text, or else one of ids rather than the row's number."""
+    if found := table.named(re.compile("word")) or table.named(names.WORDS, among=texts) or texts:
+        return found
+    ids = table.named(names.KEYS, among=whole) + [i for i in whole if _ID.fullmatch(table.columns[i])]
+    return (ids + [i for i in whole if i == 0])[:1]
+
+
+def _longest_run(table: Table, indices: Sequence[int]) -> list[int]:
+    """Return the most columns that are named as 0, 1, 2 or d0, d1, d2 are, if there are two."""
+    stems = {i: found[1] for i in indices if (found := _NUMBERED.fullmatch(table.columns[i]))}
+    sizes = Counter(stems.values())
+    return [i for i, stem in stems.items() if sizes[stem] == max(2, *sizes.values())]
