@@ -123,6 +123,6 @@ def test_a_mistaken_option_is_named(options):
 
 
 def test_candidates_follow_the_rule_of_word_lists(tmp_path):
-    (tmp_path / "a.txt").write_text("# In stock\n1, 2;3\nred, big shoe\n4.0\n")
+    (tmp_path / "a.txt").write_text("# In stock\n1, 2;3\n red, big shoe \n4.0\n")
     shop = wf.Vectors(["1", "2", "3", "4", "5", "red, big shoe"], np.eye(6))
     assert shop.candidates(tmp_path / "a.txt") == ["1", "2", "3", "red, big shoe", "4"]

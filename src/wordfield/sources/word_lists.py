@@ -73,7 +73,7 @@ def read_candidates(file: WordList, known: Container[str], options: ReadOptions,
     """Return a file's words, as a model has them. A line that it knows is one word, whatever it holds."""
 
     def read_line(line: str) -> list[Entry]:
-        return [Entry(line)] if line in known or line.strip() in known else _line_entries(line)
+        return [Entry(word) for word in (line, line.strip()) if word in known][:1] or _line_entries(line)
 
     entries = _read(file, "among", read_line, options, progress, of_ids=True, has_columns=True, known=known)
     return [word if word in known or without_point(word) not in known else without_point(word) for word, *_ in entries]
