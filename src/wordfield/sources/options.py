@@ -79,6 +79,7 @@ class ReadOptions:
     encoding_keyword: str = Decoding.option  # For messages.
 
     def __post_init__(self) -> None:
+        _ = self.decoding  # Refuses an unknown encoding, even where no file is read.
         for name in ("missing", "include"):
             if (given := getattr(self, name)) is not None:
                 is_one = isinstance(given, str) or not isinstance(given, Iterable)
