@@ -27,6 +27,18 @@ sys.addaudithook(cramp)
 from wordfield.cli.main import main
 main()
 """
+# A signal arrives while a draft is being written: plainly, or in a finalizer, which swallows the exception.
+STOPPED = """
+import os, signal, sys, time, weakref
+number, is_swallowed = int(sys.argv.pop(1)), sys.argv.pop(1) == "True"
+def fsync(_):
+    weakref.finalize(set(), signal.raise_signal, number) if is_swallowed else signal.raise_signal(number)
+    for _ in range(6000):
+        time.sleep(0.01)
+os.fsync = fsync
+from wordfield.cli.main import main
+main()
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -57,6 +69,15 @@ def test_a_write_that_stops_half_way_keeps_the_old_file(tmp_path, command, is_ki
     assert output.read_text() == "old"
     assert done.returncode == (-signal.SIGXFSZ if is_killed else 1)
     assert is_killed or done.stderr.splitlines()[-1].startswith(f"Error: {output.name} cannot be written: File too")
+
+
+@pytest.mark.parametrize("is_swallowed", [False, True])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_command_leaves_no_draft(tmp_path, stop, is_swallowed):
+    arguments = [sys.executable, "-c", STOPPED, str(stop.value), str(is_swallowed), "convert", "v.wf", "out.wf"]
+    done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (128 + stop, "Stopped.\n")
+    assert os.listdir(tmp_path) == ["v.wf"]
 
 
 def test_an_output_may_not_be_an_input_under_another_name(vectors, tmp_path, wordfield):

@@ -1,6 +1,7 @@
 import errno
 import os
 import signal
+import stat
 import subprocess
 import sys
 import time
@@ -77,7 +78,7 @@ def test_a_file_that_is_no_checkpoint_is_left_alone(topics_file):
     assert topics_file.read_text().startswith("t")
 
 
-@pytest.mark.parametrize(("stop", "first"), [(signal.SIGKILL, "0.1"), (signal.SIGINT, "100")])
+@pytest.mark.parametrize(("stop", "first"), [(signal.SIGKILL, "0.1"), (signal.SIGINT, "100"), (signal.SIGTERM, "100")])
 def test_the_command_goes_on_after_it_is_stopped(wordfield, topics_file, tmp_path, stop, first):
     flags = ["train", topics_file, "-o", "m.wf", "--epochs", "200", "--threads", "2", "--sample", "0"]
     environment = os.environ | {"FIRST": first}
@@ -86,10 +87,31 @@ def test_the_command_goes_on_after_it_is_stopped(wordfield, topics_file, tmp_pat
         while stop == signal.SIGKILL and not (tmp_path / ".m.wf.checkpoint").exists() and run.poll() is None:
             time.sleep(0.005)
         run.send_signal(stop)
-        assert ("--resume" in run.stderr.read()) == (stop == signal.SIGINT)
+        assert ("--resume" in run.stderr.read()) == (stop != signal.SIGKILL)
+    assert run.returncode == (-stop if stop == signal.SIGKILL else 128 + stop)
     assert "Resuming in epoch" in wordfield(*flags, "--resume").stderr
     assert len(wf.load(tmp_path / "m.wf").losses) == 200
     assert not list(tmp_path.glob("*.checkpoint"))
+
+
+def test_only_its_owner_can_read_a_checkpoint(stopped):
+    path = stopped()
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+    path.chmod(0o644)
+    assert stat.S_IMODE(stopped().stat().st_mode) == 0o600
+
+
+@pytest.mark.parametrize("epoch", [2, 6])
+def test_sigterm_saves_and_then_ends_a_python_program_also_in_the_last_epoch(topics_file, tmp_path, epoch):
+    program = (
+        "import signal, sys, wordfield as wf, wordfield.training.checkpoint as c; c._WORTH_SAVING_SECONDS = 0;"
+        f"twice = lambda epoch: [signal.raise_signal(signal.SIGTERM) for _ in range(2) if epoch.number == {epoch}];"
+        f"wf.train(sys.argv[1], checkpoint='state', callback=twice, **{SETTINGS})"
+    )
+    assert subprocess.run([sys.executable, "-c", program, topics_file], cwd=tmp_path).returncode == -signal.SIGTERM
+    assert (tmp_path / "state").exists()
+    resumed = wf.train(topics_file, checkpoint=tmp_path / "state", resume=True, **SETTINGS)
+    assert np.array_equal(resumed.matrix, wf.train(topics_file, **SETTINGS).matrix)
 
 
 def test_a_checkpoint_with_no_room_warns_once_and_keeps_the_earlier_one(topics, stopped, monkeypatch, tmp_path):

@@ -24,14 +24,14 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Give an empty file to fill, and rename it to `path` once it is whole."""
+def replacing(path: Path, mode: int | None = None) -> Iterator[Path]:
+    """Give an empty file to fill, and rename it to `path` once it is whole. By default it keeps the old file's mode."""
     with _explained(path):
         target = _target(path)
         with scratch_folder(target.parent) as folder:  # A writer may make temporary files of its own.
             draft = folder / "draft.part"
             draft.touch()
-            mode = stat.S_IMODE((target if target.exists() else draft).stat().st_mode)
+            mode = mode or stat.S_IMODE((target if target.exists() else draft).stat().st_mode)
             yield draft
             with draft.open("rb+") as file:
                 os.fsync(file.fileno())

@@ -30,8 +30,8 @@ from wordfield.cli.commands import (
 )
 from wordfield.cli.console import tell
 
-_INTERRUPTED = 130
-_GRACE_SECONDS = 0.5
+_CLEAN_UP_SECONDS, _RETRY_SECONDS = 15, 0.05
+_stop_signals: list[int] = []
 
 # Plain help: importing rich would double the time of --help.
 app = typer.Typer(cls=parsing.Root, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -77,12 +77,27 @@ def _root(
     """Word vectors from your own text in seconds."""
 
 
-def _interrupt(*_: object) -> None:
-    """Unwind, so that drafts are removed; but end soon even if a compiler callback swallows the exception."""
-    deadline = threading.Timer(_GRACE_SECONDS, os._exit, [_INTERRUPTED])
-    deadline.daemon = True
-    deadline.start()
+def _stop(number: int, _: object) -> None:
+    """Unwind, so that drafts are removed. `main` then exits, or else the deadline does."""
+    if number == signal.SIGTERM and _stop_signals:  # `timeout` sends two, and the second would break the clean-up.
+        return
+    _stop_signals.append(number)
+    _after(_CLEAN_UP_SECONDS, os._exit, 128 + _stop_signals[0])
     raise KeyboardInterrupt
+
+
+def _stop_again(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Repeat a stop that was swallowed, as by a callback of the compiler."""
+    if isinstance(unraisable.exc_value, KeyboardInterrupt):
+        _after(_RETRY_SECONDS, signal.raise_signal, signal.SIGINT)
+    else:
+        sys.__unraisablehook__(unraisable)
+
+
+def _after(seconds: float, function: Callable[[int], object], argument: int) -> None:
+    timer = threading.Timer(seconds, function, [argument])
+    timer.daemon = True
+    timer.start()
 
 
 def _show_warning(message: object, *_: Any) -> None:
@@ -95,7 +110,9 @@ def main() -> None:
     # Imports make many objects and little garbage. Searching them for it takes a fifth of a short command.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    signal.signal(signal.SIGINT, _interrupt)
+    signal.signal(signal.SIGINT, _stop)
+    signal.signal(signal.SIGTERM, _stop)
+    sys.unraisablehook = _stop_again
     warnings.showwarning = _show_warning  # type: ignore[assignment]
     try:
         app(prog_name="wordfield")
@@ -110,8 +127,7 @@ def main() -> None:
             raise
         tell(f"Error: the output cannot be written: {error.strerror}.")
         os._exit(1)  # Without trying again to write what is buffered.
-    except SystemExit as ending:
-        if ending.code == _INTERRUPTED:
+    finally:
+        if _stop_signals:
             tell("Stopped.")
-            os._exit(_INTERRUPTED)  # Without waiting for a thread that is still in compiled code.
-        raise
+            os._exit(128 + _stop_signals[0])  # Without waiting for a thread that is still in compiled code.

@@ -27,6 +27,7 @@ _MAX_INTERVAL = 600  # up to this,
 _MAX_SAVING_FRACTION = 0.03  # or beyond it, to keep saving to this fraction of the time.
 _WORTH_SAVING_SECONDS = 2  # A shorter run saves nothing when it is interrupted.
 _WORTH_KEEPING_SECONDS = 300  # A longer run's checkpoint is not overwritten by a run that forgot to resume.
+_OWNER_ONLY = 0o600  # So that it is never more readable than the output, whatever mode that will have.
 
 
 def digest(parts: Iterable[NDArray[Any] | bytes]) -> str:
@@ -45,8 +46,9 @@ class Checkpoint:
         self._path, self._progress = path, progress
         self._resumed: dict[str, Any] = {}
         self._identity: Callable[[], dict[str, Any]] = dict
-        self._started, self._due, self._is_interrupted = 0.0, np.inf, False
-        self._has_warned = False
+        self._started, self._due, self._has_warned = 0.0, np.inf, False
+        self._handlers: dict[signal.Signals, Any] = {}  # The program's own.
+        self.stop_signal: signal.Signals | None = None  # One that is deferred until the checkpoint is saved.
         if path and path.exists():
             with self._opened() as (header, _):
                 self._resumed = header if resume else {}
@@ -94,28 +96,36 @@ class Checkpoint:
 
     @contextmanager
     def guarding(self) -> Iterator[None]:
-        """Start the timer. In the block, a first Ctrl-C makes a checkpoint due, and takes effect after it is saved."""
+        """Start the timer. In the block, Ctrl-C or SIGTERM makes a checkpoint due, and takes effect after that."""
         self._started = time.monotonic()
         self._due = self._started + FIRST_SECONDS if self._path else np.inf
-        previous = signal.getsignal(signal.SIGINT)
-        if not (self._path and callable(previous) and threading.current_thread() is threading.main_thread()):
-            yield
-            return
-
-        def interrupt(number: int, frame: Any) -> None:
-            if self._is_interrupted or time.monotonic() - self._started < _WORTH_SAVING_SECONDS:
-                previous(number, frame)
-            self._is_interrupted = True
-
-        signal.signal(signal.SIGINT, interrupt)
         try:
+            for number in (signal.SIGINT, signal.SIGTERM):
+                is_handled = signal.getsignal(number) not in (None, signal.SIG_IGN)
+                if self._path and is_handled and threading.current_thread() is threading.main_thread():
+                    self._handlers[number] = signal.signal(number, self._defer)
             yield
+            self._deliver()
         finally:
-            signal.signal(signal.SIGINT, previous)
+            for number in self._handlers:
+                signal.signal(number, self._handlers[number])
+
+    def _defer(self, number: int, _: object) -> None:
+        is_second_ctrl_c = self.stop_signal and number == signal.SIGINT  # SIGTERM is not: `timeout` sends it twice.
+        self.stop_signal = signal.Signals(number)
+        if is_second_ctrl_c or time.monotonic() - self._started < _WORTH_SAVING_SECONDS:
+            self._deliver()
+
+    def _deliver(self) -> None:
+        """Pass a deferred signal to the program's own handler, or to the default one."""
+        if number := self.stop_signal:
+            self.stop_signal = None
+            signal.signal(number, self._handlers[number])
+            signal.raise_signal(number)
 
     def is_due(self) -> bool:
         """Whether training should pause to be saved."""
-        return self._is_interrupted or time.monotonic() >= self._due
+        return bool(self.stop_signal) or time.monotonic() >= self._due
 
     def save(self, state: State, history: dict[str, Any]) -> None:
         """Replace the checkpoint atomically. A failure only warns, since the output may still fit on the disk."""
@@ -125,15 +135,14 @@ class Checkpoint:
         is_saved = self._write(state, header)
         now = time.monotonic()
         self._due = now + max(FIRST_SECONDS, min(seconds / 4, _MAX_INTERVAL), (now - began) / _MAX_SAVING_FRACTION)
-        if self._is_interrupted:
-            if is_saved:
-                self._progress(Note(f"Saved {self._path}. To go on, repeat the run with", {"resume": True}))
-            raise KeyboardInterrupt
+        if self.stop_signal and is_saved:
+            self._progress(Note(f"Saved {self._path}. To go on, repeat the run with", {"resume": True}))
+        self._deliver()
 
     def _write(self, state: State, header: str) -> bool:
         assert self._path
         try:
-            with replacing(self._path) as draft, draft.open("wb") as file:
+            with replacing(self._path, _OWNER_ONLY) as draft, draft.open("wb") as file:
                 np.savez(file, allow_pickle=False, header=np.frombuffer(header.encode(), np.uint8), **state)
         except OutputError as error:
             if not self._has_warned:

@@ -108,7 +108,7 @@ def run_epochs(
                     history.report(trainer.size, meter)
             if should_stop and len(history.losses) > epoch and should_stop(trainer.trained(history.losses)):
                 break
-            if upcoming and checkpoint.is_due():
+            if checkpoint.stop_signal or (upcoming and checkpoint.is_due()):
                 checkpoint.save(trainer.state, asdict(history))
     trainer.check(history.losses)
     return trainer.trained(history.losses)

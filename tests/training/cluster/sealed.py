@@ -114,3 +114,16 @@ def test_the_command_starts_ray_on_loopback_and_it_contacts_nothing_else(topics_
     assert addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
     assert len(wf.load(topics_file.with_name("m.wf"))) == 60
     assert os.listdir(temporary) == []
+
+
+def test_sigterm_stops_a_local_cluster_and_leaves_no_folder(topics_file):
+    temporary = Path(os.environ["RAY_TMPDIR"]) / "u"
+    temporary.mkdir()
+    train = ["train", topics_file, "-o", topics_file.with_name("m.wf"), "--cluster", "local", "--epochs", "100000"]
+    environment = os.environ | {"TMPDIR": str(temporary)}
+    with subprocess.Popen([sys.executable, "-m", "wordfield", *train], env=environment, stderr=subprocess.PIPE) as run:
+        assert any(b"Training 60 words" in line for line in run.stderr)
+        assert os.listdir(temporary)
+        run.terminate()
+        assert run.wait() == 128 + signal.SIGTERM
+    assert os.listdir(temporary) == []

@@ -3,6 +3,7 @@
 import logging
 import os
 import secrets
+import signal
 import socket
 import tempfile
 import time
@@ -127,14 +128,13 @@ class Cluster:
             yield combined([report.result for report in self._rounds[-1]])
         self._seconds += time.perf_counter() - began
 
-    def describe_rounds(self) -> str:
-        """Give the mean time and traffic of the rounds so far."""
-        count, reports = len(self._rounds), list(chain(*self._rounds))
-        return (
-            f"{counted(count, 'round')} took {self._seconds / count:.2f} s each. In one, a worker trained for "
-            f"{fmean(report.seconds for report in reports):.2f} s, and got and returned "
-            f"{size_name(fmean(report.bytes for report in reports))} of rows."
-        )
+    def report_rounds(self, progress: Progress) -> None:
+        """Report the mean time and traffic of the rounds, unless a resumed run had none left."""
+        if reports := list(chain(*self._rounds)):
+            count, seconds = len(self._rounds), fmean(report.seconds for report in reports)
+            rounds = f"{counted(count, 'round')} took {self._seconds / count:.2f} s each."
+            rows = f"{size_name(fmean(report.bytes for report in reports))} of rows"
+            progress(Note(f"{rounds} In one, a worker trained for {seconds:.2f} s, and got and returned {rows}."))
 
 
 def _only(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -154,16 +154,19 @@ def connected(address: str, workers: int | None, threads: int | None, progress: 
         if not ray.is_initialized():
             options = _local_options(stack, threads) if is_local else {}
             stack.callback(ray.shutdown)
+            on_sigterm = signal.getsignal(signal.SIGTERM)
             try:
                 ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
             except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
                 raise ClusterError(f"Ray cannot {'start' if is_local else f'join {address}'}: {error}") from None
+            if callable(on_sigterm) and signal.getsignal(signal.SIGTERM) != on_sigterm:  # Ray has replaced it.
+                signal.signal(signal.SIGTERM, on_sigterm)
         cores = {node["NodeID"]: int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]}
         cluster = Cluster(ray, *_place_workers(cores, workers, threads))
         size = f"{counted(cluster.workers, 'worker')} of {counted(cluster.threads, 'thread')}"
         progress(Note(f"Using {size} on {counted(len(set(cluster.nodes)), 'node')}."))
         yield cluster
-        progress(Note(cluster.describe_rounds()))
+        cluster.report_rounds(progress)
 
 
 def _place_workers(cores: dict[str, int], workers: int | None, threads: int | None) -> tuple[int, list[str]]:
