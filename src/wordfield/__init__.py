@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from wordfield.base import __version__ as __version__
 from wordfield.base.errors import UnknownWordError, WordfieldError, WordfieldWarning
+from wordfield.compute.forks import guard_forks
 
 if TYPE_CHECKING:
     from wordfield.api.loading import convert, load, load_classifier, load_language_model, load_vectors
@@ -22,6 +23,8 @@ __all__ = [
     "compare", "convert", "cooccur", "explore", "load", "load_classifier", "load_language_model", "load_vectors",
     "phrases", "plot", "tokenize", "train", "train_classifier", "train_language_model",
 ]  # fmt: skip
+
+guard_forks()
 
 # Imported on first use: NumPy and Numba take longer to load than most commands take to run.
 _MODULES = {

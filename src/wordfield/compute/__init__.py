@@ -1,1 +1,1 @@
-"""What trainers share: Numba's decorators, the SIMD type and threads; PyTorch's device, optimizers and loop."""
+"""Computing: Numba's decorators, the SIMD type, threads and forks; PyTorch's device, optimizers and loop."""

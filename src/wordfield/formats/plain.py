@@ -15,6 +15,7 @@ from wordfield.base.decoding import Decoding, text_blocks
 from wordfield.base.errors import InputError, counted, warn
 from wordfield.base.limits import MAX_VECTOR_LINE_BYTES
 from wordfield.base.reading import Stream
+from wordfield.compute.forks import polars_would_hang
 from wordfield.formats.rows import Rows, Stored
 
 HEADER = re.compile(r"[ \t]*([0-9]{1,30})[ \t]+([0-9]{1,30})[ \t\r]*")
@@ -121,7 +122,7 @@ def _whole_lines(stream: Stream, decoding: Decoding) -> Iterator[bytes]:
 
 def _add_regular(batch: bytes, layout: Layout, rows: Rows) -> int:
     """Parse at full speed. Return the number of lines, or 0 if any needs a closer look."""
-    if len(batch) < 1 << 16:  # Not worth loading polars.
+    if len(batch) < 1 << 16 or polars_would_hang():  # A short batch is not worth loading polars.
         return 0
     if b"\r" in batch and b"\r " in batch:  # polars would drop it from the end of a word.
         return 0
