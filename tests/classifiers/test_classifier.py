@@ -156,7 +156,7 @@ def test_chinese_and_a_dictionary(tmp_path):
     wf.train_classifier(rows, dictionary=["c++"], stop_words=["like"]).save(tmp_path / "m.wf")
     model = wf.load(tmp_path / "m.wf")
     assert labels_of(model, ["真好吃", "真难吃", "C++"]) == ["好评", "差评", "好评"]
-    assert "c++" in model.vocabulary.words and model.predict("like")["guess"]
+    assert not model.predict("c++")["guess"] and model.predict("like")["guess"]
 
 
 @pytest.mark.parametrize(
@@ -164,6 +164,7 @@ def test_chinese_and_a_dictionary(tmp_path):
     [
         ({"model": "mean"}, "needs word vectors"),
         ({"unfreeze": True}, "Only the LSTM"),
+        ({"model": "lstm", "device": "abacus"}, "cannot use 'abacus'.*--device"),
         ({"names": "a,b"}, "3 different names"),
         ({"vectors": wf.Vectors(["词"], [[1.0]])}, "None of the text's"),
         ({"dim": 5}, "dim=  Leave it out"),
@@ -172,6 +173,31 @@ def test_chinese_and_a_dictionary(tmp_path):
 def test_settings_that_cannot_work_are_explained(planted, keywords, message):
     with pytest.raises(wf.WordfieldError, match=message):
         wf.train_classifier(planted.rows(30), **keywords)
+
+
+@pytest.mark.parametrize("name", ["linear", "mean"])
+def test_a_device_that_plays_no_part_is_named(planted, name):
+    with pytest.warns(wf.WordfieldWarning, match=f"{name} model is solved without --device"):
+        wf.train_classifier(planted.rows(30), vectors=planted.vectors, model=name, device="cuda")
+
+
+@pytest.mark.parametrize("name", QUICK)
+def test_the_vectors_phrases_count_also_after_loading(name, tmp_path):
+    words = ["New", "York", "New_York", "paris", "rome", "soup", "rice"]
+    matrix = [[0, 1], [0, 1], [1, 0], [1, 0], [1, 0], [0, 1], [0, 1]]
+    vectors = wf.Vectors(words, matrix, phrases=[("New", "York"), ("soup", "rice")])
+    labels = {"paris": "city", "rome": "city", "soup": "food", "rice": "food"}
+    rows = [(f"{word} {i}", label) for word, label in labels.items() for i in range(15)]
+    wf.train_classifier(rows, vectors=vectors, model=name, output=tmp_path / "m.wf")
+    model = wf.load(tmp_path / "m.wf")
+    assert labels_of(model, ["new york", "york new", "new", "york"]) == ["city", "food", "food", "food"]
+    assert model.predict("soup rice")["probability"] > 0.8  # It has no vector of its own, so it is not joined.
+
+
+def test_training_joins_phrases_too():
+    vectors = wf.Vectors(["a", "b", "a_b"], [[0, 1], [0, 1], [1, 0]], phrases=[("a", "b")])
+    rows = [(f"{text} {i}", text) for text in ("a b", "b a") for i in range(20)]
+    assert wf.train_classifier(rows, vectors=vectors, model="mean").held_out["accuracy"] == 1
 
 
 def test_evaluation_takes_the_columns_that_training_took(planted, tmp_path):

@@ -1,3 +1,5 @@
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,12 +7,15 @@ from hypothesis import strategies as st
 from sklearn.linear_model import Ridge
 from sklearn.svm import LinearSVC
 
+import wordfield as wf
 from wordfield.base.progress import silent
 from wordfield.classifiers.linear import means, svm
 from wordfield.classifiers.linear.ngrams import Features
 from wordfield.classifiers.scorer import Task
-from wordfield.classifiers.sentences import Tokens, Vocabulary
+from wordfield.classifiers.sentences import Tokens
+from wordfield.classifiers.vocabulary import Phrases, Vocabulary
 from wordfield.text.corpus import Corpus
+from wordfield.text.phrases import join_phrases
 from wordfield.text.tokenizers import Tokenizer
 
 
@@ -18,7 +23,7 @@ from wordfield.text.tokenizers import Tokenizer
 def task(planted):
     texts = [text for text, _ in planted.rows(120)]
     tokens = Tokens.tokenize(texts, Tokenizer())
-    vocabulary = Vocabulary(tokens.words, np.bincount(tokens.counts.indices), 120, Tokenizer(), planted.vectors)
+    vocabulary = Vocabulary.select(tokens, Tokenizer(), planted.vectors, learns_words=False)
     labels = np.random.default_rng(0).integers(20, size=120)  # More than one register holds.
     return Task(vocabulary.describe(tokens), np.eye(20, dtype=bool)[labels], [np.arange(30)])
 
@@ -57,6 +62,16 @@ def test_prediction_tokenizes_as_training_does(name, texts):
     ours, theirs = Tokens.tokenize(texts, tokenizer), Tokens.of(Corpus(texts, tokenizer=tokenizer))
     assert (ours.words, ours.ids.tolist()) == (theirs.words, theirs.ids.tolist())
     assert ours.offsets.tolist() == theirs.offsets.tolist()
+
+
+@given(st.lists(st.lists(st.sampled_from(["a", "b", "c", "a_b"]), max_size=7), min_size=1, max_size=4))
+def test_phrases_are_joined_as_for_word_vectors(lines):
+    pairs, corpus = [("a", "b"), ("b", "c"), ("c", "c")], Corpus(lines)
+    vectors = wf.Vectors(map("_".join, pairs), np.eye(3), phrases=pairs)
+    words, ids, offsets = astuple(Phrases(vectors, Tokenizer()).join(Tokens.of(corpus))[1])
+    ours = [[words[i] for i in line] for line in np.split(ids, offsets[1:-1])]
+    assert ours == list(join_phrases(corpus, pairs).lines())
+    assert len(set(words)) == len(words)
 
 
 def test_held_out_scores_come_from_the_other_rows_alone(task):

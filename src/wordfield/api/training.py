@@ -202,7 +202,7 @@ def train_classifier(
         progress: Called with notes and progress events. `print` will do.
     """
     settings, options = pick(classifier_settings.Settings, locals()), pick(TextOptions, keywords)
-    settings.check_use(vectors is not None)
+    settings.check_use(vectors is not None, device)
     _check_outputs([output], [table], options, vectors)
     from wordfield.classifiers import dataset, run
 

@@ -92,12 +92,13 @@ class Classifier(Parts):
 
     @cached_property
     def vectors(self) -> Vectors:
-        """The pretrained word vectors, or else those that the LSTM learnt."""
+        """The pretrained word vectors, or else those that the LSTM learnt for the words in several rows."""
         if self.vocabulary.vectors is not None:
             return self.vocabulary.vectors
-        if not isinstance(lstm := self.scorers[0], LstmScorer):
+        words = self.vocabulary.words
+        if not (isinstance(lstm := self.scorers[0], LstmScorer) and words):
             raise MissingPartError("This classifier holds no word vectors: it was trained without --vectors.")
-        return Vectors(self.vocabulary.words, lstm.table[lstm.table_rows[:-1]], tokenizer=self.tokenizer)
+        return Vectors(words, lstm.table[lstm.table_rows[: len(words)]], tokenizer=self.tokenizer)
 
     @public
     def probabilities(

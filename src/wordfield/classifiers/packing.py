@@ -14,8 +14,8 @@ from wordfield.classifiers.linear.ngrams import NgramScorer
 from wordfield.classifiers.lstm.scorer import LstmScorer
 from wordfield.classifiers.metrics import HeldOut
 from wordfield.classifiers.scorer import Scorer
-from wordfield.classifiers.sentences import Vocabulary
 from wordfield.classifiers.settings import Settings
+from wordfield.classifiers.vocabulary import HASH_BITS, Vocabulary
 from wordfield.formats import native
 from wordfield.formats.shapes import check_array, check_range, check_types
 from wordfield.vectors import packing
@@ -56,6 +56,8 @@ def pack(model: Parts, info: dict[str, Any]) -> tuple[dict[str, Any], native.Arr
     header = info | {"labelling": asdict(model.labelling), "scorers": [kinds[type(s)] for s in model.scorers]}
     arrays = packing.pack_tokenizer(vocabulary.tokenizer)
     arrays |= {"words": native.pack_words(vocabulary.words), "frequencies": vocabulary.frequencies}
+    if len(vocabulary.short_hashes):
+        header["hash_bits"], arrays["short_hashes"] = vocabulary.hash_bits, vocabulary.short_hashes
     parts: dict[str, Any] = {"head": model.head} | {f"scorer{i}": scorer for i, scorer in enumerate(model.scorers)}
     for name, part in parts.items():
         arrays |= {f"{name}.{_STORED_NAMES.get(one.name, one.name)}": getattr(part, one.name) for one in fields(part)}
@@ -77,9 +79,10 @@ def unpack(header: dict[str, Any], arrays: Mapping[str, NDArray[Any]], limit: in
     check_types("scorers", header["scorers"], str)
     if set(header["scorers"]) - _SCORERS.keys():
         raise native.NewerError
+    hashed = (arrays["short_hashes"], header["hash_bits"]) if "hash_bits" in header else ()
     model = Parts(
         Labels(**header["labelling"]),
-        Vocabulary(words, arrays["frequencies"], header["rows"], tokenizer, vectors),
+        Vocabulary(words, arrays["frequencies"], header["rows"], tokenizer, vectors, *hashed),
         [part(f"scorer{i}", _SCORERS[kind]) for i, kind in enumerate(header["scorers"])],
         part("head", Head),
         Settings(**header["settings"]),
@@ -96,11 +99,14 @@ def _check(model: Parts) -> None:
         check_types("labels", texts, str)
     check_range("labels", len(labelling.classes), max(labels, 1), labels)
     check_range("rows", vocabulary.size, 1, MAX_EXAMPLES)
-    check_range("words and scorers", min(len(vocabulary.words), len(model.scorers)), 1, np.inf)
+    check_range("scorers", len(model.scorers), 1, np.inf)
+    check_array("hashes", vocabulary.short_hashes, np.int64, None)
+    check_types("hashes", [vocabulary.hash_bits], int)
+    check_range("hashes", vocabulary.hash_bits, 1, HASH_BITS)
     check_array("counts", vocabulary.frequencies, np.integer, len(vocabulary.words))
     check_range("counts", vocabulary.frequencies, 0, vocabulary.size)
     if model.held_out is not None:
         check_types("held-out metrics", [model.held_out["accuracy"], model.held_out["macro_f1"]], float)
     model.head.check(labels, len(model.scorers))
     for scorer in model.scorers:
-        scorer.check(labels, len(vocabulary.words), 0 if vocabulary.vectors is None else vocabulary.vectors.dim)
+        scorer.check(labels, len(vocabulary), 0 if vocabulary.vectors is None else vocabulary.vectors.dim)

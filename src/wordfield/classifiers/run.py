@@ -13,9 +13,10 @@ from wordfield.classifiers.metrics import HeldOut
 from wordfield.classifiers.model import Classifier
 from wordfield.classifiers.packing import Labels
 from wordfield.classifiers.scorer import Task, TrainedScorer
-from wordfield.classifiers.sentences import Tokens, Vocabulary
+from wordfield.classifiers.sentences import Tokens
 from wordfield.classifiers.settings import Settings
 from wordfield.classifiers.stacking import HeldOutData, choose_folds, first_copies, fit_head, held_out_metrics
+from wordfield.classifiers.vocabulary import Vocabulary
 from wordfield.text.corpus import Corpus
 from wordfield.text.options import TextOptions
 from wordfield.text.tokenizers import Tokenizer
@@ -40,7 +41,7 @@ def train(
     classes = find_classes(examples.labels, progress)
     names = name_classes(classes, names)
     truth, _ = mark_classes(examples.labels, classes, classes)
-    tokens, vocabulary = _read(examples.texts, vectors, options, progress)
+    tokens, vocabulary = _read(examples.texts, settings, vectors, options, progress)
     folds = choose_folds(tokens, truth, _HELD_OUT_ROWS[settings.model], settings.seed)
     task = Task(vocabulary.describe(tokens), truth, folds)
     labels = Labels(classes, names, task.is_multi_label, separator, list(examples.columns))
@@ -61,7 +62,7 @@ def train(
 
 
 def _read(
-    texts: list[str], vectors: Vectors | None, options: TextOptions, progress: Progress
+    texts: list[str], settings: Settings, vectors: Vectors | None, options: TextOptions, progress: Progress
 ) -> tuple[Tokens, Vocabulary]:
     """Tokenize the texts as asked, or else as the vectors' own text was."""
     theirs = None if vectors is None else vectors.tokenizer
@@ -77,9 +78,11 @@ def _read(
     if vectors is not None:
         progress(Note(match_words(vectors, tokens.words, corpus.tokenizer)[1]))
         vectors.storage.inverse_norms()  # Refuses NaN.
-        vectors = Vectors(vectors.words, vectors.storage, subwords=vectors.subwords, tokenizer=vectors.tokenizer)
-    frequencies = np.bincount(tokens.counts.indices, minlength=len(tokens.words))
-    return tokens, Vocabulary(tokens.words, frequencies, len(tokens), corpus.tokenizer, vectors)
+        vectors = Vectors(
+            vectors.words, vectors.storage, subwords=vectors.subwords, tokenizer=theirs, phrases=vectors.phrases
+        )
+    learns_words = settings.model == "linear" or settings.unfreeze or vectors is None
+    return tokens, Vocabulary.select(tokens, corpus.tokenizer, vectors, learns_words)
 
 
 def _fit(

@@ -19,7 +19,7 @@ class Scorer(Protocol):
         """Tell which of the sentences' words the scorer knows."""
 
     def check(self, labels: int, words: int, dim: int) -> None:
-        """Refuse arrays that do not fit these numbers of labels, training words and dimensions (0 for no vectors)."""
+        """Refuse arrays that do not fit these numbers of labels, vocabulary rows and dimensions (0 for no vectors)."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, repeat
+from itertools import count
 from typing import TYPE_CHECKING
 from unicodedata import category
 
@@ -15,14 +15,13 @@ from scipy.sparse import csr_array
 
 from wordfield.base.arrays import Floats, Indices, Mask, slices
 from wordfield.text.tokenizers import Tokenizer
-from wordfield.vectors.matching import any_case_rows
-from wordfield.vectors.vectors import Vectors
 
 if TYPE_CHECKING:
     from wordfield.text.corpus import Corpus
 
 
 _BATCH_TEXTS = 500
+SHORT_HASH_FLAG = 1 << 32
 
 
 @dataclass(frozen=True)
@@ -78,13 +77,20 @@ class Tokens:
         matrix.sum_duplicates()
         return matrix
 
+    @cached_property
+    def copies(self) -> Indices:
+        """The sentences that have just the words of an earlier one."""
+        return np.delete(np.arange(len(self)), np.unique(row_hashes(self.counts, 0), return_index=True)[1])
+
 
 @dataclass(frozen=True)
 class Sentences:
-    """Tokens, and for each of their words:"""
+    """Two views of some sentences, which share one list of words, and what the model knows of each word."""
 
-    tokens: Tokens
-    rows: Indices  # its row among the training words, or -1;
+    tokens: Tokens  # For n-grams, which learn more from a phrase's words and their bigram than from one token.
+    joined: Tokens  # For vectors: with the pretrained vectors' phrases as single tokens.
+    rows: Indices  # Each word's row in the `Vocabulary`, or -1;
+    hashes: NDArray[np.uint64]  # its CRC-32, or its short hash plus SHORT_HASH_FLAG;
     idf: Floats  # its inverse document frequency in training;
     vectors: Floats  # and its pretrained vector: zeros if it has none, and no columns if the model has none.
 
@@ -95,36 +101,9 @@ class Sentences:
         """Tell which sentences contain a known word. Punctuation counts only in a sentence that has nothing else."""
         firsts = np.array(self.tokens.words, "U1").view(np.uint32)
         is_word = ~np.isin(firsts, [code for code in set(firsts.tolist()) if category(chr(code))[0] in "PZM"])
-        known_words, words, known = (self.tokens.counts @ np.stack([is_known & is_word, is_word, is_known], 1)).T
+        counts = either_counts(self.tokens, self.joined)
+        known_words, words, known = (counts @ np.stack([is_known & is_word, is_word, is_known], 1)).T
         return np.asarray(np.where(words > 0, known_words, known) > 0)
-
-
-@dataclass(frozen=True, eq=False)
-class Vocabulary:
-    """The training words, their document frequencies among `size` rows, and the pretrained vectors."""
-
-    words: list[str]
-    frequencies: NDArray[np.int64]
-    size: int
-    tokenizer: Tokenizer
-    vectors: Vectors | None
-
-    def describe(self, tokens: Tokens) -> Sentences:
-        """Look up each word."""
-        rows = np.fromiter(map(self._rows.get, tokens.words, repeat(-1)), np.intp, len(tokens.words))
-        idf = inverse_frequency(np.where(rows >= 0, self.frequencies[rows], 1), self.size)
-        if self.vectors is None:
-            return Sentences(tokens, rows, idf, np.zeros((len(rows), 0), np.float32))
-        found = any_case_rows(self.vectors, tokens.words, self.tokenizer)
-        vectors = self.vectors.storage[found] * (found >= 0)[:, None]
-        if self.vectors.subwords:
-            missing = np.flatnonzero(found < 0)
-            vectors[missing] = self.vectors.subwords.guess([tokens.words[i] for i in missing])[0]
-        return Sentences(tokens, rows, idf, vectors)
-
-    @cached_property
-    def _rows(self) -> dict[str, int]:
-        return dict(zip(self.words, count()))
 
 
 def _numbered(pieces: Iterable[list[str]]) -> tuple[list[str], NDArray[np.int32], NDArray[np.int64]]:
@@ -134,6 +113,23 @@ def _numbered(pieces: Iterable[list[str]]) -> tuple[list[str], NDArray[np.int32]
     ids = np.concatenate([np.array([-1], np.int32), *parts])
     ends = np.flatnonzero(ids < 0)
     return list(table)[1:], ids[ids >= 0], ends - np.arange(len(ends))
+
+
+def row_hashes(counts: csr_array, seed: int) -> NDArray[np.uint64]:
+    """Hash each row's counts."""
+    numbers = np.random.default_rng(seed).integers(1 << 63, size=counts.shape[1], dtype=np.uint64)
+    return np.asarray(counts.astype(np.uint64) @ numbers)
+
+
+def either_counts(tokens: Tokens, joined: Tokens) -> csr_array:
+    """Return counts of both the words and the phrases."""
+    return tokens.counts if joined is tokens else tokens.counts.maximum(joined.counts)
+
+
+def document_frequencies(counts: csr_array, copies: Indices) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Count the rows that contain each column: all of them, and those that are not `copies`."""
+    frequencies = np.bincount(counts.indices, minlength=counts.shape[1])
+    return frequencies, frequencies - np.bincount(counts[copies].indices, minlength=counts.shape[1])
 
 
 def inverse_frequency(frequencies: NDArray[np.number], size: int) -> Floats:

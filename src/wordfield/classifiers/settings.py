@@ -11,7 +11,8 @@ Model = Literal["linear", "mean", "lstm"]
 THRESHOLD = 0.5  # By default, the probability above which a multi-label model gives a label.
 LSTM_UNITS, LSTM_LAYERS = 128, 2
 
-_UNUSED = {"linear": ("batch_size", "learning_rate"), "mean": ("epochs", "batch_size", "learning_rate"), "lstm": ()}
+_LSTM_ONLY = "batch_size", "learning_rate", "device"
+_UNUSED = {"linear": _LSTM_ONLY, "mean": ("epochs", *_LSTM_ONLY), "lstm": ()}
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,10 @@ class Settings:
         if self.unfreeze and self.model != "lstm":
             raise SettingError(f"Only the LSTM can change its vectors. Set {option_name('model')} to lstm.")
 
-    def check_use(self, has_vectors: bool) -> None:
+    def check_use(self, has_vectors: bool, device: str | None) -> None:
         """Refuse a model that lacks its vectors, and warn of settings that it does not use."""
         if self.model == "mean" and not has_vectors:
             raise SettingError(f"The mean model needs word vectors. Name them with {option_name('vectors')}.")
         for name in _UNUSED[self.model]:
-            if getattr(self, name) is not None:
+            if (device if name == "device" else getattr(self, name)) is not None:
                 warn(f"The {self.model} model is solved without {option_name(name)}, which is left out.")

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from wordfield.base.arrays import Floats, Indices, Mask
 from wordfield.classifiers.head import Head, choose, log_probabilities
 from wordfield.classifiers.metrics import HeldOut, overall
-from wordfield.classifiers.sentences import Tokens
+from wordfield.classifiers.sentences import Tokens, row_hashes
 from wordfield.classifiers.settings import THRESHOLD
 
 _FOLDS = 5
@@ -42,7 +42,7 @@ def choose_folds(tokens: Tokens, truth: Mask, wanted_rows: int, seed: int) -> li
     Duplicates of a sentence stay in one fold, or the held-out score would reward memorizing.
     A label's only sentence is never held out: nothing could have taught it.
     """
-    _, firsts, groups = np.unique(_row_hashes(tokens.counts, seed), return_index=True, return_inverse=True)
+    _, firsts, groups = np.unique(row_hashes(tokens.counts, seed), return_index=True, return_inverse=True)
     strata = np.column_stack([truth[firsts], ~truth[firsts].any(axis=1)])  # Having no label is a stratum too.
     counts = strata.sum(axis=0)
     rarest_first = np.argsort(counts, kind="stable")
@@ -59,14 +59,8 @@ def choose_folds(tokens: Tokens, truth: Mask, wanted_rows: int, seed: int) -> li
 
 def first_copies(tokens: Tokens, truth: Mask, rows: Indices) -> Indices:
     """Return the indices in `rows` of those that do not repeat an earlier one's words and labels."""
-    hashes = _row_hashes(tokens.counts[rows], 0) + _row_hashes(csr_array(truth[rows]), 1)
+    hashes = row_hashes(tokens.counts[rows], 0) + row_hashes(csr_array(truth[rows]), 1)
     return np.unique(hashes, return_index=True)[1]
-
-
-def _row_hashes(counts: csr_array, seed: int) -> NDArray[np.uint64]:
-    """Hash each row's counts."""
-    numbers = np.random.default_rng(seed).integers(1 << 63, size=counts.shape[1], dtype=np.uint64)
-    return np.asarray(counts.astype(np.uint64) @ numbers)
 
 
 def fit_head(data: HeldOutData) -> tuple[Head, list[float]]:

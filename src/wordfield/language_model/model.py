@@ -72,6 +72,7 @@ class LanguageModel:
     plan: Plan
     losses: list[float]  # For each epoch: the training loss,
     perplexities: list[float]  # and the validation perplexity, if there was text for it.
+    device: str | None = None  # The one that training was given. It is not saved.
 
     def __repr__(self) -> str:
         return f"<LanguageModel of {len(self.tokens):,} tokens, context {self.plan.context}>"
@@ -175,7 +176,7 @@ class LanguageModel:
 
         for array in self.weights:
             check_answers(np.vdot(array, array))  # Weights whose squares overflow would do the same to a layer.
-        return Network.from_weights(self.weights, self.plan.activation, choose_device(None))
+        return Network.from_weights(self.weights, self.plan.activation, choose_device(self.device))
 
     def _prompt(self, text: Prompt) -> Ids:
         """Return a prompt's rows, and name the tokens that the model lacks."""

@@ -70,7 +70,8 @@ def train(
             progress(Note("Sample: " + join_tokens([tokens[row] for row in text], corpus.tokenizer.name)))
 
     def model(fitted: Fitted) -> LanguageModel:
-        return LanguageModel(tokens, counts, fitted.weights, corpus.tokenizer, plan, fitted.losses, fitted.perplexities)
+        weights, losses, perplexities = fitted
+        return LanguageModel(tokens, counts, weights, corpus.tokenizer, plan, losses, perplexities, device_name)
 
     def after_epoch(fitted: Fitted) -> bool:
         return asks_to_stop(callback, Epoch(len(fitted.losses), plan.epochs, fitted.losses[-1], model(fitted).vectors))

@@ -62,4 +62,4 @@ def _centred(means: Floats, centre: Floats) -> Floats:
 
 
 def _means(sentences: Sentences, power: float) -> Floats:
-    return unit(sentences.tokens.counts @ (sentences.vectors * sentences.idf[:, None] ** power))
+    return unit(sentences.joined.counts @ (sentences.vectors * sentences.idf[:, None] ** power))

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from typing import NamedTuple, TypeVar
-from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +17,7 @@ from scipy.sparse import block_diag, csc_array, csr_array, eye_array, hstack
 from wordfield.base.arrays import Floats, Mask, slices
 from wordfield.base.errors import InputError
 from wordfield.base.limits import MAX_EXAMPLE_TOKENS, MAX_EXAMPLES
-from wordfield.classifiers.sentences import Sentences, Tokens, even_slices
+from wordfield.classifiers.sentences import SHORT_HASH_FLAG, Sentences, Tokens, document_frequencies, even_slices
 from wordfield.compute.threads import mapped, usable_cores
 from wordfield.formats.shapes import check_array
 from wordfield.text.ngrams import hash_ngrams
@@ -57,21 +56,28 @@ class Features:
     def of(cls, sentences: Sentences) -> "Features":
         """Find the features."""
         tokens = sentences.tokens
-        encoded, hashes = _encode(tokens)
+        encoded, hashes = _encode(tokens), sentences.hashes
         terms, ngrams = _count_terms(tokens, hashes, slice(0, len(tokens))), _count_ngrams(encoded)
         keys = np.concatenate([terms.keys, ngrams.keys, [_BIAS]])
         return cls(keys, terms.counts.tocsr(), _sublinear(tokens.counts), ngrams.counts.tocsr())
 
-    def frequencies(self) -> Floats:
-        """Return each feature's document frequency. An n-gram counts once for each of a sentence's words."""
-        size = self.terms.shape[0]
-        of_words = np.bincount(self.words.indices, minlength=self.words.shape[1])
-        of_terms = np.bincount(self.terms.indices, minlength=self.terms.shape[1])
-        return np.concatenate([of_terms, np.minimum(of_words @ self.ngrams, size), [size]], dtype=np.float32)
+    def frequencies(self, sentences: Sentences) -> tuple[Floats, Mask]:
+        """Return each feature's document frequency, and whether several distinct sentences contain it.
 
-    def is_word(self) -> Mask:
-        """Tell which features are single words."""
-        return self.keys < _BIGRAM
+        In the frequency, an n-gram counts once for each of a sentence's words.
+        """
+        copies, size = sentences.tokens.copies, len(sentences)
+        of_terms, distinct_terms = document_frequencies(self.terms, copies)
+        of_words, distinct_words = document_frequencies(self.words, copies)
+        single = np.flatnonzero(distinct_words == 1)
+        _, distinct_ngrams = document_frequencies(self.words[:, single] @ self.ngrams[single], copies)
+        distinct = np.concatenate([distinct_terms, distinct_ngrams + 2 * (distinct_words > 1) @ self.ngrams, [2]])
+        frequencies = np.concatenate([of_terms, np.minimum(of_words @ self.ngrams, size), [size]], dtype=np.float32)
+        return np.where(distinct > 1, frequencies, np.float32(1)), distinct > 1
+
+    def is_short_hash(self) -> Mask:
+        """Tell which features are single-row words, known by a short hash."""
+        return (self.keys >= _WORD + SHORT_HASH_FLAG) & (self.keys < _BIGRAM)
 
     def weighted(self, idf: Floats, kept: NDArray[np.intp]) -> tuple[csr_array, csr_array]:
         """Return sentence x part, and part x kept feature. Terms and n-grams are each normalized to about 1."""
@@ -98,7 +104,7 @@ class NgramScorer:
     def scores(self, sentences: Sentences) -> Floats:
         """Multiply the features, as `Features.weighted` has them, by the weights, in batches that fit the cache."""
         tokens = sentences.tokens
-        encoded, hashes = _encode(tokens)
+        encoded, hashes = _encode(tokens), sentences.hashes
 
         def of_terms(rows: slice) -> Floats:
             return self._sums(_count_terms(tokens, hashes, rows))
@@ -123,7 +129,7 @@ class NgramScorer:
         return np.column_stack([found.counts[:, kept] @ weights, found.counts.power(2) @ idf**2])
 
     def knows(self, sentences: Sentences) -> Mask:
-        """Tell which words were in the training rows."""
+        """Tell which words the vocabulary has."""
         return sentences.rows >= 0
 
     def check(self, labels: int, words: int, dim: int) -> None:
@@ -135,14 +141,13 @@ class NgramScorer:
             raise ValueError("its features are out of order")
 
 
-def _encode(tokens: Tokens) -> tuple[list[bytes], NDArray[np.uint64]]:
-    """Return each word's bytes, and its hash."""
+def _encode(tokens: Tokens) -> list[bytes]:
+    """Return each word's bytes."""
     if max(len(tokens), len(tokens.words)) > MAX_EXAMPLES:
         raise InputError(f"A classifier takes at most {MAX_EXAMPLES:,} rows, and as many different words.")
     if len(tokens.ids) > MAX_EXAMPLE_TOKENS:
         raise InputError(f"A classifier takes at most {MAX_EXAMPLE_TOKENS:,} tokens. Train on a sample of the rows.")
-    encoded = list(map(str.encode, tokens.words))
-    return encoded, np.fromiter(map(crc32, encoded), np.uint64, len(encoded))
+    return list(map(str.encode, tokens.words))
 
 
 def _count_terms(tokens: Tokens, hashes: NDArray[np.uint64], rows: slice) -> KeyCounts:

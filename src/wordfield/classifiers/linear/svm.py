@@ -26,7 +26,7 @@ _COST = 0.25  # C
 _IDF_POWER = 0.7
 _SCALING_STRENGTH = 0.3
 _MAX_WEIGHTS = 1 << 26  # With many labels, only the most frequent features are kept.
-_FEW_ROWS = 1_000  # With more, a bigram or n-gram that is in only one row is dropped, at no cost in accuracy.
+_SHORT_HASH_BOOST = 1.5  # On the IDF of such a word, which makes up for its n-grams that are dropped.
 _JOB_ROWS = 10_000
 
 
@@ -50,11 +50,13 @@ def train(task: Task, epochs: int, seed: int, progress: Progress) -> TrainedScor
 def _select_features(task: Task) -> tuple[Keys, Floats, tuple[csr_array, csr_array]]:
     """Return the keys and IDF of the features that get weights, and their values as `Features.weighted` does."""
     features = Features.of(task.sentences)
-    frequencies, (size, labels) = features.frequencies(), task.truth.shape
-    kept = np.flatnonzero((frequencies > (size > _FEW_ROWS)) | features.is_word())
+    (frequencies, is_shared), (size, labels) = features.frequencies(task.sentences), task.truth.shape
+    # The bigrams and n-grams of a single row could be chained into its text.
+    kept = np.flatnonzero(is_shared | features.is_short_hash())
     if len(kept) > (max_features := _MAX_WEIGHTS // max(labels, LANES)):
         kept = np.sort(kept[np.argsort(frequencies[kept], kind="stable")[-max_features:]])
     idf = inverse_frequency(np.append(frequencies, np.float32(1)), size) ** _IDF_POWER
+    idf[:-1][features.is_short_hash()] *= _SHORT_HASH_BOOST
     return features.keys[kept], idf[np.append(kept, -1)], features.weighted(idf[:-1], kept)
 
 

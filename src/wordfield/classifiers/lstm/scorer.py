@@ -22,14 +22,14 @@ class LstmScorer:
     """A word's input is its pretrained vector times `scale`, plus its row of `table`."""
 
     scale: Floats
-    table_rows: NDArray[np.int64]  # For each training word and last for any other. Row 0 of the table stays zero.
+    table_rows: NDArray[np.int64]  # For each row of the vocabulary, and last for other words. Row 0 stays zero.
     table: Floats
     parameters: Floats  # The network's, concatenated.
     labels: NDArray[np.int64]  # How many there are.
 
     def scores(self, sentences: Sentences) -> Floats:
         """Score each label. It runs on the CPU, where the answer comes sooner than a GPU starts."""
-        return self._network.scores(self.inputs(sentences), sentences.tokens, np.arange(len(sentences)))
+        return self._network.scores(self.inputs(sentences), sentences.joined, np.arange(len(sentences)))
 
     def knows(self, sentences: Sentences) -> Mask:
         """Tell which words have an input."""

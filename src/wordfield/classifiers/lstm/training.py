@@ -50,13 +50,13 @@ def train(task: Task, settings: Settings, device_name: str | None, progress: Pro
     device, splits, scores = choose_device(device_name), task.splits(), []
     epochs = settings.epochs or 0
     examples = epochs * sum(len(rows) for rows, _ in splits)  # Seen in all the runs together.
-    meter = Meter(progress, epochs, examples, examples * len(task.sentences.tokens.ids) // len(task.truth))
+    meter = Meter(progress, epochs, examples, examples * len(task.sentences.joined.ids) // len(task.truth))
     progress(Note(f"Training on {device}: {len(splits) - 1} x with rows held out, then on all."))
     for rows, held in splits:
         with torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type):
             torch.manual_seed(settings.seed)
             network, scorer, losses = _train_on(task, rows, settings, device, meter, is_last=not len(held))
-        scores.append(network.scores(scorer.inputs(task.sentences), task.sentences.tokens, held))
+        scores.append(network.scores(scorer.inputs(task.sentences), task.sentences.joined, held))
     return TrainedScorer(scorer, np.concatenate(scores), losses, _MIN_HEAD_WEIGHT)
 
 
@@ -64,15 +64,19 @@ def _train_on(
     task: Task, rows: Indices, settings: Settings, device: torch.device, meter: Meter, is_last: bool
 ) -> tuple[Network, LstmScorer, list[float]]:
     assert settings.epochs and settings.batch_size and settings.learning_rate
-    tokens, vectors, random = task.sentences.tokens, task.sentences.vectors, np.random.default_rng(settings.seed)
+    tokens, vectors, random = task.sentences.joined, task.sentences.vectors, np.random.default_rng(settings.seed)
     has_vector, dim, batch_size = vectors.any(axis=1), vectors.shape[1] or _LEARNED_DIM, settings.batch_size
     scale = _INPUT_RMS / np.sqrt(np.mean(vectors[has_vector] ** 2)) if has_vector.any() else 1.0
     # Words that the vectors lack, such as punctuation, learn an embedding of their own.
     counts, learns_all = tokens.counts[rows].sum(axis=0), settings.unfreeze or not has_vector.any()
-    is_learned = counts > 0 if learns_all else ~has_vector & (counts >= _MIN_LEARNED_COUNT)
-    table_rows = np.append(np.cumsum(is_learned) * is_learned, 0)
+    is_wanted = counts > 0 if learns_all else ~has_vector & (counts >= _MIN_LEARNED_COUNT)
+    # The table follows the vocabulary, and not the token ids, whose order is that of the text.
+    is_learned = np.zeros(task.sentences.rows.max() + 2, bool)
+    is_learned[task.sentences.rows[is_wanted & (task.sentences.rows >= 0)]] = True
+    table_rows = np.cumsum(is_learned) * is_learned
+    rows_by_id = table_rows[np.append(task.sentences.rows, -1)]
     table = torch.zeros(int(is_learned.sum()) + 1, dim, device=device)
-    pretrained = torch.zeros(len(table_rows), dim, device=device)
+    pretrained = torch.zeros(len(rows_by_id), dim, device=device)
     pretrained[:-1, : vectors.shape[1]] = torch.as_tensor(scale * vectors, device=device)
     targets = torch.as_tensor(task.truth, dtype=torch.float32, device=device)
     targets = targets * (1 - _LABEL_SMOOTHING) + _LABEL_SMOOTHING / targets.shape[1]
@@ -96,7 +100,7 @@ def _train_on(
         words, mask = padded(tokens, batch)
         words[random.random(words.shape) < word_dropout] = -1
         inputs = pretrained[torch.as_tensor(words, device=device)]
-        inputs += embeddings.take(table_rows[words].ravel()).view_as(inputs)
+        inputs += embeddings.take(rows_by_id[words].ravel()).view_as(inputs)
         with torch.autocast("cpu", enabled=has_fast_bfloat16(device)):
             logits = network(dropout(inputs), torch.as_tensor(mask, device=device)).float()
         loss = criterion(logits, targets[torch.as_tensor(batch, device=device)])
