@@ -86,7 +86,7 @@ def test_a_zip_of_several_files_needs_a_choice(load):
         (b"\n<!DOCTYPE html>\n<html>404</html>", "HTML page. The download"),
         (np.random.default_rng(0).normal(size=606).tobytes(), r"GloVe's binary output.*\.txt"),
         (pickle.dumps({"a": 1}), "is a pickle"),
-        (b"It was a dark and stormy night.\n", "not a file of word vectors.*wordfield train"),
+        (b"It was a dark and stormy night, 3 years ago.\n", "not a file of word vectors.*wordfield train"),
         (b"a,b,0.2\nb,c,0.4\n", "one column of words.*--word-column"),
         (b"0.1\t0.2\n0.3\t0.4\n", "no words.*metadata"),
         (b"400000 100\n", "incomplete.*0 whole rows of the 400,000"),

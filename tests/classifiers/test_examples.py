@@ -6,12 +6,11 @@ import polars as pl
 import pytest
 
 import wordfield as wf
-from wordfield.base.progress import Note
 from wordfield.classifiers.dataset import read_examples, split_cells
 from wordfield.sources.options import ReadOptions
 from wordfield.sources.reader import Reader
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*title row")
+pytestmark = pytest.mark.filterwarnings("ignore:.*title row", "ignore:Left out 1 row with no label")
 
 ROWS = [("a fine meal", "good"), ("cold, and late", "bad"), ("we will be back", "good"), ("never again", "bad")]
 FRAME = pl.DataFrame(ROWS, ["text", "label"], orient="row")
@@ -52,7 +51,7 @@ def read(tmp_path):
 )
 def test_files_as_people_save_them(read, name, content):
     assert read(content, name) == ROWS
-    assert "the text is in" in read.notes[-1].text or "Left out" in read.notes[-1].text
+    assert "the text is in" in read.notes[-1].text
 
 
 def test_parquet_workbooks_and_python_values(read, tmp_path):
@@ -66,8 +65,8 @@ def test_parquet_workbooks_and_python_values(read, tmp_path):
 
 def test_rows_with_no_text_or_no_label_are_counted(read):
     frame = pd.DataFrame({"text": ["a b", None, " ", "c d", "e f"], "label": [1, 0, 0, None, 0]})
-    assert read(frame) == [("a b", "1"), ("e f", "0")]
-    assert Note("Left out 2 rows with no text and 1 row with no label.") in read.notes
+    with pytest.warns(wf.WordfieldWarning, match="Left out 2 rows with no text and 1 row with no label"):
+        assert read(frame) == [("a b", "1"), ("e f", "0")]
 
 
 def test_a_table_sorted_by_label_is_judged_on_all_its_rows(read):
@@ -153,7 +152,8 @@ def test_a_header_may_stand_below_one_that_groups_the_columns(read):
 
 def test_forms_of_one_label_are_joined_and_a_lone_one_is_named():
     labels, notes = ["café", "café", "cafe\u0301", "Café.", "1", "1", "１", "67"], []
-    model = wf.train_classifier([("some text", label) for label in labels], progress=notes.append)
+    with pytest.warns(wf.WordfieldWarning, match="differ only in case or form"):
+        model = wf.train_classifier([("some text", label) for label in labels], progress=notes.append)
     assert model.labels == ["1", "67", "café"]
     assert "Only one row has the label '67'" in str(notes)
 
@@ -174,7 +174,9 @@ def test_labels_are_sorted_named_and_matched():
     model = wf.train_classifier([("ten", 10), ("two", "2.0"), ("one", " 1")], names="一,二,十")
     assert [one["label"] for one in model.predict(["one", "two", "ten"])] == ["一", "二", "十"]
     assert model.evaluate([("ten", "10"), ("two", "二")])["accuracy"] == 1
-    assert wf.train_classifier([("a b", "Good"), ("c", "good"), ("d", "good"), ("e", "bad")]).labels == ["bad", "good"]
+    with pytest.warns(wf.WordfieldWarning, match="good = Good"):
+        model = wf.train_classifier([("a b", "Good"), ("c", "good"), ("d", "good"), ("e", "bad")])
+    assert model.labels == ["bad", "good"]
 
 
 def test_a_classifier_lends_its_vectors_and_other_objects_are_explained(planted):
@@ -212,8 +214,10 @@ def test_tables_that_teach_nothing_are_explained(tmp_path, content, message):
     [("1 0", "NA"), ("TRUE FALSE", "NA"), ("EU US", "NULL"), ("good bad", "#N/A"), ("True False", "None")],
 )
 def test_what_exports_write_for_no_label(read, labels, blank):
-    with pytest.warns(wf.WordfieldWarning, match=f"took '{blank}' as missing in 1 cell.*--missing ''"):
+    with pytest.warns(wf.WordfieldWarning) as warnings:
         rows = read([("x y", label) for label in [*labels.split(), blank]])
+    assert f"took '{blank}' as missing in 1 cell" in str(warnings[0].message)
+    assert str(warnings[1].message) == "Left out 1 row with no label."
     assert rows == [("x y", label) for label in labels.split()]
 
 

@@ -93,9 +93,9 @@ def test_a_table_from_r_has_no_name_for_its_row_numbers(read, separator):
 )
 def test_no_early_row_of_one_column_is_lost(tmp_path, top):
     (tmp_path / "a.csv").write_text("\n".join([*top, *(f"review number {i} is long" for i in range(20)), ""]))
-    assert list(wf.tokenize(tmp_path / "a.csv")) == list(
-        wf.tokenize(top + [f"review number {i} is long" for i in range(20)])
-    )
+    expected = list(wf.tokenize(top + [f"review number {i} is long" for i in range(20)]))
+    assert list(wf.tokenize(tmp_path / "a.csv", header=False if top[0] == "opinion" else None)) == expected
+    assert set(wf.train(tmp_path / "a.csv", min_count=1, epochs=1).words) == set().union(*expected)
 
 
 @pytest.mark.parametrize(("line", "column"), [("__label__good\ta fine meal", 2), ("a fine meal\t__label__good", 1)])

@@ -174,7 +174,8 @@ def test_one_record_is_told_from_a_whole_table(tmp_path, lines_of, name, record,
 
 def test_a_named_key_may_first_occur_late(lines_of):
     records = [{"n": 1}] * 1200 + [{"Items": ["A1", "B2"]}] + [{"n": 1}] * 600
-    assert lines_of(records, column="items") == [[]] * 1200 + [["A1", "B2"]] + [[]] * 600
+    with pytest.warns(wf.WordfieldWarning, match="1,800 of 1,801 rows have no text"):
+        assert lines_of(records, column="items") == [[]] * 1200 + [["A1", "B2"]] + [[]] * 600
     with pytest.raises(wf.WordfieldError, match="no column 'item'"):
         wf.Corpus(records, column="item")
 

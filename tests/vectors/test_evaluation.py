@@ -109,3 +109,22 @@ def test_pairs_may_follow_their_score_or_a_row_number(tmp_path, content):
     (tmp_path / "a.csv").write_text(content)
     _, items = read_items(tmp_path / "a.csv", ReadOptions())
     assert [(*item.words, item.score) for item in items] == [("cat", "dog", 1.5), ("7", "six", 7), ("up", "down", 3)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "word1,word2,n_raters,score\n101,102,10,7.5\n103,104,30,3.5\n",
+        "pair,Similarity,word 1,word 2\n7,7.5,101,102\n9,3.5,103,104\n",
+        "1,101,102,7.5\n2,103,104,3.5\n",
+    ],
+)
+def test_the_columns_of_pairs(tmp_path, content):
+    (tmp_path / "a.csv").write_text(content)
+    _, items = read_items(tmp_path / "a.csv", ReadOptions())
+    assert [(*item.words, item.score) for item in items] == [("101", "102", 7.5), ("103", "104", 3.5)]
+
+
+def test_two_columns_that_may_be_the_score(evaluate):
+    with pytest.raises(wf.WordfieldError, match="header 'score'"):
+        evaluate("first,second,votes,verdict\na,b,10,9\na,c,30,1\n")

@@ -29,12 +29,13 @@ def test_cells_stay_text(tmp_path):
     formulas = ["=1+1", "+1", "-2+3", "@SUM(A1)", "\t=1", " =1", "'=1"]
     plain = ['a "b", c\nd', "鞋", "shoe", "123", "'tis"]
     altered = ["00123", "1E5", "MARCH1", "3-4", "1234567890123456", "12-MAR", "1-Jan", "50%", "$5", "(12)", "5 PM"]
-    altered += ["1. Okt", "1月2日", "TRUE", "#N/A", "SKU-001"]
+    altered += ["1. Okt", "1月2日", "TRUE", "#N/A", "SKU-001", "-7", "-0.5"]
     words = formulas + plain + altered
     vectors = wf.Vectors(words, np.random.default_rng(0).normal(size=(len(words), 4)))
 
     def cells(**options):
-        vectors.save_neighbours(tmp_path / "out.csv", 99, **options)
+        with pytest.warns(wf.WordfieldWarning, match=r"before 7 ids.*Parquet"):
+            vectors.save_neighbours(tmp_path / "out.csv", 99, **options)
         assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbf")
         with open(tmp_path / "out.csv", newline="", encoding="utf-8-sig") as file:
             return {row[name] for row in csv.DictReader(file) for name in ("item", "neighbour")}

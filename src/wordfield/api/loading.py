@@ -186,7 +186,7 @@ def _read(stream: Stream, path: Path, beside: token_table.Fetch, options: LoadOp
         case "word2vec-binary":
             return _vectors(word2vec.read(stream, decoding, limit))
         case "projector":
-            return _vectors(projector.read(stream, path, decoding, limit))
+            return _vectors(projector.read(stream, path, options))
         case "plain":
             return _vectors(plain.read(stream, decoding, limit))
 

@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -35,7 +36,7 @@ class Stream:
     file: "io.BufferedReader[Any]"
     on_disk: Path | None = None  # Set where the same bytes can be mapped or opened again.
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         """The suffix under any compression: `.csv` for `A.CSV.gz`."""
         return PurePosixPath(re.sub(r"\.(gz|bz2|xz)$", "", self.name.lower())).suffix

@@ -2,22 +2,27 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Container, Iterable, Sequence, Sized
 from dataclasses import dataclass, replace
 from itertools import chain
+from operator import itemgetter
 from typing import Any
 
-from wordfield.base.errors import InputError, SettingError, counted, listing, option_name
+from wordfield.base.errors import InputError, SettingError, counted, listing, option_name, warn
 from wordfield.base.progress import Note, Progress
 from wordfield.classifiers.label_cells import Cell, from_indicators, joined, split_labels, trim_label
 from wordfield.sources.options import Column
 from wordfield.sources.reader import Reader, Source
 from wordfield.sources.tables import column_names
-from wordfield.sources.tables.cells import as_document, as_text, missing_values
+from wordfield.sources.tables.cells import AMBIGUOUS, MISSING, as_document, as_text, missing_values
+from wordfield.sources.tables.labelled import without_labels
+from wordfield.sources.tables.lists import list_parser
 from wordfield.sources.tables.records import collected
 from wordfield.sources.tables.table import Hints, Table, folded
 
 LabelColumns = Column | Sequence[Column] | None
+
+_STRAY_SHARE = 0.001  # So few blank texts are in any large table, and no text is lost with them.
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,9 @@ class Examples:
 
     texts: list[str]
     labels: list[tuple[str, ...]]
-    columns: tuple[str, ...] = ()  # The names of the text's column and then the labels', if there was a header.
+    columns: tuple[
+        str, ...
+    ] = ()  # The names of the text's column and then the labels', if a header or the user named them.
 
 
 def read_examples(
@@ -35,10 +42,12 @@ def read_examples(
     label_column: LabelColumns,
     reader: Reader,
     preferred_columns: Sequence[str] = (),
+    classes: Container[str] = (),
 ) -> Examples:
     """Read tables, (text, label) pairs, or texts with their `labels`. Count the rows that lack either.
 
     `preferred_columns` are the `columns` of earlier examples, taken where the user names none and a table has them.
+    Their `classes` are never taken for missing values.
     """
     source, labels = collected(source), collected(labels)
     label_columns = [label_column] if isinstance(label_column, str | int) else list(label_column or ())
@@ -57,11 +66,14 @@ def read_examples(
         ]
     for table, indices, rows in tables:
         names = [table.columns[index] for index in indices]
-        columns = columns or (tuple(names) if table.has_names else ())
+        columns = columns or (tuple(names) if table.has_names or reader.options.column is not None else ())
         reader.progress(Note(f"{table.name}: the text is in {names[0]!r}, and the labels in {listing(names[1:])}."))
-        texts += [as_text(row[0]).strip() for row in rows]
+        parse, missing = list_parser(table.cells(indices[0])), reader.options.missing
+        documents: Iterable[object] = map(itemgetter(0), rows)
+        own_texts = map(str.strip, map(without_labels, map(as_text, map(parse, documents) if parse else documents)))
+        texts += ["" if text in missing else text for text in own_texts] if missing else own_texts
         places = [f"{table.name}: the column {name!r}" for name in names]
-        own = [_labels([row[i] for row in rows], reader.options.missing, places[i]) for i in range(1, len(names))]
+        own = [_labels([row[i] for row in rows], missing, classes, places[i]) for i in range(1, len(names))]
         cells += own[0] if len(own) == 1 else joined(own, names[1:])
     return replace(_complete(texts, cells, reader.progress), columns=columns)
 
@@ -112,7 +124,7 @@ def _labelled_rows(
     if set(text) & set(labels):
         raise InputError(f"{option_name('column')} and {option_name('label_column')} name one column of {table.name}.")
     if labels:
-        indices = (text or [table.text_column(labels)]) + labels
+        indices = (text or [table.text_column(labels, preferred)]) + labels
         return indices, list(table.rows(indices))
     # All rows are judged, since in a table sorted by label the first ones have only one.
     rows = list(table.rows(range(len(table.columns))))
@@ -138,10 +150,14 @@ def _columns_by_content(table: Table, rows: list[Sequence[object]], text: int | 
     return [text, (repeating or others)[0]]
 
 
-def _labels(cells: list[object], missing: Sequence[str] | None, place: str) -> list[Cell]:
+def _labels(cells: list[object], missing: Sequence[str] | None, classes: Container[str], place: str) -> list[Cell]:
     """Return the labels in each cell of a column."""
     documents = [trim_label(one) if isinstance(one, str) else one for one in map(as_document, cells)]
-    blanks = ["", *missing_values(Counter(one for one in documents if isinstance(one, str)), missing, place)]
+    counts = Counter(one for one in documents if isinstance(one, str))
+    for label in MISSING + AMBIGUOUS if missing is None else ():
+        if label in classes:
+            del counts[label]
+    blanks = ["", *missing_values(counts, missing, place)]
     return [
         tuple(filter(None, map(trim_label, one))) if isinstance(one, list) else None if one in blanks else (one,)
         for one in documents
@@ -149,12 +165,17 @@ def _labels(cells: list[object], missing: Sequence[str] | None, place: str) -> l
 
 
 def _complete(texts: list[str], labels: list[Cell], progress: Progress) -> Examples:
-    rows = [(text, own) for text, own in zip(texts, labels, strict=True) if text and own is not None]
-    if len(rows) < len(texts):
-        no_text = texts.count("")
-        counts = {"text": no_text, "label": len(texts) - len(rows) - no_text}
-        parts = [f"{counted(count, 'row')} with no {what}" for what, count in counts.items() if count]
-        progress(Note(f"Left out {' and '.join(parts)}."))
+    pairs = list(zip(texts, labels, strict=True))
+    rows = [(text, own) for text, own in pairs if text and own is not None]
+    # A row with neither is only a gap.
+    lacks = Counter("label" if text else "text" for text, own in pairs if (not text) != (own is None))
+    if rows and lacks:
+        parts = [f"{counted(lacks[what], 'row')} with no {what}" for what in ("text", "label") if lacks[what]]
+        message = f"Left out {' and '.join(parts)}."
+        if lacks["label"] or lacks["text"] > _STRAY_SHARE * len(pairs):
+            warn(message)
+        else:
+            progress(Note(message))
     if not rows:
         raise InputError("No row has both a text and a label. Check the table, --column and --label-column.")
     return Examples([text for text, _ in rows], [own for _, own in rows])

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from wordfield.base.arrays import Mask
-from wordfield.base.errors import InputError, SettingError, counted, listing, option_name
+from wordfield.base.errors import InputError, SettingError, counted, listing, option_name, warn
 from wordfield.base.limits import MAX_LABELS
 from wordfield.base.progress import Note, Progress
 from wordfield.classifiers.label_cells import trim_label
@@ -27,7 +27,7 @@ def find_classes(labels: list[tuple[str, ...]], progress: Progress) -> list[str]
     for label, _ in counts.most_common():
         forms.setdefault(_key(rename(label)), []).append(label)
     if merged := [" = ".join(same) for same in forms.values() if len(same) > 1]:
-        progress(Note(f"Taking labels that differ only in case or form as one: {listing(merged, 5)}."))
+        warn(f"Took labels that differ only in case or form as one: {listing(merged, 5)}.")
     classes = [rename(same[0]) for same in forms.values()]
     if not classes:
         raise InputError(f"No row has a label. Check {option_name('label_column')}.")

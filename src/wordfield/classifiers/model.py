@@ -11,7 +11,7 @@ import numpy as np
 
 from wordfield.base.arrays import Floats, Mask
 from wordfield.base.checks import check_integer, check_number, pick
-from wordfield.base.errors import MissingPartError, counted, listing, warn
+from wordfield.base.errors import MissingPartError, SettingError, counted, listing, option_name, warn
 from wordfield.base.peers import missing_attribute
 from wordfield.base.progress import Progress, silent
 from wordfield.base.signatures import public
@@ -26,6 +26,7 @@ from wordfield.classifiers.settings import THRESHOLD
 from wordfield.formats import native
 from wordfield.formats.rows import check_answers
 from wordfield.sources.options import ReadOptions, SourceKeywords
+from wordfield.sources.tables.labelled import without_labels
 from wordfield.text.tokenizers import Tokenizer
 from wordfield.vectors.embeddings import Info
 from wordfield.vectors.vectors import Vectors
@@ -105,7 +106,7 @@ class Classifier(Parts):
         self, sentences: "Source", *, progress: Progress = silent, **keywords: Unpack[SourceKeywords]
     ) -> Floats:
         """Return the probability of each label for each sentence. It takes what `predict` takes."""
-        return self._run(_texts(sentences, pick(ReadOptions, keywords), progress))[0]
+        return self._run(_texts(sentences, self.labelling.columns, pick(ReadOptions, keywords), progress))[0]
 
     @overload
     def predict(self, sentences: str, topn: int | None = ..., *, threshold: float = ...) -> Prediction: ...  # type: ignore[overload-overlap]
@@ -135,7 +136,7 @@ class Classifier(Parts):
         """
         check_integer("topn", topn, 1)
         check_number("threshold", threshold, 0, 1)
-        texts = _texts(sentences, pick(ReadOptions, keywords), progress)
+        texts = _texts(sentences, self.labelling.columns, pick(ReadOptions, keywords), progress)
         probabilities, is_guess = self._run(texts)
         counts = choose(probabilities, self.is_multi_label, threshold).sum(axis=1)
         counts = counts if topn is None else np.full(len(texts), topn)
@@ -176,7 +177,7 @@ class Classifier(Parts):
 
         check_number("threshold", threshold, 0, 1)
         reader = Reader(pick(ReadOptions, keywords), progress)
-        examples = read_examples(table, labels, label_column, reader, self.labelling.columns)
+        examples = read_examples(table, labels, label_column, reader, self.labelling.columns, self.labelling.classes)
         separator = self.labelling.separator or (None if self.is_multi_label else "")
         examples, _ = split_cells(examples, separator, silent)
         truth, unseen = mark_classes(examples.labels, self.labelling.classes, self.labels)
@@ -228,13 +229,18 @@ class Classifier(Parts):
         return probabilities, is_guess
 
 
-def _texts(sentences: "Source", options: ReadOptions, progress: Progress) -> list[str]:
-    if isinstance(sentences, str):
-        return [sentences]
-    if isinstance(sentences, list) and set(map(type, sentences)) <= {str}:
-        return sentences
+def _texts(sentences: "Source", columns: Sequence[str], options: ReadOptions, progress: Progress) -> list[str]:
+    """Read the texts to label, less fastText's labels. Of a table, take the column that training took."""
+    if isinstance(sentences, str) and "." in sentences and os.path.isfile(sentences):
+        raise SettingError(f"A string is a sentence, but {sentences!r} names a file. Wrap it in pathlib.Path.")
+    texts = [sentences] if isinstance(sentences, str) else sentences
+    if isinstance(texts, list) and set(map(type, texts)) <= {str}:
+        if given := options.given():
+            raise SettingError(f"{option_name(given[0])} is for a file. Give one with --file, or as a pathlib.Path.")
+        return list(map(without_labels, texts))
     from wordfield.sources.reader import Reader
+    from wordfield.sources.tables.table import Hints
 
-    pieces = Reader(options, progress).read(sentences)
+    pieces = Reader(options, progress, Hints(preferred=columns)).read(sentences)
     lines = (piece if isinstance(piece, str) else " ".join(piece).replace("\n", " ") + "\n" for piece in pieces)
     return "".join(lines).split("\n")[:-1]

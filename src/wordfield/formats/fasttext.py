@@ -38,6 +38,15 @@ def is_old_model(head: bytes | bytearray) -> bool:
     return all((1 <= dim <= MAX_DIM, 1 <= loss <= 4, 1 <= model <= 3, buckets >= 0, lengths_fit))
 
 
+def is_floret_model(head: bytes) -> bool:
+    """Whether the dictionary's sizes add up only after the two settings that floret adds to fastText's."""
+    start = len(MAGIC) + 4 + _ARGUMENTS.size
+    if not head.startswith(MAGIC) or len(head) < start + 20:
+        return False
+    own_size, own_words, size, words, labels = struct.unpack_from("<5i", head, start)
+    return bool(words > 0 and size == words + labels and own_size != own_words + size)
+
+
 def read(stream: Stream, decoding: Decoding, limit: int | None) -> Model:
     """Read the first words and every bucket. The buckets are mapped from a file that is not compressed."""
     name, words, dim = stream.name, None, 1

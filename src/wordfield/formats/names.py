@@ -38,7 +38,13 @@ def source_files(source: str | os.PathLike[str]) -> list[Path]:
         ]
     if path.suffix.lower() == ".safetensors":
         return [path, path.with_name("vocab.txt")]
-    return [path, metadata_path(path), path.with_name("metadata.tsv")] if ".tsv" in path.name.lower() else [path]
+    return [path, *metadata_files(path)] if ".tsv" in path.name.lower() else [path]
+
+
+def metadata_files(path: Path) -> list[Path]:
+    """Name the files that may hold the words of a projector file: ours, gensim's, TensorBoard's and its tutorial's."""
+    own = metadata_path(path.with_suffix("") if path.suffix.lower() in (".gz", ".bz2", ".xz", ".zip") else path).name
+    return [path.with_name(name) for name in (own, own.replace("_tensor_", "_"), "metadata.tsv", "meta.tsv")]
 
 
 def metadata_path(path: Path) -> Path:

@@ -16,7 +16,8 @@ from wordfield.base.errors import InputError, counted, warn
 from wordfield.base.limits import MAX_VECTOR_LINE_BYTES
 from wordfield.base.reading import Stream
 from wordfield.compute.forks import polars_would_hang
-from wordfield.formats.rows import Rows, Stored
+from wordfield.formats.rows import Rows, Stored, without_repeats
+from wordfield.formats.sanity import with_whole_vectors
 
 HEADER = re.compile(r"[ \t]*([0-9]{1,30})[ \t]+([0-9]{1,30})[ \t\r]*")
 NUMBER = re.compile(r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|nan(\(ind\))?|inf(inity)?)", re.IGNORECASE)
@@ -59,9 +60,11 @@ def find_layout(lines: list[str]) -> Layout:
     header = HEADER.fullmatch(filled[0])
     rows = filled[1:] if header else filled
     tabs = bool(rows) and all("\t" in row.rstrip() for row in rows[:3])
+    if tabs:  # The first one ends the word, which may itself end in a number.
+        rows = ["word " + row.partition("\t")[2] if "\t" in row else row for row in rows]
     widths = Counter(filter(None, map(count_numbers, rows)))
     dim = widths.most_common(1)[0][0] if widths else 0
-    if header and (dim != 1 or int(header[2]) == 1 or lines[1:] == rows[:1]):  # Or else it is a row of one number.
+    if header and (dim != 1 or int(header[2]) == 1 or lines[1:] == filled[1:2]):  # Or else it is a row of one number.
         return Layout(int(header[2]), int(header[1]), lines.index(filled[0]) + 2, tabs)
     return Layout(dim, tabs=tabs)
 
@@ -84,8 +87,10 @@ def read(stream: Stream, decoding: Decoding, limit: int | None, layout: Layout |
             line += _add_regular(batch, layout, rows) or _add_line_by_line(batch, line, layout, decoding, rows)
             if not rows.room:
                 break
-    stored = rows.finish()
-    if spaced := [word for word in stored.words if " " in word]:
+    is_unstated = layout.has_words and layout.promised is None
+    stored = without_repeats(rows.name, with_whole_vectors(rows.name, rows.stored()) if is_unstated else rows.stored())
+    spaced = [word for word in stored.words if " " in word]
+    if spaced := [word for word in spaced if not layout.tabs or re.search(r" -?\d+\.\d+$", word)]:
         warn(
             f"{stream.name} has {counted(len(spaced), 'word')} with a space inside, such as {spaced[0][:60]!r}. "
             f"A row with more than {layout.dim:,} numbers would look the same."

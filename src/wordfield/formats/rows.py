@@ -62,6 +62,10 @@ class Rows:
 
     def finish(self, counts: NDArray[np.int64] | None = None) -> Stored:
         """Return the rows, each word once."""
+        return without_repeats(self.name, self.stored(counts))
+
+    def stored(self, counts: NDArray[np.int64] | None = None) -> Stored:
+        """Return the rows as they were read."""
         if not self._words:
             raise (
                 incomplete(self.name, 0, self._promised) if self._promised else InputError(f"{self.name} has no rows.")
@@ -70,7 +74,7 @@ class Rows:
             doubt = "It may be cut short." if len(self) < self._promised else "All were loaded."
             warn(f"{self.name} holds {counted(len(self), 'row')}, but its header says {self._promised:,}. {doubt}")
         matrix = np.frombuffer(self._values, np.float32).reshape(-1, self.dim)
-        return without_repeats(self.name, Stored(self._words, matrix, counts))
+        return Stored(self._words, matrix, counts)
 
 
 def read_records(stream: Stream, end: bytes, size: int, count: int) -> Iterator[tuple[list[bytes], bytes]]:

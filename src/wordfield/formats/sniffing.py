@@ -16,6 +16,8 @@ from wordfield.formats.tensors import holds_tensors
 Kind = Literal["tensors", "fasttext", "word2vec-binary", "projector", "table", "plain"]
 
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_LIST_CELL = re.compile(r'[,;|\t: ]"?(?:\w*\()?[\[({] *(?:np\.float\d+\()?-?\d*\.[-+\de]*\)?(?:, *| +)(?:np\.|-?\d)')
+_NAMES = re.compile(r"[\w ]+(?:[,;|]\w+)+\s*")
 _EXPORT = (
     "from gensim.utils import SaveLoad as S; import sys; m = S.load(sys.argv[1]); "
     "getattr(m, 'wv', m).save_word2vec_format('out.bin', binary=True)"
@@ -27,6 +29,8 @@ def sniff(stream: Stream, path: Path, options: LoadOptions) -> Kind:
     head = stream.head()
     if holds_tensors(head):
         return "tensors"
+    if fasttext.is_floret_model(head):
+        raise InputError(f"{stream.name} is a floret model, which wordfield cannot read. Use its .vec file.")
     if head.startswith(fasttext.MAGIC) or fasttext.is_old_model(head):
         return "fasttext"
     if head.startswith(b"PAR1\x15") or Archive.holds(stream):
@@ -45,8 +49,11 @@ def sniff(stream: Stream, path: Path, options: LoadOptions) -> Kind:
 def _is_table(lines: list[str], options: LoadOptions) -> bool:
     """Whether more numbers follow a delimiter than a space, or a header stands above them. Words may hold commas."""
     delimiters = re.escape(options.delimiter or ",;|")
-    delimited = sum(len(re.findall(rf'[{delimiters}] *"?\[?[-+]?\.?\d', line)) for line in lines)
+    number = re.compile(rf'[{delimiters}] *"?\[?[-+]?\.?\d[-+.\deE]*+(?! *[^\W\d])')
+    delimited = sum(len(number.findall(line)) for line in lines)
     spaced = list(map(plain.count_numbers, lines))
+    if _LIST_CELL.search("\n".join(lines)) or (_NAMES.fullmatch(lines[0]) and spaced[-1] and not spaced[0]):
+        return True
     if delimited > sum(spaced) or options.delimiter == "\t":
         return delimited > 0
     is_header = options.header or not spaced[0] or re.match(r"\t|([^\t]*\t)?(0\t1|1\t2\t3\t4)\b", lines[0])
@@ -80,8 +87,13 @@ def _known_problem(head: bytes, lines: list[str], path: Path) -> str | None:
         )
     if head.startswith(b"\x93NUMPY"):
         return "is a NumPy array, which holds no words. In Python, use wf.Vectors(words, numpy.load(path))."
+    if head.startswith(b"FiFu"):
+        return "is a finalfusion file, which wordfield cannot read. Convert it to word2vec's format with finalfusion."
     if head[257:262] == b"ustar":
         return "is a tar archive. Unpack it first."
+    is_utf16 = re.match(rb"\xff\xfe|\xfe\xff|(?:.\0){3}|(?:\0.){3}", head, re.DOTALL)
+    if b"\0" in head[:1024] and not is_utf16 and not any(map(plain.count_numbers, lines)):
+        return "is in a binary format that wordfield does not know. Export its vectors in word2vec's format."
     return None
 
 

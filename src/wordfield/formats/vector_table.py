@@ -13,16 +13,18 @@ from wordfield.base.arrays import Floats
 from wordfield.base.errors import InputError, counted, listing, option_name, warn
 from wordfield.base.reading import Stream
 from wordfield.formats.options import LoadOptions
-from wordfield.formats.rows import Rows, Stored
+from wordfield.formats.rows import Rows, Stored, without_repeats
+from wordfield.formats.sanity import with_whole_vectors
 from wordfield.sources.tables import column_names as names
-from wordfield.sources.tables.cells import as_text, is_number
+from wordfield.sources.tables.cells import as_text, is_number, is_vector, numbers_in
 from wordfield.sources.tables.opening import read_table
 from wordfield.sources.tables.table import Hints, Table
 
 _BATCH_VALUES = 1 << 18  # Of strings. A typed format takes eight times as many.
 _ID = re.compile(r"(?i:id|rank|.*[ _]id)|.*[a-z]I[dD]")  # Its numbers only tell the rows apart.
 _NO_DIMENSION = re.compile(f"(?i:{names.COUNTS.pattern}|{names.ROW_NUMBERS.pattern})|{_ID.pattern}")
-_NUMBERED = re.compile(r"(\D*)\d+")
+_NUMBERED = re.compile(r"(\D*)(\d+)")
+_MIN_JUDGED_ROWS = 8
 
 
 def read(stream: Stream, options: LoadOptions) -> Stored:
@@ -31,7 +33,8 @@ def read(stream: Stream, options: LoadOptions) -> Stored:
     word, numbers, dim = _columns(table, options)
     count = next((i for i in table.named(names.COUNTS) if i != word), word)
     rows, counts = Rows(table.name, dim, None, options.limit), []
-    parse = _parsed if table.has_lines or not table.fast_batches else _typed
+    is_typed = table.fast_batches and not any(isinstance(cell, str) for cell in table.cells(numbers[0]))
+    parse = _typed if is_typed and not table.has_lines else _parsed
     for words, matrix, cells in parse(table, [word, count, *numbers], dim, rows.room):
         rows.add(words[: rows.room], matrix[: rows.room])
         counts += cells
@@ -40,7 +43,8 @@ def read(stream: Stream, options: LoadOptions) -> Stored:
     known = None
     with suppress(ValueError, OverflowError):  # A frequency may be a share, which is no count.
         known = np.array([int(str(cell or 0)) for cell in counts[: len(rows)]], np.int64) if count != word else None
-    return rows.finish(known)
+    stored = rows.stored(known)
+    return without_repeats(table.name, stored if table.has_names else with_whole_vectors(table.name, stored))
 
 
 def _parsed(table: Table, indices: list[int], dim: int, limit: int) -> Iterator[tuple[list[str], Floats, list[Any]]]:
@@ -50,14 +54,15 @@ def _parsed(table: Table, indices: list[int], dim: int, limit: int) -> Iterator[
         with np.errstate(over="ignore"):  # Too large a number is reported as infinity.
             try:
                 matrix = np.fromiter(map(float, chain.from_iterable(row[3:] for row in batch)), np.float32)
+                matrix = matrix.reshape(len(batch), dim)
             except (ValueError, TypeError):
                 matrix = np.array([_vector(table, row, dim) for row in batch], np.float32)
         words = [(word := as_text(row[1])).strip(" ") or word for row in batch]
-        yield words, matrix.reshape(-1, dim), [row[2] for row in batch]
+        yield words, matrix, [row[2] for row in batch]
 
 
 def _vector(table: Table, row: Sequence[Any], dim: int) -> list[float]:
-    cells = row[3] if isinstance(row[3], list) else row[3:]
+    cells = numbers_in(row[3]) if len(row) == 4 and (dim > 1 or isinstance(row[3], list)) else row[3:]
     if len(cells) == dim:
         with suppress(ValueError):
             return [float(str(cell).replace(",", ".")) for cell in cells]
@@ -69,8 +74,9 @@ def _typed(table: Table, indices: list[int], dim: int, limit: int) -> Iterator[t
     import polars as pl
 
     for words, counts, *numbers in table.batches(indices, min(max(8 * _BATCH_VALUES // dim, 1), limit)):
-        if words.has_nulls():
-            raise InputError(f"{table.name} has a row with no word. Mend or remove it.")
+        if (is_blank := words.is_null() | numbers[0].is_null()).any():
+            warn(f"{table.name}: left out {counted(int(is_blank.sum()), 'row')} with no word or no vector.")
+            words, counts, *numbers = (column.filter(~is_blank) for column in (words, counts, *numbers))
         try:
             is_list = numbers[0].dtype.is_nested()
             values = numbers[0].cast(pl.Array(pl.Float32, dim)) if is_list else pl.DataFrame(numbers).cast(pl.Float32)
@@ -82,8 +88,10 @@ def _typed(table: Table, indices: list[int], dim: int, limit: int) -> Iterator[t
 def _columns(table: Table, options: LoadOptions) -> tuple[int, list[int], int]:
     """Return the column of words, the columns of the vectors, and the dimension."""
     columns = {i: [cell for cell in table.cells(i) if cell not in (None, "")] for i in range(len(table.columns))}
-    lists = [i for i, cells in columns.items() if cells and _is_vector(cells[0])]
-    values = {i: [str(cell) for cell in cells] for i, cells in columns.items() if cells and i not in lists}
+    inner = {i: numbers_in(cells[0]) for i, cells in columns.items() if cells and is_vector(cells[0])}
+    inner = {i: numbers for i, numbers in inner.items() if i not in table.named(names.WORDS)}
+    lists = [i for i, numbers in inner.items() if "." in str(numbers)] or list(inner)  # Beside a list of token ids
+    values = {i: [str(cell) for cell in cells] for i, cells in columns.items() if cells and i not in inner}
     texts = [i for i, cells in values.items() if not is_number(cells[-1]) or not is_number(cells[0])]
     texts = [i for i in texts if 2 * sum(map(is_number, values[i])) <= len(values[i])]
     whole = [i for i, cells in values.items() if all(cell.strip().lstrip("+-").isdecimal() for cell in cells)]
@@ -96,21 +104,22 @@ def _columns(table: Table, options: LoadOptions) -> tuple[int, list[int], int]:
         unused.append(0)  # The row's number.
     numbers = [i for i in values if i not in words + unused and any(map(is_number, values[i]))]
     numbers = [i for i in numbers if isinstance(columns[i][0], float)] or numbers
-    if len(words) != 1 or len(lists) > 1 or not (lists or numbers):
+    is_label = table.has_names and len(numbers) == 1 and numbers[0] in whole
+    is_blank = table.has_lines and not any(columns[i] for i in words)
+    if len(words) != 1 or is_blank or len(lists) > 1 or not (lists or (numbers and not is_label)):
         raise InputError(
             f"{table.name} must have one column of words, and one of vectors or one for each dimension. Its columns "
             f"are {listing(table.columns)}. If one holds the words, name it with {option_name('word_column')}."
         )
     if lists:
-        return words[0], lists, len(columns[lists[0]][0])
-    run = _longest_run(table, [i for i in values if i not in words + unused] if table.has_names else numbers)
+        return words[0], lists, len(inner[lists[0]])
+    run = _longest_run(table, [i for i in columns if i not in words + unused] if table.has_names else numbers)
+    fractions = [i for i in numbers if i not in whole]
+    if not run and table.has_names and len(table.sample) >= _MIN_JUDGED_ROWS and 2 * len(fractions) > len(numbers):
+        run = fractions
     if run and (others := [table.columns[i] for i in numbers if i not in run]):
-        warn(f"{table.name}: the numbered columns are the dimensions, so these are left out: {listing(others, 5)}.")
+        warn(f"{table.name}: these columns are unlike the dimensions, and are left out: {listing(others, 5)}.")
     return words[0], run or numbers, len(run or numbers)
-
-
-def _is_vector(cell: object) -> bool:
-    return isinstance(cell, list) and is_number(as_text(cell[:1]))
 
 
 def _word_columns(table: Table, texts: list[int], whole: list[int]) -> list[int]:
@@ -122,7 +131,8 @@ def _word_columns(table: Table, texts: list[int], whole: list[int]) -> list[int]
 
 
 def _longest_run(table: Table, indices: Sequence[int]) -> list[int]:
-    """Return the most columns that are named as 0, 1, 2 or d0, d1, d2 are, if there are two."""
-    stems = {i: found[1] for i in indices if (found := _NUMBERED.fullmatch(table.columns[i]))}
-    sizes = Counter(stems.values())
-    return [i for i, stem in stems.items() if sizes[stem] == max(2, *sizes.values())]
+    """Return the most columns that are named as 0, 1, 2 or d0, d1, d2 are, in the order of their numbers."""
+    parts = {i: (found[1], int(found[2])) for i in indices if (found := _NUMBERED.fullmatch(table.columns[i]))}
+    sizes = Counter(stem for stem, _ in parts.values())
+    run = [i for i, (stem, _) in parts.items() if sizes[stem] == max(2, *sizes.values())]
+    return sorted(run, key=lambda i: (list(sizes).index(parts[i][0]), parts[i][1]))  # Sorted as text, d10 precedes d2.

@@ -11,6 +11,7 @@ from wordfield.base.errors import OutputError
 from wordfield.base.limits import MAX_WORD_BYTES
 from wordfield.base.reading import Stream
 from wordfield.formats.rows import Rows, Stored, decode_words, read_records
+from wordfield.formats.sanity import check_binary_rows
 
 
 def read(stream: Stream, decoding: Decoding, limit: int | None) -> Stored:
@@ -19,8 +20,10 @@ def read(stream: Stream, decoding: Decoding, limit: int | None) -> Stored:
     rows = Rows(stream.name, dim, promised, limit)
     with rows.reading():
         for words, values in read_records(stream, b" ", 4 * dim, rows.room):
+            matrix = np.frombuffer(values, "<f4").reshape(-1, dim)
+            check_binary_rows(stream.name, words, matrix, len(rows), decoding.codec)
             decoded = decode_words(stream.name, words, b" ", len(rows), decoding)
-            rows.add([word.removeprefix("\n") for word in decoded], np.frombuffer(values, "<f4").reshape(-1, dim))
+            rows.add([word.removeprefix("\n") for word in decoded], matrix)
     return rows.finish()
 
 

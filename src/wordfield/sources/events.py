@@ -6,16 +6,21 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from wordfield.base.arrays import Ids, Indices
 from wordfield.base.errors import InputError, SettingError, counted, option_name, warn
 from wordfield.base.progress import Note
 from wordfield.sources.reader import Reader, Source
 from wordfield.sources.tables.cells import AMBIGUOUS, MISSING, POINT_ZERO, are_whole, as_document, missing_values
+from wordfield.sources.tables.lists import list_parser
 from wordfield.sources.tables.table import Table
 from wordfield.sources.timestamps import Timestamps
 
 Batches = list[pl.Series]
 
 _JUDGED_IDS = 1000
+_NO_VISIT = "undefined", "(not set)", "(none)"  # As scripts and analytics write it.
+_ROUNDED = r"^\d(?:[.,]\d+)?[Ee]\+\d\d$"  # A long id, after a spreadsheet has saved it.
+_MIN_HUGE_VISIT, _HUGE_VISIT_FACTOR = 50, 10
 _PLAIN_TYPES = pl.String, pl.Categorical, pl.Enum, pl.Datetime, pl.Date  # polars writes these as Python would.
 
 
@@ -25,11 +30,12 @@ def read_events(reader: Reader, source: Source) -> tuple[Batches, Batches, Times
     items, visits = Batches(), Batches()
     names = [name for name in (options.group_by, options.order_by) if name is not None]
     # Taken for a visit's id, even an ambiguous value would join strangers.
-    no_key = ["", *(MISSING + AMBIGUOUS if options.missing is None else options.missing)]
+    no_key = ["", *(MISSING + AMBIGUOUS + _NO_VISIT if options.missing is None else options.missing)]
     for table in reader.tables(source):
         indices = [*map(table.find, names)]
-        for columns in table.batches([_item_column(table, indices, reader), *indices]):
-            ids, *keys = map(_as_strings, columns)
+        parse = list_parser(table.cells(item := _item_column(table, indices, reader)))
+        for cells, *others in table.batches([item, *indices]):
+            ids, *keys = map(_as_strings, [list(map(parse, cells)) if parse else cells, *others])
             if any(key.dtype != pl.String for key in keys):
                 raise InputError(f"{table.name}: the columns to group and order by must hold single values, not lists.")
             if (is_lost := keys[0].is_in(no_key) | keys[-1].is_in(no_key)).any():
@@ -40,9 +46,25 @@ def read_events(reader: Reader, source: Source) -> tuple[Batches, Batches, Times
             if keys[1:]:
                 timestamps.add(keys[1], f"{table.name}: the column {table.columns[indices[1]]!r}")
     if unplaced:
-        warn(f"Left out {counted(unplaced, 'event')} with a missing value in {' or '.join(map(repr, names))}.")
+        remedy = f"Only empty cells are missing with {option_name('missing', '')}." * (options.missing is None)
+        place = " or ".join(map(repr, names))
+        warn(f"Left out {counted(unplaced, 'event')} with a missing value in {place}. {remedy}".strip())
+    for ids in items[:1] + visits[:1]:
+        for rounded in ids.filter(ids.str.contains(_ROUNDED)).head(1) if ids.dtype == pl.String else ():
+            warn(f"A spreadsheet has rounded ids, such as {rounded!r}, so different ones merge. Export them as text.")
     items = _as_whole_numbers(_without_missing(items, options.missing), "item")
     return items, _as_whole_numbers(visits, "visit"), timestamps
+
+
+def check_visit_sizes(visits: Batches, groups: Ids, sizes: Indices) -> None:
+    """Warn of a visit far longer than the rest, whose id probably stands for none, as `guest` or 0 may."""
+    is_large = sizes.max(initial=0) >= max(_MIN_HUGE_VISIT, len(groups) / _HUGE_VISIT_FACTOR)
+    if is_large and sizes.max() >= _HUGE_VISIT_FACTOR * np.quantile(sizes, 0.99, method="lower"):
+        visit = pl.concat(visits, rechunk=False)[int(np.argmax(groups == sizes.argmax()))]
+        warn(
+            f"The visit {visit!r} has {sizes.max():,} of the {len(groups):,} events. "
+            f"If that id stands for none, set {option_name('missing', visit)}."
+        )
 
 
 def _item_column(table: Table, keys: list[int], reader: Reader) -> int:

@@ -8,16 +8,20 @@ from pathlib import Path, PurePath
 from typing import TypeVar
 
 from wordfield.base.errors import InputError, MissingFileError, counted, listing, option_name
+from wordfield.base.progress import Note, Progress, silent
 from wordfield.base.reading import STANDARD_INPUT, Archive, Stream, is_hidden, open_stream
+from wordfield.sources.outputs import is_output
 
 Content = TypeVar("Content")
 Name = TypeVar("Name", str, Path)
 
 
-def list_files(paths: Iterable[str | os.PathLike[str]], patterns: Sequence[str] = ()) -> list[Path]:
+def list_files(
+    paths: Iterable[str | os.PathLike[str]], patterns: Sequence[str] = (), progress: Progress = silent
+) -> list[Path]:
     """Return the files that the paths name, in sorted order and each once.
 
-    Of a folder's files, take those that are not hidden, and that match a pattern if there are any.
+    Of a folder's files, take those that match any patterns, less hidden ones and wordfield's own outputs.
     """
     files: dict[str, Path] = {}
     for given in paths:
@@ -25,8 +29,13 @@ def list_files(paths: Iterable[str | os.PathLike[str]], patterns: Sequence[str] 
         if path != STANDARD_INPUT and not (os.fspath(given) and os.path.lexists(path)):
             hint = " A string names a file: to use it as the text, put it in a list." if " " in str(given) else ""
             raise MissingFileError(f"{os.fspath(given)[:200]!r}: no such file or folder.{hint}")
-        if not (found := [path] if _entries(path) is None else _included(path, list(_walk(path, set())), patterns)):
-            raise InputError(f"The folder {path} holds no files.")
+        found = [path]
+        if _entries(path) is not None:
+            found = _included(path, list(_walk(path, set())), patterns)
+            if outputs := set(filter(is_output, found)):
+                progress(Note(f"Skipped what looks like an earlier output: {listing(sorted(map(str, outputs)), 5)}."))
+            if not (found := [file for file in found if file not in outputs]):
+                raise InputError(f"The folder {path} holds no files{' but earlier outputs' * bool(outputs)}.")
         for file in found:
             files.setdefault(os.path.realpath(file), file)
     return sorted(files.values())
@@ -75,7 +84,7 @@ def _is_included(file: PurePath, patterns: Sequence[str]) -> bool:
 
 
 def _included(place: object, files: Sequence[Name], patterns: Sequence[str]) -> list[Name]:
-    chosen = [file for file in files if _is_included(PurePath(file), patterns) or os.path.isdir(file)]
+    chosen = [file for file in files if not patterns or _is_included(PurePath(file), patterns) or os.path.isdir(file)]
     if files and not chosen:
         raise InputError(
             f"{place} holds {counted(len(files), 'file')}, and none matches {listing(patterns)}. "
@@ -105,4 +114,4 @@ def _walk(path: Path, seen: set[Path]) -> Iterator[Path]:
 
 def is_pipe(path: Path) -> bool:
     """Whether reading uses the path up, and may wait for ever."""
-    return path == STANDARD_INPUT or (os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path))
+    return path == STANDARD_INPUT or (not os.path.isfile(path) and os.path.exists(path) and not os.path.isdir(path))

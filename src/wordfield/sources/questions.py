@@ -5,16 +5,18 @@ import re
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from wordfield.base.errors import InputError
+from wordfield.base.errors import InputError, warn
 from wordfield.sources.options import ReadOptions
 from wordfield.sources.reader import Reader
+from wordfield.sources.tables import column_names
 from wordfield.sources.tables.cells import as_text, is_number
 from wordfield.sources.tables.table import Hints, Table
 
 Kind = Literal["analogies", "pairs"]
 
 _SECTION = re.compile(r":(?:\s+|(?=\w))(.*)")
-_HINTS = Hints(usual=re.compile(r"(word|term|item)[ _]?[1-4a-d]|score"), min_columns=3, has_comments=True)
+_WORD = re.compile(r"(word|term|item)[ _]?[1-4a-d]")
+_HINTS = Hints(usual=re.compile(f"{_WORD.pattern}|score"), min_columns=3, has_comments=True)
 
 
 class Item(NamedTuple):
@@ -39,27 +41,45 @@ def _items(table: Table) -> list[Item]:
     rows = rows if table.has_header else [(line, list(filter(None, cells))) for line, cells in rows]
     sections = {line: found[1].strip() for line, cells in rows if (found := _SECTION.fullmatch(" ".join(cells)))}
     body = [cells for line, cells in rows if line not in sections and len(cells) > 2][:200]
-    pair = None if sections and all(len(cells) == 4 for cells in body) else _pair_columns(body)
+    pair = None if sections and all(len(cells) == 4 for cells in body) else _pair_columns(table, body)
     items: list[Item] = []
     section = ""
-    for line, cells in rows[1:] if rows[1:] and rows[1][0] == min(sections, default=0) else rows:  # Below a title.
+    title = rows[0][0] if rows[1:] and rows[1][0] == min(sections, default=0) else 0  # Which may have four words.
+    for line, cells in rows:
         words = list(filter(None, cells))
         if line in sections:
             section = sections[line]
-        elif pair and len(cells) > max(pair) and is_number(score := cells[pair[2]]):
+        elif pair and len(cells) > max(pair) and all(cells[i] for i in pair) and is_number(score := cells[pair[2]]):
             items.append(Item(section, [cells[pair[0]], cells[pair[1]]], float(score.replace(",", "."))))
-        elif not pair and len(words) == 4:
+        elif not pair and len(words) == 4 and line != title:
             items.append(Item(section, words))
         elif items or section or table.has_header or not body:
             expected = "two words and a score" if pair else "four words (or two words and a score)"
             raise InputError(f"{table.place(line)}: expected {expected}, but found {' '.join(words)[:60]!r}.")
+        else:
+            warn(f"{table.place(line)}: skipped the title row {' '.join(words)[:60]!r}.")
     return items
 
 
-def _pair_columns(rows: list[list[str]]) -> tuple[int, int, int] | None:
-    """Return the columns of the two words and of the score, which is the first number after them or else before."""
+def _pair_columns(table: Table, rows: list[list[str]]) -> tuple[int, int, int] | None:
+    """Return the columns of the two words and of the score: that of its name, or else the first number after them."""
     columns = [i for i in range(max(map(len, rows), default=0)) if any("".join(row[i : i + 1]) for row in rows)]
     numeric = [i for i in columns if 2 * sum(is_number(row[i]) for row in rows if i < len(row)) >= len(rows)]
-    if [i in numeric for i in columns[:3]] == [True, False, False]:
-        columns = columns[1:] + columns[:1]
-    return next(((columns[0], columns[1], i) for i in columns[2:] if i in numeric), None)
+    named = table.named(re.compile("score"), column_names.SCORES, among=numeric)
+    words = table.named(_WORD, among=columns)
+    if len(words) != 2:
+        first = [row[columns[0]] for row in rows if columns]
+        is_row_number = first in (list(map(str, range(start, start + len(first)))) for start in (0, 1))
+        if (is_row_number and len(columns) > 3) or [i in numeric for i in columns[:3]] == [True, False, False]:
+            columns = columns[1:] + columns[:1]
+        words = [i for i in columns if i not in named][:2]
+    scores = named or [i for i in columns if i in numeric and i not in words]
+    if len(words) < 2 or not scores:
+        return None
+    others = [i for i in scores if i not in table.named(column_names.ROW_NUMBERS) + table.named(column_names.IDS)]
+    if table.has_names and others[1:]:
+        raise InputError(
+            f"It is not clear which column of {table.name} holds the score: {table.menu(others)}. "
+            "Give only the right one the header 'score'."
+        )
+    return words[0], words[1], (others if table.has_names and others else scores)[0]

@@ -16,8 +16,10 @@ from wordfield.base.progress import Note, Progress, silent
 from wordfield.base.reading import Stream
 from wordfield.sources.folders import is_pipe, list_files, read_files
 from wordfield.sources.not_text import check_is_text
-from wordfield.sources.options import ReadOptions
+from wordfield.sources.options import NO_DELIMITER, ReadOptions
 from wordfield.sources.tables.cells import as_document, as_text
+from wordfield.sources.tables.labelled import PREFIX, unlabelled_blocks, without_labels
+from wordfield.sources.tables.lists import find_baskets, hold_items, list_parser
 from wordfield.sources.tables.opening import has_table_suffix, holds_table, read_table
 from wordfield.sources.tables.records import collected, frame_table, records_table
 from wordfield.sources.tables.table import Hints, Table
@@ -26,6 +28,9 @@ Source = str | os.PathLike[str] | Iterable[Any]
 # Text, in which a line feed ends each document and which may stop anywhere; or one document's tokens.
 Piece = str | list[str]
 Part = Table | Iterator[Piece]  # What one file holds.
+
+_LABEL_BYTES = 1 << 10
+_LATE_EMPTY_SHARE = 0.1
 
 
 @dataclass
@@ -40,17 +45,24 @@ class Reader:
     unreadable: dict[str, str] = field(default_factory=dict)  # The cause for each file that was left out.
     saw_ids: bool = False
     _survey: Callable[[], dict[str, str]] = dict  # Tries all the files of the source in hand.
-    _columns_taken: set[str] = field(default_factory=set)
+    _told: set[str] = field(default_factory=set)
     _empty_rows: int = 0
+    _rows: int = 0  # Of the table in hand.
 
     def __post_init__(self) -> None:
         self.hints = replace(self.hints, given=[self.options.column, *self.hints.given])
 
     def read(self, source: Source) -> Iterator[Piece]:
         """Yield the source's documents, empty ones too."""
+        self.hints = replace(self.hints, of_text=True)
         with self.listing_failures():
             for part in self._parts(source, are_tables=False):
-                yield from self._table(part) if isinstance(part, Table) else part
+                if not isinstance(part, Table):
+                    yield from part
+                elif part.sample:
+                    index, before = self._text_column(part), self._empty_rows
+                    yield from self._column(part, index)
+                    self._check_empty_rows(part, index, before)
         if self._empty_rows:
             self.progress(Note(f"Found {counted(self._empty_rows, 'row')} with no text."))
 
@@ -98,22 +110,25 @@ class Reader:
         return [self._documents(chain(head, items), lists_are_tokens=True)]
 
     def _files(self, given: Iterable[str | os.PathLike[str]], are_tables: bool) -> Iterator[Part]:
-        options, paths = self.options, list_files(given, self.options.include)
+        options, paths = self.options, list_files(given, self.options.include, self.progress)
         has_archives = any(path.suffix.lower() == ".zip" for path in paths)
         # With no other table in sight, an option for tables says that these files are tables.
         is_told = options.names_a_table and not (has_archives or any(map(has_table_suffix, paths)))
 
         def read(stream: Stream) -> Part:
             check_is_text(stream)
-            if are_tables or is_told or holds_table(stream):
+            if are_tables or is_told or holds_table(stream, options):
                 return read_table(stream, options, self.hints)
-            return closed(text_blocks(stream, options.decoding))
+            if PREFIX.encode() in stream.head()[:_LABEL_BYTES]:
+                self._tell_once(Note(f"The tokens that start with {PREFIX} are labels, and no part of the text."))
+            return unlabelled_blocks(closed(text_blocks(stream, options.decoding)))
 
         def trial(stream: Stream) -> None:
             if not isinstance(part := read(stream), Table):
                 deque(part, maxlen=0)
-            elif not are_tables:
-                deque(replace(self, progress=silent, _columns_taken=set())._table(part), maxlen=0)
+            elif part.sample and not are_tables:
+                quiet = replace(self, progress=silent, _told=set())
+                deque(quiet._column(part, quiet._text_column(part)), maxlen=0)
             elif part.sample:
                 named = [part.find(column) for column in self.hints.given if column is not None]
                 deque(part.rows(named or [0]), maxlen=0)
@@ -135,34 +150,74 @@ class Reader:
             self._survey = survey
         return read_files(paths, options.include, read, self.unreadable)
 
-    def _table(self, table: Table) -> Iterator[Piece]:
-        if not table.sample:
-            return iter(())
-        index = table.text_column() if self.options.column is None else table.find(self.options.column)
-        if self.options.column is None and table.columns[index] not in self._columns_taken:
-            self._columns_taken.add(table.columns[index])
-            note = f"{table.name}: the text is in {table.columns[index]!r}."
-            self.progress(Note(f"{note} Choose another with", {"column": None}) if table.columns[1:] else Note(note))
-        are_ids = self.lists_are_tokens is not False and table.holds_ids(index)
-        if are_ids and self.lists_are_tokens is None and not self.saw_ids:
-            note = f"{table.name}: {table.columns[index]!r} holds lists of ids, kept as written. For text, set"
-            self.progress(Note(note, {"tokenizer": "words"}))
-        self.saw_ids |= are_ids
+    def _tell_once(self, note: Note, subject: str = "") -> None:
+        if (subject := subject or note.message) not in self._told:
+            self._told.add(subject)
+            self.progress(note)
+
+    def _text_column(self, table: Table) -> int:
+        if self.options.column is not None:
+            return table.find(self.options.column)
+        index = table.text_column(trained=self.hints.preferred)
+        note = f"{table.name}: the text is in {table.columns[index]!r}."
+        choice = Note(f"{note} Choose another with", {"column": None}) if table.columns[1:] else Note(note)
+        self._tell_once(choice, table.columns[index])
+        return index
+
+    def _column(self, table: Table, index: int) -> Iterator[Piece]:
         cells: Iterable[object] = map(itemgetter(0), table.rows([index]))
         if missing := self.options.missing:
             cells = ("" if as_text(cell).strip() in missing else cell for cell in cells)
-        return self._documents(cells, are_ids or bool(self.lists_are_tokens))
+        parse, are_ids = self._list_reading(table, index)
+        return self._documents(map(parse, cells) if parse else cells, are_ids or bool(self.lists_are_tokens))
+
+    def _check_empty_rows(self, table: Table, index: int, before: int) -> None:
+        """Once a table is read, warn if its text seems to be elsewhere."""
+        empty, total = self._empty_rows - before, self._rows
+        if not empty or self.options.missing or (table.has_lines and len(table.columns) == 1):
+            return
+        # Past the sample, more rows may lack the column than its own rows did.
+        share = sum(not as_text(cell).strip() for cell in table.cells(index)) / len(table.sample)
+        if empty > min(share + _LATE_EMPTY_SHARE, 0.5) * total or table.has_stand_in(index):
+            self._empty_rows = before
+            warn(
+                f"{table.name}: {empty:,} of {counted(total, 'row')} have no text in {table.columns[index]!r}. "
+                f"If theirs is in another column, read that with {option_name('column')}: {table.menu()}."
+            )
+
+    def _list_reading(self, table: Table, index: int) -> tuple[Callable[[Any], Any] | None, bool]:
+        """Return what turns a column's cells into lists, if they need that, and whether the lists hold items."""
+        cells, name, are_tokens = table.cells(index), table.columns[index], self.lists_are_tokens
+        parse = list_parser(cells)
+        if are_tokens is False:
+            return parse, False
+        may_split = not parse and (are_tokens or self.options.delimiter != NO_DELIMITER)
+        baskets = find_baskets(cells, name) if may_split else None
+        if baskets and not (baskets.is_sure or are_tokens or table.has_header):
+            raise InputError(
+                f"The lines of {table.name} may list items, or be text. "
+                f"Set {option_name('tokenizer', 'whitespace')} for items, or {option_name('tokenizer', 'words')}."
+            )
+        if baskets and (baskets.is_sure or are_tokens):
+            parse = baskets.split
+        elif not hold_items(map(parse, cells) if parse else cells, name):
+            return parse, False
+        if are_tokens is None:
+            note = f"{table.name}: {name!r} holds lists of ids, kept as written. For text, set"
+            self._tell_once(Note(note, {"tokenizer": "words"}), "lists of ids")
+        self.saw_ids = True
+        return parse, True
 
     def _documents(self, items: Iterable[Any], lists_are_tokens: bool) -> Iterator[Piece]:
-        for item in items:
-            document = as_document(item)
+        for self._rows, item in enumerate(items, 1):
+            document = item if isinstance(item, str) else as_document(item)
             if isinstance(document, list) and lists_are_tokens:
                 self._empty_rows += not document
                 yield document
             else:
                 text = document if isinstance(document, str) else " ".join(document)
                 self._empty_rows += not text or text.isspace()
-                yield text.replace("\n", " ") + "\n"
+                yield (without_labels(text) if PREFIX in text else text).replace("\n", " ") + "\n"
 
 
 def _indented(causes: Iterable[str]) -> str:

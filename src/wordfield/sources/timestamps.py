@@ -18,6 +18,7 @@ _TIMESTAMP = re.compile(
 )
 _TIME_ALONE = r"^(\d\d?:)"
 _DURATION = r"^(?:(-?\d+) days?,? \+?)?(\d+):(\d\d):(\d\d(?:\.\d+)?)$"  # As pandas and Python write one.
+_GROUPED = r"^(?:\d{1,3}|[1-9]\d{0,2}(?:\.\d{3})+)$"  # As much of Europe writes 1200.
 _DATE_READINGS = ("day first", "month first", "year first")
 _DECADE = 10 * 365 * 86_400 * 10**6
 # Other notations, each with a usual one. They are tried only where no reading fits.
@@ -93,6 +94,9 @@ def _normalized(values: pl.Series) -> pl.Series:
 _READINGS: dict[str, Callable[[pl.Series], pl.Series]] = {
     "integers": lambda values: values.cast(pl.Int64, strict=False),  # Nanoseconds have more digits than a float.
     "numbers": lambda values: values.cast(pl.Float64, strict=False),
+    "thousands": lambda values: (
+        values.str.extract(_GROUPED, 0).str.replace_all(".", "", literal=True).cast(pl.Int64, strict=False)
+    ),
     **{reading: partial(_dates, reading=reading) for reading in _DATE_READINGS},
     "durations": _seconds,
 }
@@ -121,7 +125,7 @@ class Timestamps:
 
     def _fit(self, values: pl.Series) -> tuple[dict[str, NDArray[Any]], int]:
         """Return the keys in each reading that fits, and the farthest place at which another failed."""
-        twins = {"numbers": "integers"}  # Readings that would give the same keys.
+        twins = {"numbers": "integers", "thousands": "integers"}  # Readings that would give the same keys.
         if values.str.contains(r"^(?:[0-9]{4}|[0-9]{1,2}:)").all():
             twins |= {"month first": "day first", "year first": "day first"}
         fitted: dict[str, NDArray[Any]] = {}
@@ -145,6 +149,11 @@ class Timestamps:
         order = _by_group(groups, np.argsort(first[1], kind="stable"))
         for name, keys in others:
             if not np.array_equal(order, _by_group(groups, np.argsort(keys, kind="stable"))):
+                if name == "thousands":
+                    raise InputError(
+                        "The numbers to order by could have a decimal point or one between thousands, as in 1.200, "
+                        "and the order depends on which. Write them as 1200 or as 1.2."
+                    )
                 raise InputError(
                     f"The dates to order by could have the {first[0].split()[0]} or the {name}, "
                     "and the order depends on which. Write them as 2024-05-31."
@@ -152,9 +161,11 @@ class Timestamps:
         return order
 
     def _rivals(self) -> dict[str, NDArray[Any]]:
-        """Return the keys of the first reading that fits, or of each different and likely way to read dates."""
+        """Return the keys of the first reading that fits, and of each other likely one."""
         best = next(iter(self._keys))
         rivals = {best: np.concatenate([np.zeros(0, np.int64), *self._keys[best]])}
+        if best == "numbers" and "thousands" in self._keys:
+            return rivals | {"thousands": np.concatenate(self._keys["thousands"])}
         for name, keys in self._keys.items() if best in _DATE_READINGS else ():
             if name in _DATE_READINGS and not all(map(np.array_equal, keys, self._keys[best])):
                 rivals[name] = np.concatenate(keys)

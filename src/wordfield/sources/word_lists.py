@@ -22,15 +22,17 @@ from wordfield.sources.options import ReadOptions
 from wordfield.sources.reader import Reader
 from wordfield.sources.tables import column_names as names
 from wordfield.sources.tables.cells import are_numbers, as_document, without_point, written_list
+from wordfield.sources.tables.lists import are_ids
 from wordfield.sources.tables.opening import has_table_suffix
-from wordfield.sources.tables.table import Hints, Table, are_ids, unnamed
+from wordfield.sources.tables.table import Hints, Table, unnamed
+from wordfield.sources.tables.workbooks import ALL_SHEETS
 
 Term = tuple[str, int | None]  # With its frequency, if the dictionary gives one.
 WordList = str | os.PathLike[str] | Iterable[Any]
 
 _MAX_FREQUENCY = 10**9
 _MAX_PHRASE_WORDS = 6  # A line of stop words with more is no phrase.
-_OPTIONS = ReadOptions(encoding_keyword="")  # Lists are UTF-8, as jieba's are, whatever the text is in.
+_OPTIONS = ReadOptions(sheet=ALL_SHEETS, encoding_keyword="")  # Lists are UTF-8, whatever the text is in.
 _HINTS = Hints(usual=re.compile("|".join(one.pattern for one in (names.KEYS, names.TITLES, names.COUNTS))))
 _SPECIAL = re.compile(r'[,;，；、|\t"#/]')  # A line with none of these is one entry.
 # A mark alone is an entry, and so is a hashtag. Snowball's lists have `word | comment`.
@@ -142,7 +144,8 @@ def _read(
         for table in Reader(options, progress, _HINTS).tables(source):
             is_grid = has_columns and len(table.columns) > 1 and len(table.sample) > 1
             if table.has_header or is_grid or options.delimiter or not _DELIMITED.search(table.name):
-                entries = (entries or []) + _table_entries(table, of_ids, known)
+                first = _header_as_entry(table, of_ids, known) if options.header is None else []
+                entries = (entries or []) + first + _table_entries(table, of_ids, known)
     if entries is None and isinstance(source, Path):
         entries = _file_entries(source, read_line, options.decoding)
     entries = [entry for entry in entries or () if entry.word and entry.word not in (options.missing or ())]
@@ -164,6 +167,22 @@ def _file_entries(path: Path, read_line: Callable[[str], list[Entry]], decoding:
     return [entry for line in text.split("\n") if not _EMPTY_ROW.fullmatch(line) for entry in read_line(line)]
 
 
+def _header_as_entry(table: Table, of_ids: bool, known: Container[str]) -> list[Entry]:
+    """Return a lone column's header, if it is rather the first entry, as `name` among words and `ID` among states."""
+    name, *others = table.columns
+    if others or not (table.has_lines and table.has_names) or names.WORDS.fullmatch(name.casefold()):
+        return []
+    codes = [cell for cell in map(str.strip, table.cells(0)) if cell.isalpha() and cell.isupper()]
+    if not of_ids or (name.isupper() and 2 * sum(len(code) == len(name) for code in codes) > len(table.sample)):
+        return [Entry(name)]
+    if name in known:
+        raise InputError(
+            f"{table.name}: {name!r} may be the header or the first entry. "
+            f"Set {option_name('header', True)}, or --no-header (header=False in Python)."
+        )
+    return []
+
+
 def _table_entries(table: Table, of_ids: bool, known: Container[str]) -> list[Entry]:
     rows = [list(map(as_document, row)) for row in table.rows(range(len(table.columns)))]
     if lists := [cell for row in rows for cell in row if isinstance(cell, list)]:
@@ -174,7 +193,8 @@ def _table_entries(table: Table, of_ids: bool, known: Container[str]) -> list[En
         table = replace(table, columns=unnamed(2))
     if not (columns := {i: cells for i, cells in columns.items() if any(cells)}):
         return []
-    words = _word_column(table, columns, of_ids, known)
+    if (words := _word_column(table, columns, of_ids, known)) in table.named(names.COUNTS):
+        raise InputError(f"{table.name} holds counts, but no words beside them. Its columns are {table.menu()}.")
     counts = table.named(names.COUNTS) if table.has_names else [words + 1]  # As in jieba's files.
     numbers = map(without_point, next((columns[i] for i in counts if i in columns), [""] * len(columns[words])))
     pairs = zip(columns[words], numbers, strict=True)

@@ -59,15 +59,17 @@ class Corpus:
         self._read(source, pick(TextOptions, keywords), progress)
 
     @classmethod
-    def read(cls, source: Source, options: TextOptions, progress: Progress = silent) -> "Corpus":
-        """Make a corpus from options in place of keywords."""
+    def read(
+        cls, source: Source, options: TextOptions, progress: Progress = silent, rows_matter: bool = True
+    ) -> "Corpus":
+        """Make a corpus from options in place of keywords. To learn from it, its rows need not match the file's."""
         corpus = cls.__new__(cls)
-        corpus._read(source, options, progress)
+        corpus._read(source, options, progress, rows_matter)
         return corpus
 
-    def _read(self, source: Source, options: TextOptions, progress: Progress) -> None:
+    def _read(self, source: Source, options: TextOptions, progress: Progress, rows_matter: bool = True) -> None:
         started = time.perf_counter()
-        self._encoder, reader, batches = encode_source(source, options, progress)
+        self._encoder, reader, batches = encode_source(source, options, progress, rows_matter)
         self._store(batches, lambda size: progress(Reading(size, time.perf_counter() - started)))
         self.tokenizer = self._encoder.tokenizer
         if not self._encoder.saw_text:
@@ -178,12 +180,15 @@ def describe_size(counts: Offsets, lines: int) -> str:
     return f"{counted(counts.sum(), 'token')} ({np.count_nonzero(counts):,} distinct) on {counted(lines, 'line')}"
 
 
-def encode_source(source: Source, options: TextOptions, progress: Progress) -> tuple[Encoder, Reader, Iterable[Batch]]:
+def encode_source(
+    source: Source, options: TextOptions, progress: Progress, rows_matter: bool = True
+) -> tuple[Encoder, Reader, Iterable[Batch]]:
     """Return batches of token ids that are read as they are used, with the encoder and the reader behind them."""
     encoder = Encoder(options.make_tokenizer(progress))
     are_ids = encoder.tokenizer.name == "whitespace"
     if options.group_by is None:
-        reader = Reader(options, progress, lists_are_tokens=None if options.tokenizer is None else are_ids)
+        lists_are_tokens = None if options.tokenizer is None else are_ids
+        reader = Reader(options, progress, Hints(rows_matter=rows_matter), lists_are_tokens)
         return encoder, reader, encoder.encode(reader.read(source))
     if not are_ids:
         raise SettingError(
@@ -195,18 +200,19 @@ def encode_source(source: Source, options: TextOptions, progress: Progress) -> t
 
 def _encode_events(source: Source, reader: Reader, encoder: Encoder) -> Iterator[Batch]:
     """Yield a line for each visit, in order of first appearance."""
-    from wordfield.sources.events import read_events
+    from wordfield.sources.events import check_visit_sizes, read_events
 
     with reader.listing_failures():
         items, visits, timestamps = read_events(reader, source)
     if not items:
         return
     groups = np.concatenate([ids for ids, _ in map(Encoder(Tokenizer("whitespace")).encode_cells, visits)])
+    check_visit_sizes(visits, groups, sizes := np.bincount(groups))
     ids, ends = zip(*map(encoder.encode_cells, items), strict=True)
     del items, visits  # Sorting needs their memory.
     starts = np.cumsum(np.concatenate([[0], *(np.diff(some, prepend=0) for some in ends)]))
     order = timestamps.order(groups).astype(np.int32)
-    yield gather_runs(np.concatenate(ids), starts, order, np.cumsum(np.bincount(groups)))
+    yield gather_runs(np.concatenate(ids), starts, order, np.cumsum(sizes))
 
 
 def check_no_options(options: TextOptions) -> None:
@@ -220,6 +226,6 @@ def as_corpus(source: Source | Corpus, options: TextOptions, progress: Progress)
     if isinstance(source, Corpus):
         check_no_options(options)
     else:
-        source = Corpus.read(source, options, progress)
+        source = Corpus.read(source, options, progress, rows_matter=False)
     source.explain_chinese(progress)
     return source

@@ -1,5 +1,6 @@
 """`wordfield classifier`."""
 
+import os
 import sys
 import time
 from collections.abc import Mapping, Sequence
@@ -86,6 +87,8 @@ def predict(
     model = wf.load_classifier(path)
     if sentences and file:
         raise SettingError("Give sentences or --file, not both.")
+    if files := [sentence for sentence in sentences or () if "." in sentence and os.path.isfile(sentence)]:
+        raise SettingError(f"{files[0]!r} names a file. To label its rows, put --file before it.")
     if sentences or file or any(value is not None for value in keywords.values()):
         source = sentences or options.paths([file or "-"])
         with progress_display() as progress:

@@ -1,6 +1,7 @@
 """What a cell holds: text, an id, a list, or a missing value."""
 
 import ast
+import json
 import os
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -10,7 +11,8 @@ from typing import Any
 from wordfield.base.errors import InputError, counted, listing, option_name, warn
 
 # How exports write a missing value. The ambiguous ones are also real names.
-MISSING, AMBIGUOUS = ("NULL", "\\N", "NaN", "NaT", "<NA>", "#N/A"), ("NA", "N/A", "n/a", "null", "nan", "None")
+MISSING = "NULL", "\\N", "NaN", "NaT", "<NA>", "#N/A", "#DIV/0!", "#VALUE!", "#REF!"
+AMBIGUOUS = "NA", "N/A", "n/a", "null", "nan", "None"
 # As spreadsheets write them in several languages.
 TRUE = {"true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "истина"}
 FALSE = {"false", "falsch", "faux", "falso", "onwaar", "ложь"}
@@ -20,6 +22,8 @@ POINT_ZERO = r"^(-?\d+)[.,]0$"  # pandas saves whole numbers so in a column wher
 _DECIMAL = re.compile(r"-?\d+[.,](?:[1-9]|\d\d+)")
 _ITEM = re.compile(r"""("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')|([-+]?\d[\d.]*+(?:[eE][-+]?\d+)?)""")
 _WRITTEN_LIST = re.compile(rf"(?:\w*\()?[\[({{]\s*+(?:(?:{_ITEM.pattern})[\s,]*+)*+[\])}}]\)?|set\(\)")
+# What stands between the numbers of a vector in one cell, as Python, NumPy, PyTorch or a database writes it.
+_BETWEEN = re.compile(r"(?:[\s,;|()\[\]{}]|np\.float\d+|array|tensor|dtype=[\w.]+)+")
 # The values beside which an ambiguous one is plausibly real: NA beside EU, and None beside Mild.
 _PEERS = {"NA": r"(?!YES$|NO$)[A-Z]{2,5}"} | dict.fromkeys(["None", "N/A", "n/a"], r"\D+")
 
@@ -48,14 +52,18 @@ def as_document(item: Any) -> str | list[str]:
 
 def as_text(item: Any) -> str:
     """Turn a cell into text, joining the parts of a list."""
-    return document if isinstance(document := as_document(item), str) else " ".join(document)
+    document = item if isinstance(item, str) else as_document(item)
+    return document if isinstance(document, str) else " ".join(document)
 
 
 def written_list(text: str) -> list[str] | None:
     """Return the entries of a list as Python, NumPy, JSON or Spark writes it, or None for other text."""
     if _WRITTEN_LIST.fullmatch(text):
         with suppress(SyntaxError, ValueError):
-            return [number.rstrip(".") or ast.literal_eval(string) for string, number in _ITEM.findall(text)]
+            if "\\" in text and text.startswith('["'):  # JSON writes an emoji as two escapes.
+                return list(map(str, json.loads(text)))
+            unquote = ast.literal_eval if "\\" in text else lambda string: string[1:-1]
+            return [number.rstrip(".") or unquote(string) for string, number in _ITEM.findall(text)]
     return [part.strip() for part in text[1:-1].split(",")] if re.fullmatch(r"\[[^\[\]]*\]", text) else None
 
 
@@ -68,6 +76,20 @@ def are_numbers(cells: Iterable[str]) -> bool:
     """Whether a column holds numbers, and nothing else but missing values."""
     values = {cell.strip() for cell in cells} - {"", *MISSING, *AMBIGUOUS}
     return bool(values) and all(map(is_number, values))
+
+
+def numbers_in(cell: object) -> list[Any]:
+    """Split a cell that holds a vector."""
+    return cell if isinstance(cell, list) else list(filter(None, _BETWEEN.split(str(cell))))
+
+
+def is_vector(cell: object) -> bool:
+    """Whether a cell is a list of numbers. Without brackets they must be fractions, since a word may be `10 20`."""
+    if isinstance(cell, list):
+        return is_number(as_text(cell[:1]))
+    if not isinstance(cell, str) or is_number(cell) or len(numbers := numbers_in(cell)) < 2:
+        return False
+    return is_number(numbers[0]) and is_number(numbers[-1]) and re.search(r"[.\[]", cell) is not None
 
 
 def are_whole(values: Iterable[str]) -> bool:

@@ -15,6 +15,8 @@ TITLES = re.compile(r"([\w ]*[ _-])?name|text|\w*名称")
 ITEMS = re.compile(
     r"(item|product|article|sku|asin|isbn|ean|upc|gtin)s?([ _.-]?(id|no|number|code))?|(商品|产品)(id|编号|编码)?|货号"
 )
+BASKETS = re.compile(rf"{ITEMS.pattern}|baskets?|cart|playlist|tracks|songs|movies|pages")
+SCORES = re.compile(r"(.*[ _])?(score|similarity|sim|relatedness|rating)|gold|simlex\w*|.*\b(mean|average)\b.*")
 IDS = re.compile(r"ids?|code|编号|编码")
 COUNTS = re.compile(r"freq(uency)?|counts?|qty|quantity|词频|频率|数量|库存")
 ROW_NUMBERS = re.compile(r"|index|unnamed: [\d.]+|\.\.\.1|__index_level_\d+__|序号")  # As pandas and R name them.

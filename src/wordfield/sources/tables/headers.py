@@ -7,17 +7,19 @@ from itertools import chain, takewhile, zip_longest
 from statistics import median
 
 from wordfield.sources.tables import column_names
-from wordfield.sources.tables.cells import AMBIGUOUS, MISSING, are_numbers, is_number
+from wordfield.sources.tables.cells import AMBIGUOUS, MISSING, are_numbers, is_number, is_vector
 from wordfield.sources.tables.table import Hints, count_words, folded
 
 Rows = list[list[str]]
 
 _MAX_TITLE_ROWS = 10
 _MAX_NAME_WORDS = 6
+_MAX_BARE_WORDS = 3  # Of a header that is neither a usual name nor a question.
 _MAX_CHANCE_RUN = 10  # A vector that someone typed may well be 1, 2, 3.
 _MANY_ROWS = 5  # In fewer, a row may well differ from all the others by chance.
 _FIGURE = re.compile(r"[-+]?[.,]?\d[-+\d.,:/ TZ]*%?")  # A number, a date or a time.
 _PROMPT = re.compile(r"\?|[？:：]$")  # A form's header asks for an answer.
+_CODE = re.compile(r"\S*\d\S*")
 _DIGIT = re.compile(r"\d")
 # With compounds such as `Review Text` and `评论内容`.
 _TEXT_NAME = re.compile(rf"(?:{'|'.join(column_names.TEXTS)}|评价)(?:[ _]?(?:text|body|content|文本|正文|内容))?")
@@ -51,7 +53,11 @@ def find_header(rows: Rows, hints: Hints, has_header: bool | None = None) -> tup
     elif hints.usual:
         headers = _above_list(rows, top, hints.usual)
     else:
-        headers = _among_wide_rows(rows, whole) if usual > 1 else _in_one_column(rows, top)
+        headers = _among_wide_rows(rows, whole) if usual > 1 else _in_one_column(rows, top, hints)
+        if top and (extra := count_extra_headers(rows[top[0] :])) and (extra > 1 or not headers):
+            headers = top[:1]
+        elif has_header and usual == 1:
+            headers += [i for i in reversed(top[:4]) if _may_follow_title(rows, top, i)]
     headers = sorted(named, key=lambda i: (-hints.count_in(rows[i]), i not in whole)) or headers
     return (headers[0], True) if headers else (whole[0], True) if has_header and whole else (start, False)
 
@@ -59,7 +65,8 @@ def find_header(rows: Rows, hints: Hints, has_header: bool | None = None) -> tup
 def _is_above_numbers(row: list[str], below: Rows) -> bool:
     """Whether a row is a title, or names the dimensions, or numbers them as pandas does."""
     numbers = [cell.strip() for cell in row if is_number(cell)]
-    if numbers not in (list(map(str, range(start, start + len(numbers)))) for start in (0, 1)):
+    is_run = numbers in (list(map(str, range(start, start + len(numbers)))) for start in (0, 1))
+    if not is_run or any(map(is_vector, row)):
         return False
     names = [folded(cell) for cell in row if not is_number(cell)]
     if not numbers or len(numbers) > _MAX_CHANCE_RUN or (names and all(map(_KEY_NAME.fullmatch, names))):
@@ -104,12 +111,62 @@ def _among_wide_rows(rows: Rows, whole: list[int]) -> list[int]:
     return sorted(headers, key=lambda i: -usual[i])
 
 
-def _in_one_column(rows: Rows, top: list[int]) -> list[int]:
-    """Here titles look like rows, so a header below them needs a known name or a gap above it."""
-    # Below a single word, which may be the header, or in a short table, the gap may be an empty cell.
+def _in_one_column(rows: Rows, top: list[int], hints: Hints) -> list[int]:
+    """Return the rows that are surely the header. Here titles look like rows, so only a gap or comments show them."""
+    known = [i for i in top if is_header(rows[i], None) and (_is_below_titles(rows, i) or filled(rows[i]) > 1)]
+    return known[:1] or [i for i in top if _may_follow_title(rows, top, i) and _is_name(rows[i], rows[i + 1 :], hints)]
+
+
+def _may_follow_title(rows: Rows, top: list[int], i: int) -> bool:
+    """Whether a row is the first below any titles. Below one word, or in a short table, a gap may be an empty cell."""
     has_title = len(top) == _MAX_TITLE_ROWS and count_words(rows[top[0]][0]) > 1
-    sure = [i for i in top[: 4 if has_title else 1] if _is_below_titles(rows, i)]
-    return [i for i in top if is_header(rows[i], rows[i + 1 :] if i in sure else None)]
+    return i in top[: 4 if has_title else 1] and _is_below_titles(rows, i)
+
+
+def _is_name(row: list[str], below: Rows, hints: Hints) -> bool:
+    """Whether a lone cell is a usual name, or is written as only a name would be above such values."""
+    cell, values = "".join(row).strip(), [value for other in below if (value := "".join(other).strip())]
+    if folded(cell) in _USUAL_NAMES | hints.names or column_names.KEYS.fullmatch(folded(cell)) or lists_items(cell):
+        return bool(values) and values.count(cell) < 2
+    if not values or cell in values:
+        return False
+    if cell == "0" or re.fullmatch(r"[A-Za-z]+(_[A-Za-z\d]+)+", cell):  # As pandas and programmers name columns.
+        return 2 * sum(count_words(value) > 1 for value in values) > len(values)
+    is_unlike = cell.islower() and not any(value[0].islower() for value in values)
+    return cell.isalpha() and count_words(cell) <= 2 and (is_unlike or all(map(_CODE.fullmatch, values)))
+
+
+def lists_items(line: str) -> bool:
+    """Whether a line is a header such as `item1,item2,item3`, above a basket in each row."""
+    return re.fullmatch(r"(?i)(?:\W*(?:item|product)[ _]?\d+){2,}\W*", line) is not None
+
+
+def doubtful_header(rows: Rows) -> int | None:
+    """Return a row near the top of one column that could as well be its header as a text."""
+    top = [i for i, row in enumerate(rows) if filled(row)][:_MAX_TITLE_ROWS]
+    for i in top:
+        cell, values = "".join(rows[i]).strip(), [value for row in rows[i + 1 :] if (value := "".join(row).strip())]
+        if values and cell not in values and is_header([cell], None):
+            return i
+        for looks_like_header in (_is_short, _PROMPT.search) if i == top[0] or _may_follow_title(rows, top, i) else ():
+            if looks_like_header(cell) and 2 * sum(map(bool, map(looks_like_header, values))) < len(values) - 1:
+                return i
+    return None
+
+
+def _is_short(cell: str) -> bool:
+    return count_words(cell) <= _MAX_BARE_WORDS and not cell.endswith((*".!。！",)) and not re.search("[,，;|\t]", cell)
+
+
+def count_extra_headers(rows: Rows) -> int:
+    """Count the rows that only describe the columns named in the first, as a survey's export has them."""
+    for i, row in enumerate(rows[1:3], 1):
+        if any(cell.startswith('{"ImportId"') for cell in row):  # Qualtrics
+            return i
+    columns = zip(*filter(filled, rows[:50]), strict=False) if len(rows) > _MANY_ROWS + 1 else ()
+    above_figures = [cells[:2] for cells in columns if all(map(_FIGURE.fullmatch, cells[2:]))]
+    are_words = all(count_words(cell) and cell not in MISSING + AMBIGUOUS for cells in above_figures for cell in cells)
+    return int(are_words and len({second for _, second in above_figures}) > 1)
 
 
 def _is_repeated(rows: Rows, i: int) -> bool:
@@ -148,11 +205,11 @@ def _evidence(row: list[str], below: Rows) -> float:
         if cell in MISSING + AMBIGUOUS or folded(cell) in map(folded, values):
             return 0
         if cell and values:
-            votes.append(_vote(cell, values, len(row) == 1))
+            votes.append(_vote(cell, values))
     return sum(vote for vote in votes if vote > 0) + min([0, *votes])
 
 
-def _vote(cell: str, values: list[str], is_alone: bool) -> float:
+def _vote(cell: str, values: list[str]) -> float:
     """Tell how much a cell is like the name of these values, up to 2, or like one more of them, down to -2."""
     if _FIGURE.fullmatch(cell):
         return -2
@@ -171,7 +228,7 @@ def _vote(cell: str, values: list[str], is_alone: bool) -> float:
     if is_bare and (min(lengths) > 1 or (all(map(_DIGIT.search, values)) and not _DIGIT.search(cell))):
         # Among few rows, one word may be a short text, unless it is written unlike them or has names beside it.
         is_unlike = cell.islower() and not any(value[0].islower() for value in values)
-        return 1 if is_many or is_unlike or (not is_alone and min(lengths) > 2) else 0.5
+        return 1 if is_many or is_unlike or min(lengths) > 2 else 0.5
     if _PROMPT.search(cell) and 2 * len(list(filter(_PROMPT.search, values))) < len(values):
         return 0
     return -2 if words > _MAX_NAME_WORDS else -(words > 1 and words >= min(median(lengths), 4))

@@ -1,20 +1,29 @@
 """The way in for every table in a file: choose the parser."""
 
+import re
 from pathlib import PurePath
 
 from wordfield.base.decoding import text_lines
-from wordfield.base.errors import InputError, listing, option_name, warn
 from wordfield.base.limits import MAX_JSON_CHARACTERS, MAX_LINE_CHARACTERS, MAX_VECTOR_LINE_BYTES
 from wordfield.base.reading import Archive, Stream
 from wordfield.sources.options import ReadOptions
-from wordfield.sources.tables.delimited import grid_table, read_delimited
+from wordfield.sources.tables import column_names
+from wordfield.sources.tables.cells import written_list
+from wordfield.sources.tables.delimited import read_delimited
+from wordfield.sources.tables.labelled import PREFIX
+from wordfield.sources.tables.lists import find_baskets
 from wordfield.sources.tables.records import read_json, read_parquet
-from wordfield.sources.tables.table import Hints, Table
+from wordfield.sources.tables.table import Hints, Table, count_words, folded
+from wordfield.sources.tables.workbooks import read_workbook
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _TABLE_SUFFIXES = {*_DELIMITERS, *_JSON_SUFFIXES, ".parquet", ".xlsx"}
 _PARQUET = b"PAR1\x15"
+_JUDGED_BYTES = 1 << 13
+# An object with a key, or a list of objects or strings. Prose may start with a bracket too.
+_JSON = re.compile(r'\s*(?:(?:\[\s*)*\{\s*["\'][^\n]*?["\']\s*:|(?:\[\s*)+"(?:[^"\\\n]|\\.)*"\s*(?:,\s*"|\]\s*[,\n]))')
+_NAMES = re.compile(r'(?:"?(?:\w[\w .:-]{0,30})?"?([,;|\t]))+"?\w[\w .:-]{0,30}"?')
 
 
 def has_table_suffix(file: PurePath) -> bool:
@@ -22,49 +31,44 @@ def has_table_suffix(file: PurePath) -> bool:
     return any(suffix.lower() in _TABLE_SUFFIXES for suffix in file.suffixes)
 
 
-def holds_table(stream: Stream) -> bool:
-    """Whether a file is a table, by its suffix or its first bytes."""
-    return stream.suffix in _TABLE_SUFFIXES or stream.head().startswith(_PARQUET) or Archive.holds(stream)
+def holds_table(stream: Stream, options: ReadOptions) -> bool:
+    """Whether a file is a table, by its suffix or its content. Read as prose, its structure would become words."""
+    if stream.suffix in _TABLE_SUFFIXES or stream.head().startswith(_PARQUET) or Archive.holds(stream):
+        return True
+    head = _head(stream, options)
+    if _JSON.match(head):
+        return True
+    if PREFIX in head or not (lines := head.split("\n")[:-1]):
+        return False
+    if lines[0].startswith(("[", "(")):
+        return all("," in line and written_list(line.strip()) for line in lines[:3]) and len(lines) > 1
+    names = lines[0].split(found[1]) if (found := _NAMES.fullmatch(lines[0].rstrip())) and found[1] in lines[-1] else []
+    if len(lines) > 1 and any(folded(name).strip('"') in column_names.TEXTS for name in names):
+        return True
+    if "\t" in lines[0] and len(lines) > 2 and len({line.count("\t") for line in lines}) == 1:  # A text and its labels
+        columns = list(zip(*(line.split("\t") for line in lines), strict=True))
+        keys = [cells for cells in columns if all(len(cell.split()) == 1 and count_words(cell) < 3 for cell in cells)]
+        return len(keys) == len(columns) - 1
+    return ", " not in head and "; " not in head and find_baskets(lines, delimiters=",;") is not None
+
+
+def _head(stream: Stream, options: ReadOptions) -> str:
+    head = stream.head()[:_JUDGED_BYTES]
+    text = head.decode(options.encoding, "replace").removeprefix("\ufeff").replace("\r\n", "\n")
+    return text if text.endswith("\n") or len(head) == _JUDGED_BYTES else text + "\n"
 
 
 def read_table(stream: Stream, options: ReadOptions, hints: Hints) -> Table:
     """Read a workbook, Parquet, JSON, or else delimited text."""
     name, suffix = stream.name, stream.suffix
     if Archive.holds(stream):
-        return _read_workbook(stream, options, hints)
+        return read_workbook(stream, options, hints)
     if suffix == ".parquet" or stream.head().startswith(_PARQUET):
         return read_parquet(stream, hints)
-    if suffix in _JSON_SUFFIXES or (suffix not in _DELIMITERS and stream.head().lstrip().startswith((b"{", b"["))):
+    may_be_json = suffix not in _DELIMITERS and not options.delimiter
+    if suffix in _JSON_SUFFIXES or (may_be_json and _JSON.match(_head(stream, options))):
         lines = text_lines(stream, options.decoding, MAX_JSON_CHARACTERS)
         return read_json(name, lines, hints, is_lines=suffix in _JSON_SUFFIXES[1:])
     lines = text_lines(stream, options.decoding, MAX_VECTOR_LINE_BYTES if hints.of_numbers else MAX_LINE_CHARACTERS)
     usual = ";" if hints.of_numbers else _DELIMITERS.get(suffix, ",")  # Beside semicolons, commas are decimal marks.
     return read_delimited(name, lines, usual, options, hints)
-
-
-def _read_workbook(stream: Stream, options: ReadOptions, hints: Hints) -> Table:
-    """Read the sheet that was asked for, or else the largest visible one, every cell as text."""
-    import fastexcel
-
-    try:
-        book = fastexcel.read_excel(stream.file.read())
-        titles = book.sheet_names if options.sheet is None else [_find_sheet(stream, book.sheet_names, options.sheet)]
-        sheets = [book.load_sheet(title, header_row=None, dtypes="string") for title in titles]
-        filled = [sheet for sheet in sheets if sheet.height and sheet.visible == "visible"]
-        chosen = max(filled or sheets, key=lambda sheet: sheet.height)
-        rows = chosen.to_polars().fill_null("").iter_rows()
-    except fastexcel.FastExcelError as error:
-        reason = str(error).partition("\n")[0]
-        raise InputError(f"{stream.name} is not a whole Excel workbook ({reason}). Save it again.") from None
-    if others := [sheet.name for sheet in filled if sheet is not chosen]:
-        choice = f"Choose with {option_name('sheet')}."
-        warn(f"{stream.name}: read the largest sheet, {chosen.name!r}, and not {listing(others)}. {choice}")
-    return grid_table(stream.name, enumerate(map(list, rows), 1), options, hints)
-
-
-def _find_sheet(stream: Stream, titles: list[str], sheet: str | int) -> str:
-    numbered = {str(number): title for number, title in enumerate(titles, 1)}
-    named = {title.casefold(): title for title in titles if isinstance(sheet, str)}
-    if title := (numbered | named).get(str(sheet).casefold()):
-        return title
-    raise InputError(f"{stream.name} has no sheet {sheet!r}. Give {option_name('sheet')} one of {listing(titles)}.")

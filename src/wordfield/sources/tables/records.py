@@ -1,9 +1,8 @@
-"""Tables from JSON, JSON Lines, fastText's labelled lines, Parquet and data frames."""
+"""Tables from JSON, JSON Lines, Parquet and data frames."""
 
 import io
 import json
 import pickle
-import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -19,25 +18,6 @@ Record = dict[str, object]
 
 # A word under such a name outweighs so many in inner records. Two of the names also stand around an export.
 _WEIGHTS = dict.fromkeys(column_names.TEXTS - {"message", "comment"}, 20)
-# With the comma that fastText's own example scripts leave after a label.
-_LABEL = re.compile(r"(?<!\S)__label__([^\s,]+(?:,[^\s,]+)*)(?:\s*,(?!\S))?", re.IGNORECASE)
-
-
-def is_labelled(lines: Iterable[str]) -> bool:
-    """Whether most lines hold a label, with no table's delimiter straight after it."""
-    marked = [(label := _LABEL.search(line)) and not re.search("[,;|]", label[1]) for line in lines if line.strip()]
-    return 2 * sum(map(bool, marked)) > len(marked)
-
-
-def read_labelled(name: str, lines: Iterable[str]) -> Table:
-    """Read lines such as `__label__good __label__cheap a fine meal`, wherever on them the labels stand."""
-
-    def record(line: str) -> dict[str, object]:
-        parts = _LABEL.split(line)
-        text, label = {"text": " ".join(parts[::2]).strip()}, {"label": parts[1::2] or None}
-        return {**text, **label} if parts[0].strip() else {**label, **text}  # Numbered as the file has them.
-
-    return records_table(name, map(record, filter(str.strip, lines)), Hints())
 
 
 def read_json(name: str, lines: Iterator[str], hints: Hints, is_lines: bool) -> Table:
@@ -144,10 +124,19 @@ def read_parquet(stream: Stream, hints: Hints) -> Table:
             raise InputError(f"{stream.name} is not a whole Parquet file ({reason}). Fetch it again.") from None
 
     def part(indices: Sequence[int], rows: slice) -> Columns:
-        wanted = frame.select(pl.nth(index).alias(str(place)) for place, index in enumerate(indices))
+        wanted = frame.select(fields[index][1].alias(str(place)) for place, index in enumerate(indices))
         return collect(wanted[rows]).get_columns()
 
-    return _columnar(stream.name, collect(frame.head(0)).columns, collect(frame.select(pl.len())).item(), part, hints)
+    def leaves(name: str, column: pl.Expr, kind: Any) -> list[tuple[str, pl.Expr]]:
+        """Give a struct's fields dotted names, as those of JSON get."""
+        if not isinstance(kind, pl.Struct):
+            return [(name, column)]
+        inner = (leaves(f"{name}.{own.name}", column.struct[i], own.dtype) for i, own in enumerate(kind.fields))
+        return list(chain.from_iterable(inner))
+
+    schema = collect(frame.head(0)).schema
+    fields = [leaf for i, (name, kind) in enumerate(schema.items()) for leaf in leaves(name, pl.nth(i), kind)]
+    return _columnar(stream.name, [name for name, _ in fields], collect(frame.select(pl.len())).item(), part, hints)
 
 
 def collected(source: Any) -> Any:
@@ -172,6 +161,14 @@ def _columnar(
 
     def rows(indices: Sequence[int], height: int = height) -> Iterator[Sequence[object]]:
         for batch in batches(indices, BATCH_ROWS, height):
-            yield from zip(*(column.to_list() for column in batch), strict=True)
+            yield from zip(*map(_as_list, batch), strict=True)
 
     return Table(name, columns, list(rows(range(len(columns)), min(height, hints.sample_rows))), rows, batches)
+
+
+def _as_list(column: Any) -> list[Any]:
+    """Python's dates end at year 9999, so a column with a later one is written as text."""
+    if str(column.dtype).startswith("Date") and not column.dt.year().is_between(1, 9999).all():
+        column = column.cast(str)
+    cells: list[Any] = column.to_list()
+    return cells

@@ -17,7 +17,6 @@ _SLICE_ROWS = 512  # Few enough that rows are freed before Python's collector lo
 SAMPLE_ROWS = 500  # Rows from which a table's layout is judged.
 LINE = -1  # In place of a column's index, for the line that each row starts on.
 _CLEAR_LEAD = 4  # How many times wordier than the rest a column must be to be taken unasked.
-_ID = re.compile(r"(?=.*\d)[!-~]{1,64}|[^\W\d]+ \d+")  # Such as SKU-001 and item 12.
 
 
 @dataclass(frozen=True)
@@ -28,6 +27,8 @@ class Hints:
     preferred: Sequence[str] = ()  # A table need not have these, so they count only all together.
     usual: re.Pattern[str] | None = None  # In a list, any word may be an entry, and only these make a header.
     min_columns: int = 1  # With more, spaces may be the delimiter.
+    of_text: bool = False  # Whether one column is wanted, so that the file may have only one.
+    rows_matter: bool = True  # Whether each row gives a row of output. If not, a doubtful header does no harm as text.
     of_numbers: bool = False  # Whether each row holds a vector.
     has_comments: bool = False  # Lines that start with #.
     sample_rows: int = SAMPLE_ROWS
@@ -107,17 +108,33 @@ class Table:
         found = [[i for i, name in enumerate(self.columns) if folded(name) == folded(one)] for one in names]
         return [some[0] for some in found] if all(len(some) == 1 and some[0] not in taken for some in found) else []
 
-    def text_column(self, taken: Container[int] = ()) -> int:
-        """Return the index of the one column that plainly holds the text, of those that are not taken."""
+    def text_column(self, taken: Container[int] = (), trained: Sequence[str] = ()) -> int:
+        """Return the index of the one column that plainly holds the text, of those that are not taken.
+
+        A model that was `trained` on a column of some name gets that, or else the only one with several words.
+        """
+        if found := self.find_all(trained[:1], taken):
+            return found[0]
         wordiness = {i: self._wordiness(i) for i in range(len(self.columns)) if i not in taken}
         best = max(wordiness.values(), default=0)
         rivals = [i for i, score in wordiness.items() if score * _CLEAR_LEAD >= best]
         named = [i for i in rivals if folded(self.columns[i]) in column_names.TEXTS]
         plain = [i for i in wordiness if folded(self.columns[i]) == "text" and (wordiness[i] or not best)]
+        wordy = [
+            i for i, score in wordiness.items() if score >= 1 and folded(self.columns[i]) not in column_names.LABELS
+        ]
+        if trained and len(wordy) > 1 and not (plain and folded(trained[0]) in column_names.TEXTS):
+            raise self.unclear(f"text, which training read from {trained[0]!r}", "column", wordy)
         for candidates in (plain, rivals, named):
             if len(candidates) == 1:
                 return candidates[0]
         raise self.unclear("text", "column")
+
+    def has_stand_in(self, index: int) -> bool:
+        """Whether another column has text only in rows where this one has none."""
+        rows = [[count_words(cell) for cell in row] for row in self.sample if index < len(row)]
+        filled = {i for row in rows if row[index] for i, words in enumerate(row) if words}
+        return any(words > 1 and i not in filled for row in rows for i, words in enumerate(row))
 
     def unclear(self, content: str, option: str, among: Sequence[int] = ()) -> InputError:
         """Ask the user to choose a column."""
@@ -125,11 +142,6 @@ class Table:
             f"It is not clear which column of {self.name} holds the {content}. "
             f"Choose one with {option_name(option)}: {self.menu(among)}."
         )
-
-    def holds_ids(self, index: int) -> bool:
-        """Whether a column's cells are lists, mostly of numbers and codes."""
-        lists = (cell for cell in self.cells(index) if isinstance(cell, Iterable) and not isinstance(cell, str | bytes))
-        return are_ids([str(part) for cell in lists for part in islice(cell, 100)])
 
     def _wordiness(self, index: int) -> float:
         """Average the words after a cell's first, which labels, ids and numbers have none of."""
@@ -155,11 +167,6 @@ def as_batches(rows: Iterable[Sequence[object]], size: int) -> Iterator[Columns]
             for cells, more in zip(columns, zip(*some, strict=True), strict=True):
                 cells += more
         yield columns
-
-
-def are_ids(tokens: Sequence[str]) -> bool:
-    """Whether most of these are numbers and codes, as in no language."""
-    return 2 * sum(_ID.fullmatch(token) is not None for token in tokens) > len(tokens)
 
 
 def folded(name: str) -> str:

@@ -143,17 +143,17 @@ def _partition_files(files: list[Path], options: TextOptions, workers: int, max_
     partitions: list[list[Stripe]] = [[] for _ in range(count)]
     loads = np.zeros(count, np.int64)
     for file, size in zip(files, sizes, strict=True):
-        splits = _line_starts(file, range(step, size, step)) if is_utf8 and size > step else []
+        splits = _line_starts(file, range(step, size, step), options) if is_utf8 and size > step else []
         for start, stop in pairwise([0, *sorted({*splits, size})]):
             partitions[loads.argmin()].append(Stripe(file, size, start, stop))
             loads[loads.argmin()] += stop - start
     return partitions if loads.all() and loads.max() <= _MAX_IMBALANCE * loads.mean() else []
 
 
-def _line_starts(file: Path, offsets: range) -> Iterator[int]:
+def _line_starts(file: Path, offsets: range, options: TextOptions) -> Iterator[int]:
     """Yield the start of the next line after each offset, if the file is plain text."""
     with open_stream(file) as stream:
-        if not stream.on_disk or holds_table(stream):
+        if not stream.on_disk or holds_table(stream, options):
             return
     with file.open("rb") as lines:
         for offset in offsets:
@@ -173,7 +173,7 @@ def _read(stripes: Sequence[Stripe], options: TextOptions) -> list[Any]:
                 raise InputError(f"A worker does not see {file}.")
             is_whole = own[0].stop - own[0].start == own[0].size
             files.append(file if is_whole else _joined(own, folder / f"{len(files)}{file.suffix}"))
-        corpus = Corpus.read(files, options, events.append)
+        corpus = Corpus.read(files, options, events.append, rows_matter=False)
     sample = copy(corpus)
     sample.ids = corpus.ids[:_SAMPLE_TOKENS]
     sample.offsets = np.append(corpus.offsets[: np.searchsorted(corpus.offsets, len(sample.ids))], len(sample.ids))
