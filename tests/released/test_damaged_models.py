@@ -99,6 +99,6 @@ def test_damage_gives_a_working_model_or_our_error(path, tmp_path):
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
 def test_a_file_from_a_later_release_says_to_upgrade(path, load):
     layout, header, data = parts(path)
-    for later in ({"format_version": 2}, {"kind": "new"}, {"tokenizer": header["tokenizer"] | {"version": 2}}):
+    for later in ({"format_version": 99}, {"kind": "new"}, {"tokenizer": header["tokenizer"] | {"version": 2}}):
         with pytest.raises(wf.WordfieldError, match="Upgrade to open it"):
             load(joined(layout, header | later, data))

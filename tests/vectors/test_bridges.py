@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from gensim.models import KeyedVectors
 
 import wordfield as wf
 
@@ -31,3 +32,12 @@ def test_torch_gets_a_padding_row_and_the_map(freeze):
         torch.optim.SGD(embedding.parameters(), lr=1).step()
         assert embedding.weight.tolist() == [[0, 0], [0, 1], [2, 3]]
         assert vectors.matrix.tolist() == [[1, 2], [3, 4]]
+
+
+def test_unseen_words_keep_their_vectors_in_gensim_and_back(topics, tmp_path):
+    vectors = wf.train(topics.lines, subwords=True, epochs=1)
+    vectors.to_gensim().save(str(tmp_path / "v.kv"))
+    keyed = KeyedVectors.load(str(tmp_path / "v.kv"))
+    assert np.array_equal(keyed["t1w1x"], vectors["t1w1x"]) and "qqq" not in keyed
+    assert dict(keyed.most_similar("t1w1x")) == pytest.approx(dict(vectors.most_similar("t1w1x")), abs=1e-5)
+    assert np.array_equal(wf.Vectors.from_gensim(keyed)["t1w1x"], vectors["t1w1x"])

@@ -30,11 +30,11 @@ def test_weights_fall_with_frequency(counts, frequencies):
     np.testing.assert_allclose(mean, [weights / weights.sum()], rtol=1e-5)
 
 
-def test_a_shuffled_file_takes_frequencies_from_the_text():
+def test_with_no_frequencies_to_go_by_a_text_s_vector_still_does_not_depend_on_its_batch():
     vectors = wf.Vectors([*(f"word{i:04}" for i in range(5000)), "the", "cat"], np.eye(5002, 2, -5000))
     with pytest.warns(wf.WordfieldWarning, match="not in order of frequency"):
-        means = vectors.embed(["the cat", "the " * 98], weighted=True)
-    assert means[0, 1] / means[0, 0] == pytest.approx(0.991 / 0.011)
+        means = [vectors.embed(["the cat", other * 98], weighted=True)[0].tolist() for other in ("the ", "cat ")]
+    assert means == [[0.5, 0.5]] * 2
 
 
 @pytest.mark.filterwarnings("ignore:.*no known word")

@@ -193,18 +193,18 @@ def _read(stream: Stream, path: Path, beside: token_table.Fetch, options: LoadOp
 
 def _from_native(tensors: Tensors, limit: int | None) -> Model:
     try:
-        header = native.read_header(tensors)
+        header, arrays = native.read(tensors, limit)
         if header["kind"] == "vectors":
-            return Vectors(**unpack(header, tensors, limit))
+            return Vectors(**unpack(header, arrays, limit))
         if header["kind"] == "classifier":
             from wordfield.classifiers import model, packing
 
-            return model.Classifier(**vars(packing.unpack(header, tensors, limit)))
+            return model.Classifier(**vars(packing.unpack(header, arrays, limit)))
         from wordfield.language_model.model import KIND, LanguageModel
 
         if header["kind"] != KIND:
             raise native.NewerError
-        return LanguageModel.unpack(header, tensors)
+        return LanguageModel.unpack(header, arrays)
     except native.NewerError:
         raise InputError(f"{tensors.name} was saved by a newer wordfield. Upgrade to open it.") from None
     except FAULTS as error:

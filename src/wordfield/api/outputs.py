@@ -1,12 +1,12 @@
 """Listing the input files, and checking the outputs against them before any long work."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from wordfield.base.checks import pick
 from wordfield.base.reading import STANDARD_INPUT
-from wordfield.base.writing import File, check_output
+from wordfield.base.writing import File, check_output, check_suffix
 from wordfield.formats.names import source_files
 from wordfield.sources.folders import list_files as list_files
 from wordfield.sources.options import ReadOptions, Strings
@@ -17,6 +17,7 @@ def check_outputs(
     texts: Iterable[object] = (),
     include: Strings | None = None,
     others: Iterable[object] = (),
+    suffixes: Sequence[str] = (),
 ) -> None:
     """Refuse an output that cannot be written, or that is one of the files that `texts` or `others` name."""
     if not (paths := [Path(output).expanduser() for output in outputs if output is not None]):
@@ -27,6 +28,8 @@ def check_outputs(
     inputs += [file for other in others for path in _paths(other) for file in source_files(path)]
     for path in paths:
         check_output(path, inputs)
+        if suffixes:
+            check_suffix(path, *suffixes)
 
 
 def _paths(source: object) -> list[File]:

@@ -1,6 +1,6 @@
 """The trainers. Each is imported by its own call, so that none needs another's libraries."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
@@ -11,6 +11,7 @@ from wordfield.base.progress import Progress, silent
 from wordfield.base.signatures import public
 from wordfield.base.writing import File, hidden_beside
 from wordfield.classifiers import settings as classifier_settings
+from wordfield.formats import native
 from wordfield.formats.names import output_files, output_format
 from wordfield.formats.options import Format, PretrainedKeywords
 from wordfield.language_model import settings as lm_settings
@@ -157,7 +158,7 @@ def train_language_model(
         progress: Called with notes and progress events. `print` will do.
     """
     settings, options = pick(lm_settings.Settings, locals()), pick(TextOptions, keywords)
-    _check_outputs([output], [corpus, valid], options, init)
+    _check_outputs([output], [corpus, valid], options, init, native.SUFFIXES)
     from wordfield.language_model import run
 
     model = run.train(corpus, settings, valid, _pretrained(init, keywords), device, options, progress, callback)
@@ -203,7 +204,7 @@ def train_classifier(
     """
     settings, options = pick(classifier_settings.Settings, locals()), pick(TextOptions, keywords)
     settings.check_use(vectors is not None, device)
-    _check_outputs([output], [table], options, vectors)
+    _check_outputs([output], [table], options, vectors, native.SUFFIXES)
     from wordfield.classifiers import dataset, run
 
     rows = dataset.read_examples(table, labels, label_column, Reader(options, progress))
@@ -214,8 +215,14 @@ def train_classifier(
     return classifier
 
 
-def _check_outputs(outputs: Iterable[File | None], texts: list[object], options: TextOptions, vectors: object) -> None:
-    check_outputs(outputs, texts, options.include, [vectors, options.dictionary, options.stop_words])
+def _check_outputs(
+    outputs: Iterable[File | None],
+    texts: list[object],
+    options: TextOptions,
+    vectors: object,
+    suffixes: Sequence[str] = (),
+) -> None:
+    check_outputs(outputs, texts, options.include, [vectors, options.dictionary, options.stop_words], suffixes)
 
 
 def _pretrained(source: Pretrained, keywords: Mapping[str, Any]) -> Vectors | None:

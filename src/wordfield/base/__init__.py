@@ -1,3 +1,3 @@
 """What every layer uses: errors, progress events, limits, array types, and opening and writing files."""
 
-__version__ = "0.2.0"  # The build reads it from here.
+__version__ = "0.3.0"  # The build reads it from here.

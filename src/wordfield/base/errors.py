@@ -39,14 +39,14 @@ class SettingError(WordfieldError, ValueError):
 class UnknownWordError(WordfieldError, KeyError):
     """A word has no vector. `suggestions` holds known words with a close spelling."""
 
-    def __init__(self, word: str, suggestions: Sequence[str] = ()) -> None:
-        super().__init__(word, suggestions)
-        self.word = word
+    def __init__(self, word: str, suggestions: Sequence[str] = (), cause: str = "") -> None:
+        super().__init__(word, suggestions, cause)
+        self.word, self._cause = word, cause
         self.suggestions = list(suggestions)
 
     def __str__(self) -> str:
-        hint = f" Did you mean {listing(self.suggestions)}?" if self.suggestions else ""
-        return f"{self.word[:200]!r} is not in the vocabulary.{hint}"
+        hint = f"Did you mean {listing(self.suggestions)}?" if self.suggestions else self._cause
+        return f"{self.word[:200]!r} is not in the vocabulary. {hint}".rstrip()
 
 
 class WordfieldWarning(UserWarning):

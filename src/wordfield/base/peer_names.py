@@ -58,7 +58,7 @@ SETTINGS = [
     Setting("encoding_errors", "unicode_errors", "on_unicode_error"),
     Setting("case_sensitive", "case_insensitive", note="It is the opposite."),
     Setting("to", "binary write_header", "", "-binary", "-binary -write-header", "Or let the suffix pick the format."),
-    Setting("", "binary no_header mmap", note="A file's content tells its format, and a .wf file is always mapped."),
+    Setting("", "binary no_header mmap", note="A file's content tells its format, and it is read into memory."),
     Setting("", "min_alpha", "-lrUpdateRate", note="The learning rate always falls smoothly to near 0."),
     Setting("", "bucket", "-bucket", note="Each n-gram that occurs gets a row of its own."),
     Setting("", "word_ngrams", "-wordNgrams", note="The linear classifier always reads pairs of words."),

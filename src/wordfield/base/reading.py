@@ -4,7 +4,6 @@ import bz2
 import gzip
 import io
 import lzma
-import mmap
 import re
 import sys
 import zipfile
@@ -34,7 +33,7 @@ class Stream:
 
     name: str
     file: "io.BufferedReader[Any]"
-    on_disk: Path | None = None  # Set where the same bytes can be mapped or opened again.
+    on_disk: Path | None = None  # Set where the same bytes can be read again.
 
     @cached_property
     def suffix(self) -> str:
@@ -48,15 +47,6 @@ class Stream:
     def blocks(self) -> Iterator[bytes]:
         """Yield the remaining bytes, a block at a time."""
         return iter(lambda: self.file.read1(BLOCK_BYTES), b"")
-
-    def whole(self) -> mmap.mmap | bytearray:
-        """Return all the bytes, mapped where that is possible. Changing them never changes the file."""
-        if self.on_disk:
-            return mmap.mmap(self.file.fileno(), 0, access=mmap.ACCESS_COPY)
-        data = bytearray()
-        for block in self.blocks():
-            data += block
-        return data
 
 
 @contextmanager

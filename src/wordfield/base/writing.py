@@ -1,18 +1,61 @@
 """Writing files so that a failure never damages the file that was there."""
 
+import bz2
+import gzip
+import lzma
 import os
+import shutil
 import stat
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, Any
 
-from wordfield.base.errors import OutputError
+from wordfield.base.errors import OutputError, listing
 
 File = str | os.PathLike[str]
 
 _MAX_NAME_BYTES = 200  # File systems allow 255.
+
+
+_COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".gz": lambda file: gzip.GzipFile("", "wb", 1, file, mtime=0),  # Higher levels gain a tenth, in five times as long.
+    ".bz2": lambda file: bz2.BZ2File(file, "wb"),
+    ".xz": lambda file: lzma.LZMAFile(file, "wb", preset=1),  # noqa: SIM115
+}
+# Other programs go by these, so a file with one must be in that format.
+_WELL_KNOWN = (
+    ".wf .bin .vec .txt .csv .tsv .json .jsonl .ndjson .xml .yaml .yml .parquet .arrow .feather .orc .avro .xlsx .xls "
+    ".ods .npy .npz .pkl .pickle .joblib .kv .ftz .pt .pth .onnx .safetensors .gguf .h5 .hdf5 .mat .rds .db .sqlite "
+    ".zip .tar .tgz .7z .rar .zst .lz4 .html .htm .md .docx .pdf .png .jpg .jpeg .svg"
+)
+
+
+def uncompressed(path: Path) -> Path:
+    """Return a path without the suffix of its compression."""
+    return path.with_suffix("") if path.suffix.lower() in _COMPRESSORS else path
+
+
+def check_suffix(path: Path, *suffixes: str) -> str:
+    """Return the suffix under any compression. Refuse a well-known one that is not among those that can be written."""
+    suffix = uncompressed(path).suffix.lower()
+    if suffix not in suffixes and suffix in _WELL_KNOWN.split():
+        raise OutputError(f"{path} cannot be written as {suffix}. Give it one of the suffixes {listing(suffixes)}.")
+    return suffix
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[Path]:
+    """As `replacing`, and compress the file if its suffix says so."""
+    with replacing(path) as draft:
+        if not (compressor := _COMPRESSORS.get(path.suffix.lower())):
+            yield draft
+            return
+        yield (plain := draft.with_suffix(".plain"))
+        with plain.open("rb") as source, draft.open("wb") as file, compressor(file) as compressed:
+            shutil.copyfileobj(source, compressed, 1 << 20)
 
 
 def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:

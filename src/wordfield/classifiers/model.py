@@ -15,7 +15,6 @@ from wordfield.base.errors import MissingPartError, SettingError, counted, listi
 from wordfield.base.peers import missing_attribute
 from wordfield.base.progress import Progress, silent
 from wordfield.base.signatures import public
-from wordfield.base.writing import replacing
 from wordfield.classifiers import metrics
 from wordfield.classifiers.head import choose
 from wordfield.classifiers.labels import mark_classes
@@ -210,8 +209,7 @@ class Classifier(Parts):
     @public
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a `.wf` file, with the word vectors inside."""
-        with replacing(Path(path).expanduser()) as draft:
-            native.write(draft, *pack(self, dict(self.info())))
+        native.save(Path(path).expanduser(), *pack(self, dict(self.info())))
 
     def _run(self, texts: Sequence[str]) -> tuple[Floats, Mask]:
         """Return the probabilities, and which sentences have no known word."""

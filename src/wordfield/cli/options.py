@@ -9,7 +9,7 @@ from wordfield.base.errors import MissingFileError
 from wordfield.formats.options import Format
 from wordfield.vectors.settings import Rule
 
-OUTPUT_HELP = "The file to write. Its suffix picks the format: .wf, .bin, .txt, .vec, .tsv or .parquet."
+OUTPUT_HELP = "The file to write, in the format of its suffix: .wf, .bin, .txt, .vec, .tsv, .csv or .parquet."
 
 VectorsPath = Annotated[
     str, Argument(metavar="VECTORS", help="A file of word vectors in any format, a model's folder, or hf://owner/repo.")
@@ -24,7 +24,7 @@ To = Annotated[
     Format | None,
     Option(
         metavar="FORMAT",
-        help="native, word2vec-binary, word2vec-text, glove, projector or parquet, whatever the suffix of OUT.",
+        help="native, word2vec-binary, word2vec-text, glove, projector, parquet or csv, whatever the suffix of OUT.",
     ),
 ]
 Text = Annotated[

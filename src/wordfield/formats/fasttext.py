@@ -48,7 +48,7 @@ def is_floret_model(head: bytes) -> bool:
 
 
 def read(stream: Stream, decoding: Decoding, limit: int | None) -> Model:
-    """Read the first words and every bucket. The buckets are mapped from a file that is not compressed."""
+    """Read the first words and every bucket."""
     name, words, dim = stream.name, None, 1
     values = bytearray()
     try:
@@ -74,7 +74,7 @@ def read(stream: Stream, decoding: Decoding, limit: int | None) -> Model:
             raise InputError(f"{name} is damaged: its matrix does not match its header. Fetch it again.")
         _take(stream, wanted * 4 * dim, values)
         _skip(stream, (words - wanted) * 4 * dim)
-        table = _buckets(stream, buckets, dim)
+        table = np.frombuffer(_take(stream, buckets * dim * 4), "<f4").reshape(buckets, dim)
         if not limit:  # The output matrix is of no use, but a file that stops inside it is not to be trusted.
             _skip(stream, 1 if version else 0)
             outputs, width = _unpack(stream, "<qq")
@@ -113,11 +113,3 @@ def _skip(stream: Stream, size: int) -> None:
     else:
         for start in range(0, size, BLOCK_BYTES):
             _take(stream, min(size - start, BLOCK_BYTES))
-
-
-def _buckets(stream: Stream, count: int, dim: int) -> Floats:
-    if not stream.on_disk:
-        return np.frombuffer(_take(stream, count * dim * 4), "<f4").reshape(count, dim)
-    start = stream.file.tell()
-    _skip(stream, count * dim * 4)
-    return np.ndarray((count, dim), "<f4", stream.whole(), start)

@@ -5,9 +5,13 @@ from pathlib import Path
 from typing import get_args
 
 from wordfield.base.checks import check_choice
+from wordfield.base.writing import check_suffix, uncompressed
 from wordfield.formats.options import Format
 
 _SUFFIXES: dict[str, Format] = {
+    ".wf": "native",
+    ".safetensors": "native",
+    ".csv": "csv",
     ".bin": "word2vec-binary",
     ".txt": "word2vec-text",
     ".vec": "word2vec-text",
@@ -19,7 +23,7 @@ _SUFFIXES: dict[str, Format] = {
 def output_format(path: Path, to: Format | None) -> Format:
     """Return the format asked for, or else the one that the path's suffix stands for."""
     if to is None:
-        return _SUFFIXES.get(path.suffix.lower(), "native")
+        return _SUFFIXES.get(check_suffix(path, *_SUFFIXES), "native")
     check_choice("to", to, get_args(Format))
     return to
 
@@ -49,4 +53,4 @@ def metadata_files(path: Path) -> list[Path]:
 
 def metadata_path(path: Path) -> Path:
     """Name the file that holds the words of a projector file."""
-    return path.with_name(f"{path.stem}_metadata.tsv")
+    return path.with_name(f"{uncompressed(path).stem}_metadata.tsv")

@@ -2,17 +2,22 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from xxhash import xxh3_64_hexdigest
 
+from wordfield.base.arrays import slices
+from wordfield.base.writing import check_suffix, writing
 from wordfield.formats.shapes import check_types
-from wordfield.formats.tensors import Tensors
+from wordfield.formats.tensors import BLOCK_BYTES, Tensors
 
-FORMAT_VERSION = 1
-_HEADER_KEY = "wordfield"
+FORMAT_VERSION = 2
+SUFFIXES = ".wf", ".safetensors", ".bin"
+_HEADER_KEY, _CHECKSUM_KEY = "wordfield", "checksum"
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -21,17 +26,34 @@ class NewerError(Exception):
     """A file needs something that this release lacks."""
 
 
+def save(path: Path, header: Mapping[str, Any], arrays: Arrays) -> None:
+    """Write a model that has no other format."""
+    check_suffix(path, *SUFFIXES)
+    with writing(path) as draft:
+        write(draft, header, arrays)
+
+
 def write(path: Path, header: Mapping[str, Any], arrays: Arrays) -> None:
-    """Write a model. The header names its `kind`."""
+    """Fill a file with a model. The header names its `kind`."""
     from safetensors import SafetensorError
     from safetensors.numpy import save_file
 
-    text = json.dumps({"format_version": FORMAT_VERSION, **header}, default=np.generic.item)
+    arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}  # safetensors does not look.
+    checksums = {}
+    for name, array in arrays.items():
+        data = array.reshape(-1).view(np.uint8)
+        checksums[name] = [xxh3_64_hexdigest(data[block].data) for block in slices(len(data), BLOCK_BYTES)]
+    text = json.dumps({"format_version": FORMAT_VERSION, **header, "checksums": checksums}, default=np.generic.item)
+    forms = {name: (array.dtype, list(array.shape)) for name, array in arrays.items()}
     try:
-        # safetensors takes every array for contiguous, without looking.
-        save_file({name: np.ascontiguousarray(array) for name, array in arrays.items()}, path, {_HEADER_KEY: text})
+        save_file(arrays, path, {_HEADER_KEY: text, _CHECKSUM_KEY: _header_checksum(text, forms)})
     except SafetensorError as error:
         raise OSError(str(error)) from None
+
+
+def _header_checksum(text: str, forms: Mapping[str, tuple[np.dtype[Any], list[int]]]) -> str:
+    described = [[name, dtype.str, shape] for name, (dtype, shape) in sorted(forms.items())]
+    return xxh3_64_hexdigest((text + json.dumps(described)).encode())
 
 
 def holds_model(tensors: Tensors) -> bool:
@@ -39,13 +61,24 @@ def holds_model(tensors: Tensors) -> bool:
     return _HEADER_KEY in tensors.metadata
 
 
-def read_header(tensors: Tensors) -> dict[str, Any]:
-    """Return a model's header."""
-    header: dict[str, Any] = json.loads(tensors.metadata[_HEADER_KEY])
+def read(tensors: Tensors, limit: int | None) -> tuple[dict[str, Any], Arrays]:
+    """Return a model's header and arrays, checked against their checksums. Format 1 has none."""
+    text = tensors.metadata[_HEADER_KEY]
+    header: dict[str, Any] = json.loads(text)
     if header["format_version"] > FORMAT_VERSION:
         raise NewerError
+    has_checksums = header["format_version"] != 1 or _CHECKSUM_KEY in tensors.metadata
+    forms = {name: tensors.form(name) for name in tensors}
+    if has_checksums and tensors.metadata.get(_CHECKSUM_KEY) != _header_checksum(text, forms):
+        raise ValueError("its header does not match its checksum")
     check_history(header)
-    return header
+
+    def check(name: str, number: int, block: NDArray[np.uint8]) -> None:
+        if has_checksums and xxh3_64_hexdigest(block.data) != header["checksums"][name][number]:
+            raise ValueError("it does not match its checksum")
+
+    rows = {"matrix": limit, "vectors.matrix": limit}
+    return header, {name: tensors.read(name, rows.get(name), partial(check, name)) for name in tensors}
 
 
 def check_history(header: dict[str, Any]) -> None:

@@ -8,15 +8,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordfield.base.errors import OutputError, SettingError, counted, option_name, warn
+from wordfield.base.errors import OutputError, SettingError, option_name
 from wordfield.base.progress import Note, Progress
 from wordfield.base.writing import replacing, scratch_folder
-from wordfield.formats import parquet
+from wordfield.formats.frames import disk_errors, guard_formulas
 
 _PART_ROWS = 1 << 18
-# A spreadsheet runs these. Apostrophes before one get another too, so that the rule can be undone.
-_FORMULA = r"^('*(?:\s*[=+\-@＝＋－＠]|[\t\r\n]))"
-_NEGATIVE_NUMBER = r"^-\d+(?:\.\d+)?$"  # Which is no formula.
 # What a spreadsheet may take for a value. Months and currencies differ by country, so any short id with a digit counts.
 _AT_RISK = r"""(?i)^(?:(?:[^'"\n][^"\n]{0,40})?\d[^"\n]{0,40}|true|false|#[a-z/]+[!?]?)$"""
 _SHOWN_AS_WRITTEN = r"^(?:0|[1-9]\d{0,10})$"
@@ -53,29 +50,20 @@ def write(
         for example in likely.filter(_is_at_risk(likely)).head(1):
             note = f"A spreadsheet may show such ids as {example!r} as numbers or dates. To keep them, set"
             progress(Note(note, {"excel": True}))
-    if is_csv and len(guarded := words[0].filter(_is_formula(words[0]))):
-        warn(
-            f"Put an apostrophe before {counted(len(guarded), 'id')}, such as {guarded[0]!r}, that a spreadsheet "
-            "would run as a formula. A Parquet file holds every id unchanged."
-        )
     with replacing(path) as draft:
         if not is_csv:
             return _write_parquet(draft, _frames(blocks, *words))
-        frames = _frames(blocks, *(_cells(some, excel) for some in words))
+        cells = [guard_formulas(words[0], "id"), guard_formulas(words[1])]
+        frames = _frames(blocks, *(map(_as_text, cells) if excel else cells))
         return _write_csv(draft, frames, has_bom=excel or words[0].str.contains(r"[^\x00-\x7f]").any())
-
-
-def _is_formula(words: pl.Series) -> pl.Series:
-    return words.str.contains(_FORMULA) & ~words.str.contains(_NEGATIVE_NUMBER)
 
 
 def _is_at_risk(words: pl.Series) -> pl.Series:
     return words.str.contains(_AT_RISK) & ~words.str.contains(_SHOWN_AS_WRITTEN)
 
 
-def _cells(words: pl.Series, excel: bool) -> pl.Series:
-    safe = ("'" + words).zip_with(_is_formula(words), words)
-    return ('="' + safe + '"').zip_with(_is_at_risk(safe), safe) if excel else safe
+def _as_text(safe: pl.Series) -> pl.Series:
+    return ('="' + safe + '"').zip_with(_is_at_risk(safe), safe)
 
 
 def _frames(blocks: Iterable[Block], items: pl.Series, neighbours: pl.Series) -> Iterator[pl.DataFrame]:
@@ -110,7 +98,7 @@ def _write_parquet(path: Path, frames: Iterable[pl.DataFrame]) -> int:
     """Go through files of parts, since polars cannot append to one."""
     rows = 0
     parts: list[Path] = []
-    with parquet.writing(), scratch_folder(path.parent) as folder, path.open("wb") as file:
+    with disk_errors(), scratch_folder(path.parent) as folder, path.open("wb") as file:
         for frame in frames:
             parts.append(folder / f"{len(parts)}.parquet")
             frame.write_parquet(parts[-1], compression="lz4")

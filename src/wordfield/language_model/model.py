@@ -16,7 +16,6 @@ from wordfield.base.errors import InputError, listing, require, warn
 from wordfield.base.han import has_han
 from wordfield.base.progress import Progress, silent
 from wordfield.base.signatures import public
-from wordfield.base.writing import replacing
 from wordfield.formats import native
 from wordfield.formats.rows import check_answers
 from wordfield.formats.shapes import check_array
@@ -151,8 +150,11 @@ class LanguageModel:
         """Write a `.wf` file. For the word vectors in another format, use `model.vectors.save`."""
         arrays = {f"network.{name}": array for name, array in self.weights._asdict().items()}
         arrays |= pack_tokenizer(self.tokenizer)
-        with replacing(Path(path).expanduser()) as draft:
-            native.write(draft, self.info(), arrays | {"words": native.pack_words(self.tokens), "counts": self.counts})
+        native.save(
+            Path(path).expanduser(),
+            self.info(),
+            arrays | {"words": native.pack_words(self.tokens), "counts": self.counts},
+        )
 
     @classmethod
     def unpack(cls, header: dict[str, Any], arrays: Mapping[str, NDArray[Any]]) -> "LanguageModel":

@@ -93,7 +93,7 @@ class Tokenizer:
 
     def split_lines(self, text: str) -> list[str]:
         """Return the tokens of many lines in one list, each line feed among them as a token."""
-        text, term = self._normalized(text), f"{_TERM}|" if self._marked_terms else ""
+        text, term = self.normalize(text), f"{_TERM}|" if self._marked_terms else ""
         if self.name == "whitespace":
             tokens = _find_all(rf"[^{_GAP}\n]+|\n", text)
         elif self.name == "chars":
@@ -114,7 +114,7 @@ class Tokenizer:
     @cached_property
     def dropped(self) -> frozenset[str]:
         """The stop words as tokens. Where case is kept, `the` drops `The` too, but `who` spares `WHO`."""
-        words = [spelling for word in self.stop_words for spelling in (word, self._normalized(word))]
+        words = [spelling for word in self.stop_words for spelling in (word, self.normalize(word))]
         words += [PHRASE_JOINER.join(self._plain(word).split()) for word in self.stop_words]
         if self.name in ("words", "han"):
             words += [word[:1].upper() + word[1:] for word in words]
@@ -150,7 +150,8 @@ class Tokenizer:
         found = _pattern(f"(?r){place}").search(text, 0, end)
         return found.end() if found else 0
 
-    def _normalized(self, text: str) -> str:
+    def normalize(self, text: str) -> str:
+        """Return text in the Unicode form and the letter case of its tokens."""
         if self.name != "words":
             return text if self.name == "whitespace" else unicodedata.normalize("NFC", text)
         text = _nfkc(text).replace("\u2019", "'").replace("\xad", "")
@@ -166,7 +167,7 @@ class Tokenizer:
 
     def _plain(self, text: str) -> str:
         """Write text as terms are compared with it. Word processors have a hyphen of their own."""
-        text = self._normalized(text).replace(_TERM_MARK, "\ufffd")
+        text = self.normalize(text).replace(_TERM_MARK, "\ufffd")
         return text.replace("\u2010", "-") if self.name == "words" else text
 
     @cached_property

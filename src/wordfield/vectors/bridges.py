@@ -1,5 +1,6 @@
 """Vectors to and from the objects of gensim and PyTorch. Each side gets its own copy."""
 
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,10 @@ from wordfield.vectors.subwords import Subwords
 def to_gensim(vectors: Embeddings) -> Any:
     """Return `KeyedVectors`."""
     keyed = require("gensim", "to_gensim").models.KeyedVectors(vectors.dim)
+    if vectors.subwords:
+        from wordfield.vectors.gensim_subwords import SubwordVectors
+
+        keyed = SubwordVectors(vectors.dim, deepcopy(vectors.subwords))
     keyed.index_to_key, keyed.vectors = list(vectors.words), vectors.storage[:].copy()
     keyed.key_to_index, keyed.next_index = dict(vectors.lookup.rows), len(vectors)
     if vectors.counts is not None:
@@ -27,12 +32,13 @@ def from_gensim(model: Any) -> dict[str, Any]:
     counts = keyed.expandos.get("count")
     if counts is not None and np.array_equal(counts, np.arange(len(keyed), 0, -1)):
         counts = None  # gensim makes these up for a file that has none.
+    own = deepcopy(getattr(keyed, "subwords", None))
     has_ngrams = getattr(keyed, "bucket", 0) and keyed.max_n
     return {
         "words": list(map(str, keyed.index_to_key)),
         "matrix": keyed.vectors,
         "counts": None if counts is None else counts.copy(),
-        "subwords": Subwords(keyed.vectors_ngrams.copy(), keyed.min_n, keyed.max_n) if has_ngrams else None,
+        "subwords": Subwords(keyed.vectors_ngrams.copy(), keyed.min_n, keyed.max_n) if has_ngrams else own,
     }
 
 

@@ -10,6 +10,7 @@ from wordfield.base.arrays import Floats, Mask, Offsets
 from wordfield.base.errors import InputError
 from wordfield.base.signatures import public
 from wordfield.formats.rows import check_finite
+from wordfield.text.settings import PHRASE_JOINER
 from wordfield.text.tokenizers import Tokenizer
 from wordfield.vectors.lookup import Lookup
 from wordfield.vectors.predictor import Predictor
@@ -53,7 +54,10 @@ class Embeddings:
         self.subwords = subwords
         self.predictor = predictor
         self.tokenizer = tokenizer
-        self.phrases = list(phrases)
+        pairs = list(phrases)
+        # A phrase with no row is of no use, and would show words that were left out.
+        kept = set(map(PHRASE_JOINER.join, pairs)).intersection(self.words if pairs else ())
+        self.phrases = [pair for pair in pairs if PHRASE_JOINER.join(pair) in kept]
         self.settings = dict(settings or {})
         self.losses = list(losses)
         self.lookup = Lookup(self.words, tokenizer, bool(self.phrases))

@@ -2,18 +2,18 @@
 
 from functools import cached_property
 
-from wordfield.base.errors import SettingError, UnknownWordError
+import regex
+
+from wordfield.base.errors import SettingError, UnknownWordError, option_name
 from wordfield.text.settings import PHRASE_JOINER
 from wordfield.text.tokenizers import Tokenizer
 
 _SCANS = 8  # Look-ups that scan the list. A command that asks for a word or two never pays for the index.
-
-
-class StopWordError(UnknownWordError):
-    """A word has no vector because the model drops it."""
-
-    def __str__(self) -> str:
-        return f"{self.word!r} is one of the model's stop words, so it has no vector."
+_SYMBOL = regex.compile(r"[\p{P}\p{S}]")
+# What belongs to the sentence and not to the word: quotes and brackets around it, and stops and hyphens after a letter.
+_PUNCTUATION = regex.compile(
+    r"""^[\s"'\p{Pi}\p{Ps}]+|(?<=\w)[-‐./](?=\w)|(?<=[\w.])[.,;:!?。、"'\p{Pf}\p{Pe}]+(?=\s|$)"""
+)
 
 
 class Lookup:
@@ -61,13 +61,26 @@ class Lookup:
         return self.folded_rows.get(word.upper(), self.folded_rows.get(word.upper().replace(" ", PHRASE_JOINER)))
 
     def tokens(self, word: str) -> list[str]:
-        """Return a word as the tokenizer writes it. Ids are never altered."""
-        return self._tokenizer(word) if self._tokenizer and self._tokenizes else [word]
+        """Return a word as the tokenizer writes it, unless that makes it another word. Ids are never altered."""
+        if not (self._tokenizer and self._tokenizes):
+            return [word]
+        tokens = self._tokenizer(word)
+        return [self._tokenizer.normalize(word)] if self._lost_symbols(word, tokens) else tokens
+
+    def _lost_symbols(self, word: str, tokens: list[str]) -> str:
+        """Return what the tokenizer drops of such a word as `C++`, `C#` or `.NET`."""
+        if word.isalnum() or not self._tokenizer:
+            return ""
+        symbols = _SYMBOL.findall(_PUNCTUATION.sub("", self._tokenizer.normalize(word)))
+        return "".join(symbol for symbol in symbols if symbol not in "".join(tokens))
 
     def unknown(self, word: str) -> UnknownWordError:
         """Make the error for a missing word, with close spellings."""
         if self._tokenizer and not self._tokenizer.dropped.isdisjoint([word, word.lower()]):
-            return StopWordError(word)
+            return UnknownWordError(word, cause="It is one of the model's stop words.")
+        if self._tokenizer and (lost := self._lost_symbols(word, self._tokenizer(word))):
+            advice = f"To keep such a term whole, train with {option_name('dictionary')}."
+            return UnknownWordError(word, cause=f"The model's tokenizer drops {lost!r}. {advice}")
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
 

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from itertools import chain
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +15,6 @@ from wordfield.text.corpus import Corpus
 from wordfield.text.lexicon import gather_runs
 from wordfield.text.options import TextOptions
 from wordfield.text.phrases import join_phrases
-from wordfield.text.settings import PHRASE_JOINER
 from wordfield.text.tokenizers import Tokenizer
 from wordfield.vectors.embeddings import Embeddings
 
@@ -30,7 +28,7 @@ def embed(vectors: Embeddings, documents: Source, weighted: bool, options: TextO
     tokenizer = vectors.tokenizer or Tokenizer("whitespace")
     corpus = Corpus.read(documents, replace(options, tokenizer=tokenizer, punctuation=False), progress)
     if vectors.phrases:
-        corpus = join_phrases(corpus, [pair for pair in vectors.phrases if PHRASE_JOINER.join(pair) in vectors])
+        corpus = join_phrases(corpus, vectors.phrases)
     pieces = _pieces(vectors, corpus.words())
     numbers = {word: i for i, word in enumerate(dict.fromkeys(chain.from_iterable(pieces)))}
     words = [word if (row := vectors.lookup.find_in_any_case(word)) is None else vectors.words[row] for word in numbers]
@@ -39,8 +37,7 @@ def embed(vectors: Embeddings, documents: Source, weighted: bool, options: TextO
     starts = np.cumsum([0, *map(len, pieces)])
     weights = known.astype(np.float32)
     if weighted:
-        in_text = np.bincount(runs, np.repeat(corpus.counts, np.diff(starts)), len(words))
-        weights *= _SMOOTHING / (_SMOOTHING + _frequencies(vectors, words, in_text))
+        weights *= _SMOOTHING / (_SMOOTHING + _frequencies(vectors, words))
 
     means, empty = np.zeros((len(corpus), vectors.dim), np.float32), 0
     for first in range(0, len(corpus), _BATCH_DOCUMENTS):
@@ -66,13 +63,13 @@ def _pieces(vectors: Embeddings, tokens: list[str]) -> list[list[str]]:
     ]
 
 
-def _frequencies(vectors: Embeddings, words: list[str], in_text: NDArray[Any]) -> NDArray[np.float64]:
+def _frequencies(vectors: Embeddings, words: list[str]) -> NDArray[np.float64]:
     """Where a file has no counts, Zipf's law gives them from the order of its rows, if that is by frequency."""
     lengths = np.fromiter(map(len, vectors.words[:_JUDGED_WORDS]), np.intp)
     # The commonest words of any language are short.
     if vectors.counts is None and len(lengths) == _JUDGED_WORDS and lengths[:100].mean() > 0.8 * lengths.mean():
-        warn("These vectors have no counts and are not in order of frequency, so the weights come from this text.")
-        return np.asarray(in_text / max(in_text.sum(), 1))
+        warn("These vectors have no counts and are not in order of frequency, so all words count alike.")
+        return np.zeros(len(words))
     counts = 1 / np.arange(1, len(vectors) + 1) if vectors.counts is None else vectors.counts
     own = np.array([0 if row is None else counts[row] for row in map(vectors.lookup.find, words)])
     return np.asarray(own / max(counts.sum(), 1))

@@ -4,14 +4,19 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+import numpy as np
+
+from wordfield.base.arrays import Floats
 from wordfield.base.errors import OutputError, warn
-from wordfield.base.writing import replacing
+from wordfield.base.writing import check_suffix, writing
 from wordfield.formats import native, plain, projector, word2vec
 from wordfield.formats.names import output_files, output_format
 from wordfield.formats.options import Format
 from wordfield.formats.rows import check_finite
 from wordfield.vectors.embeddings import Embeddings
 from wordfield.vectors.packing import pack
+
+ROW_SUFFIXES = ".npy", ".parquet", ".csv"
 
 
 def check_words(words: Sequence[str], to: Format) -> None:
@@ -31,7 +36,7 @@ def save(vectors: Embeddings, path: Path, to: Format | None) -> None:
     if vectors.subwords and to != "native":
         warn("This format has no n-grams, so unknown words get no vector from it. A .wf file keeps them.")
     with ExitStack() as stack:
-        draft, *others = [stack.enter_context(replacing(file)) for file in output_files(path, to)]
+        draft, *others = [stack.enter_context(writing(file)) for file in output_files(path, to)]
         match to:
             case "native":
                 native.write(draft, *pack(vectors))
@@ -41,7 +46,20 @@ def save(vectors: Embeddings, path: Path, to: Format | None) -> None:
                 plain.write(draft, words, matrix, header=to != "glove")
             case "projector":
                 projector.write(draft, others[0], words, matrix)
-            case "parquet":
-                from wordfield.formats import parquet
+            case "parquet" | "csv":
+                from wordfield.formats import frames
 
-                parquet.write(draft, words, matrix, vectors.counts)
+                frames.write_vectors(draft, to, matrix, words, vectors.counts)
+
+
+def save_rows(matrix: Floats, path: Path) -> None:
+    """Write vectors that have no words, in the format of the suffix, or else NumPy's."""
+    suffix = check_suffix(path, *ROW_SUFFIXES)
+    with writing(path) as draft:
+        if suffix in (".parquet", ".csv"):
+            from wordfield.formats import frames
+
+            frames.write_vectors(draft, suffix[1:], matrix)
+        else:
+            with draft.open("wb") as file:
+                np.save(file, matrix)

@@ -13,7 +13,7 @@ from wordfield.base.errors import SettingError, listing
 from wordfield.base.peers import missing_attribute
 from wordfield.base.progress import Progress, silent
 from wordfield.base.signatures import public
-from wordfield.base.writing import File, check_output, replacing
+from wordfield.base.writing import File, check_output, check_suffix
 from wordfield.formats.names import source_files
 from wordfield.formats.options import Format
 from wordfield.sources.options import EventKeywords, FileKeywords, ReadOptions
@@ -149,16 +149,18 @@ class Vectors(Embeddings):
         Args:
             documents: A path, a data frame, or an iterable of strings or of token lists.
             weighted: Count frequent words for less.
-            output: A .npy file to save the vectors in.
+            output: A .npy, .parquet or .csv file to save the vectors in.
             progress: Called with notes and progress events.
         """
         from wordfield.text.options import TextOptions
         from wordfield.vectors.pooling import embed
 
+        if path := None if output is None else Path(output).expanduser():
+            check_suffix(path, *saving.ROW_SUFFIXES)
+            check_output(path, source_files(documents) if isinstance(documents, str | os.PathLike) else [])
         means = embed(self, documents, weighted, pick(TextOptions, keywords), progress)
-        if output is not None:
-            with replacing(Path(output).expanduser()) as draft, draft.open("wb") as file:
-                np.save(file, means)
+        if path:
+            saving.save_rows(means, path)
         return means
 
     @public

@@ -46,7 +46,7 @@ def cooccur(
 ) -> None:
     """Save how often each two words stand near each other."""
     files = options.paths(text)
-    check_outputs([output], [files], keywords["include"], [keywords["dictionary"], keywords["stop_words"]])
+    check_outputs([output], [files], keywords["include"], [keywords["dictionary"], keywords["stop_words"]], [".npz"])
     with progress_display() as progress:
         counts = wf.cooccur(
             files,

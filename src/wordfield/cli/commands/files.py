@@ -70,7 +70,7 @@ def convert(
 def embed(
     path: options.VectorsPath,
     text: Annotated[str, Argument(metavar="TEXT", help="A document a line, or a table; - for standard input.")],
-    output: Annotated[Path, Option("-o", "--output", metavar="OUT.npy", help="The NumPy file to write.")],
+    output: Annotated[Path, Option("-o", "--output", metavar="OUT", help="The .npy, .parquet or .csv file to write.")],
     weighted: Annotated[bool, Option("--weighted", help="Count frequent words for less.")] = False,
     as_json: options.Json = False,
     **keywords: Any,

@@ -12,7 +12,7 @@ import numpy as np
 
 from wordfield.base.arrays import Doubles, Ids, Offsets
 from wordfield.base.errors import OutputError, option_name
-from wordfield.base.writing import replacing
+from wordfield.base.writing import check_suffix, writing
 from wordfield.compute.jit import kernel
 from wordfield.compute.simd import prefetch
 from wordfield.compute.threads import mapped, usable_cores
@@ -57,7 +57,8 @@ class Cooccurrence(NamedTuple):
                 f"The word {longest[:30]!r}... is too long for this file. Raise {option_name('min_count')}."
             )
         parts = {name: getattr(self.matrix, name) for name in ("data", "indices", "indptr", "shape")}
-        with replacing(Path(path).expanduser()) as draft, draft.open("wb") as file:
+        check_suffix(path := Path(path).expanduser(), ".npz")
+        with writing(path) as draft, draft.open("wb") as file:
             np.savez(file, format=b"csr", _is_array=True, words=self.words, **parts)
 
 
