@@ -92,3 +92,24 @@ def test_a_missing_extra_gives_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)
     with pytest.raises(ImportError, match="-m pip install huggingface_hub"):
         wf.load("hf://me/model")
+
+
+@pytest.mark.parametrize(
+    ("tokenizer", "tokens", "words"),
+    [
+        (
+            {"pre_tokenizer": {"type": "Metaspace"}},
+            ["▁中国", "中国", "电脑", "ing", "##a", "##b"],
+            {"中国": 0, "电脑": 2},
+        ),
+        ({"pre_tokenizer": {"type": "ByteLevel"}}, ["Ġa", "çĶµèĦĳ", "çĶ", "##a", "##b"], {"a": 0, "电脑": 1}),
+        ({"model": {"continuing_subword_prefix": "@@"}}, ["a", "@@b", "##c", "##d"], {"a": 0, "##c": 2, "##d": 3}),
+        ({"model": {"end_of_word_suffix": "</w>"}}, ["ca", "cat</w>"], {"cat": 1}),
+    ],
+)
+def test_the_kind_of_tokenizer_is_read_from_its_json_and_chinese_needs_no_mark(tmp_path, tokenizer, tokens, words):
+    make_model(tmp_path, tokens)
+    model = tokenizer.get("model", {}) | {"vocab": {token: i for i, token in enumerate(tokens)}}
+    (tmp_path / "tokenizer.json").write_text(json.dumps(tokenizer | {"model": model}))
+    vectors = wf.load(tmp_path)
+    assert dict(zip(vectors.words, vectors.matrix[:, 0] / 2, strict=True)) == words

@@ -56,3 +56,13 @@ def test_many_documents_and_none():
     vectors = wf.Vectors(WORDS, ROWS)
     assert np.array_equal(vectors.embed(WORDS * 5000), np.tile(ROWS, (5000, 1)))
     assert vectors.embed([]).shape == (0, 6)
+
+
+def test_similarity_takes_sentences_and_names_the_words_that_it_leaves_out():
+    vectors = wf.Vectors(["lost", "card", "soup", "电脑", "坏"], np.eye(5))
+    assert vectors.similarity("Lost card!", "card") == pytest.approx(0.5**0.5)
+    with pytest.warns(wf.WordfieldWarning, match="1 unknown word: '了'"):
+        assert vectors.similarity("电脑坏了", "电脑 soup") == pytest.approx(0.5)
+    for unknown in ("no such words", "cardd", "坏了"):
+        with pytest.raises(wf.UnknownWordError, match=unknown):
+            vectors.similarity(unknown, "card")

@@ -14,12 +14,13 @@ from wordfield.base.reading import Archive, Stream, open_stream
 from wordfield.base.signatures import public
 from wordfield.base.writing import File
 from wordfield.formats import fasttext, hub, native, plain, projector, token_table, word2vec
-from wordfield.formats.names import output_files, output_format
+from wordfield.formats.names import checked_outputs, output_files, output_format
 from wordfield.formats.options import Format, LoadKeywords, LoadOptions, PretrainedKeywords
 from wordfield.formats.rows import Stored, check_finite, without_repeats
 from wordfield.formats.sniffing import sniff
 from wordfield.formats.tensors import FAULTS, DamageError, Tensors, damaged
 from wordfield.vectors.packing import unpack
+from wordfield.vectors.pieces import Pieces
 from wordfield.vectors.storage import Storage
 from wordfield.vectors.subwords import Subwords
 from wordfield.vectors.vectors import Vectors
@@ -84,10 +85,10 @@ def convert(
 ) -> Converted:
     """Write word vectors in the format that `to` names, or else the suffix of `output`."""
     to = output_format(path := Path(output).expanduser(), to)
-    check_outputs(files := output_files(path, to), others=[source])
+    check_outputs(checked_outputs(path, to), others=[source])
     vectors = as_vectors(source, pick(LoadOptions, keywords))
     vectors.save(path, to)
-    return {"files": list(map(str, files)), "format": to, "words": len(vectors), "dim": vectors.dim}
+    return {"files": list(map(str, output_files(path, to))), "format": to, "words": len(vectors), "dim": vectors.dim}
 
 
 def _load_kind(path: File, kind: type[Kind], name: str, command: str) -> Kind:
@@ -129,21 +130,25 @@ def open_model(name: File, options: LoadOptions) -> Model:
     if hub.is_address(source):
         repository, file = hub.parse(source)
         if not file:
-            return _vectors(token_table.read_model(source.rstrip("/"), repository.fetch, limit))
+            return _from_table(token_table.read_model(source.rstrip("/"), repository.fetch, limit))
         if (path := repository.fetch(file)) is None:
             raise MissingFileError(f"{source}: the repository has no such file.")
         beside: token_table.Fetch = lambda name: repository.fetch(str(PurePosixPath(file).with_name(name)))  # noqa: E731
     else:
         path = Path(os.path.expanduser(source))
         if path.is_dir():
-            return _vectors(token_table.read_model(str(path), token_table.in_folder(path), limit))
+            return _from_table(token_table.read_model(str(path), token_table.in_folder(path), limit))
         beside = token_table.in_folder(path.parent)
     with _opened(path, options.member) as stream:
         return _read(stream, path, beside, options)
 
 
-def _vectors(stored: Stored, subwords: Subwords | None = None) -> Vectors:
+def _vectors(stored: Stored, subwords: Subwords | Pieces | None = None) -> Vectors:
     return Vectors(stored.words, Storage(stored.matrix), stored.counts, subwords=subwords)
+
+
+def _from_table(table: token_table.TokenTable) -> Vectors:
+    return _vectors(table.stored, Pieces(**table.pieces) if table.pieces else None)
 
 
 @contextmanager
@@ -176,7 +181,7 @@ def _read(stream: Stream, path: Path, beside: token_table.Fetch, options: LoadOp
             tensors = Tensors(stream)
             if native.holds_model(tensors):
                 return _from_native(tensors, limit)
-            return _vectors(token_table.read(tensors, beside, limit))
+            return _from_table(token_table.read(tensors, beside, limit))
         case "fasttext":
             return _from_fasttext(stream.name, fasttext.read(stream, decoding, limit), decoding)
         case "table":

@@ -1,7 +1,7 @@
 """The types of what the public functions return and hand to callbacks, for annotations."""
 
 from wordfield.api.loading import Converted
-from wordfield.base.progress import Event, Note, Reading, Training
+from wordfield.base.progress import Event, Note, Reading, Training, Working
 from wordfield.classifiers.metrics import HeldOut, LabelScores, Mistake, Report
 from wordfield.classifiers.model import ClassifierInfo, Prediction
 from wordfield.language_model.model import LanguageModelInfo, Perplexity
@@ -17,5 +17,5 @@ from wordfield.vectors.evaluation import Evaluation
 __all__ = [
     "Change", "ClassifierInfo", "Comparison", "Converted", "Cooccurrence", "Epoch", "Evaluation", "Event", "HeldOut",
     "Info", "LabelScores", "LanguageModelInfo", "Mistake", "Note", "Page", "Perplexity", "Phrase", "Prediction",
-    "Reading", "Report", "Stats", "Training",
+    "Reading", "Report", "Stats", "Training", "Working",
 ]  # fmt: skip

@@ -12,14 +12,14 @@ from wordfield.base.signatures import public
 from wordfield.base.writing import File, hidden_beside
 from wordfield.classifiers import settings as classifier_settings
 from wordfield.formats import native
-from wordfield.formats.names import output_files, output_format
+from wordfield.formats.names import checked_outputs, output_format
 from wordfield.formats.options import Format, PretrainedKeywords
 from wordfield.language_model import settings as lm_settings
 from wordfield.sources.options import SourceKeywords
 from wordfield.sources.reader import Reader, Source
 from wordfield.text.corpus import Corpus
 from wordfield.text.options import TextKeywords, TextOptions, TokenizerKeywords
-from wordfield.training.settings import Loss, Method, RunOptions, Settings, Window
+from wordfield.training.settings import Loss, Method, RunOptions, Settings, Teaching, Window
 from wordfield.vectors.callbacks import Callback
 from wordfield.vectors.saving import check_words
 from wordfield.vectors.vectors import Vectors
@@ -53,6 +53,9 @@ def train(
     phrases: bool = False,
     phrase_threshold: float | None = None,
     init: Pretrained = None,
+    teacher: File | None = None,
+    teacher_prompt: str | None = None,
+    device: str | None = None,
     dim: int | None = None,
     window: Window | None = None,
     negative: int | None = None,
@@ -86,6 +89,10 @@ def train(
         subwords: Give unseen words vectors, from their character n-grams of length `min_n` to `max_n`.
         phrases: Join pairs such as new_york, if their NPMI is above `phrase_threshold`.
         init: Vectors to start from and adapt to the corpus, or a path to load them from.
+        teacher: A sentence encoder to learn from, as `hf://owner/repo` or a folder. The vectors then have its word
+            pieces, and embed sentences nearly as it does. Needs the extra `teacher`.
+        teacher_prompt: What the teacher gets before each text, in place of its own prompt.
+        device: Where the teacher runs. By default, the GPU where there is one.
         window: The context on each side, or "all" for the whole line.
         negative: Negative samples for each positive one, drawn by their count to the `noise_power`.
         sample: The threshold for subsampling frequent words; 0 keeps them all.
@@ -104,15 +111,16 @@ def train(
         progress: Called with notes and progress events. `print` will do.
     """
     given, options = dict(locals()), pick(TextOptions, keywords)
-    settings = pick(Settings, given)
+    settings, teaching = pick(Settings, given), pick(Teaching, given)
+    teaching.check({"subwords": subwords, "init": init, "group_by": options.group_by})
     if path := None if output is None else Path(output).expanduser():
         to = output_format(path, to)
-        _check_outputs(output_files(path, to), [corpus], options, init)
+        _check_outputs(checked_outputs(path, to), [corpus], options, [init, teacher])
         given["checkpoint"] = checkpoint or hidden_beside(path, ".checkpoint")
     run_options, start = pick(RunOptions, given), _pretrained(init, keywords)
     from wordfield.training.run import preparing
 
-    with preparing(corpus, settings, run_options, start, options, progress) as prepared:
+    with preparing(corpus, settings, run_options, start, options, progress, teaching) as prepared:
         if path and to:
             check_words(prepared.vocabulary.words + ([] if start is None else start.words), to)
         vectors = prepared.run(progress, callback)
@@ -158,7 +166,7 @@ def train_language_model(
         progress: Called with notes and progress events. `print` will do.
     """
     settings, options = pick(lm_settings.Settings, locals()), pick(TextOptions, keywords)
-    _check_outputs([output], [corpus, valid], options, init, native.SUFFIXES)
+    _check_outputs([output], [corpus, valid], options, [init], native.SUFFIXES)
     from wordfield.language_model import run
 
     model = run.train(corpus, settings, valid, _pretrained(init, keywords), device, options, progress, callback)
@@ -204,7 +212,7 @@ def train_classifier(
     """
     settings, options = pick(classifier_settings.Settings, locals()), pick(TextOptions, keywords)
     settings.check_use(vectors is not None, device)
-    _check_outputs([output], [table], options, vectors, native.SUFFIXES)
+    _check_outputs([output], [table], options, [vectors], native.SUFFIXES)
     from wordfield.classifiers import dataset, run
 
     rows = dataset.read_examples(table, labels, label_column, Reader(options, progress))
@@ -219,10 +227,10 @@ def _check_outputs(
     outputs: Iterable[File | None],
     texts: list[object],
     options: TextOptions,
-    vectors: object,
+    models: list[object],
     suffixes: Sequence[str] = (),
 ) -> None:
-    check_outputs(outputs, texts, options.include, [vectors, options.dictionary, options.stop_words], suffixes)
+    check_outputs(outputs, texts, options.include, [*models, options.dictionary, options.stop_words], suffixes)
 
 
 def _pretrained(source: Pretrained, keywords: Mapping[str, Any]) -> Vectors | None:

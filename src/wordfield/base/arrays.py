@@ -9,6 +9,7 @@ Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 Ids = NDArray[np.int32]  # Token ids, or rows of a matrix.
 Offsets = NDArray[np.int64]
+Bags = tuple[Ids, Offsets]  # Bag i holds ids[offsets[i] : offsets[i + 1]].
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 

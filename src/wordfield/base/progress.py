@@ -59,7 +59,20 @@ class Training:
         return "  ".join(parts)
 
 
-Event = Note | Reading | Training
+@dataclass(frozen=True)
+class Working:
+    """How far some other long task has come."""
+
+    task: str
+    fraction: float
+    seconds_left: float
+
+    def __str__(self) -> str:
+        left = "" if math.isnan(self.seconds_left) else time_left(math.ceil(self.seconds_left))
+        return f"{self.task}  {self.fraction:4.0%}  {left}".rstrip()
+
+
+Event = Note | Reading | Training | Working
 Progress = Callable[[Event], None]
 
 
@@ -94,3 +107,13 @@ class Meter:
             rate = (self.done - self._untimed) / max(now - self._started, 1e-9)
             speed, left = rate * self._tokens / self._work, (self._work - self.done) / rate if rate else math.nan
             self._progress(Training(epoch, self._epochs, self.done / self._work, speed, left, loss, epoch_done))
+
+
+def task_meter(task: str, work: int, progress: Progress) -> Meter:
+    """Make a meter for work that has no epochs and no loss to show."""
+
+    def report(event: Event) -> None:
+        assert isinstance(event, Training)
+        progress(Working(task, event.fraction, event.seconds_left))
+
+    return Meter(report, 1, work, 0)

@@ -31,9 +31,7 @@ class Examples:
 
     texts: list[str]
     labels: list[tuple[str, ...]]
-    columns: tuple[
-        str, ...
-    ] = ()  # The names of the text's column and then the labels', if a header or the user named them.
+    columns: tuple[str, ...] = ()  # The text's and then the labels', if a header or the user named them.
 
 
 def read_examples(

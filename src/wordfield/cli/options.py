@@ -24,7 +24,8 @@ To = Annotated[
     Format | None,
     Option(
         metavar="FORMAT",
-        help="native, word2vec-binary, word2vec-text, glove, projector, parquet or csv, whatever the suffix of OUT.",
+        help="In place of the suffix: native, word2vec-binary, word2vec-text, glove, projector,"
+        " parquet, csv or model2vec (a folder).",
     ),
 ]
 Text = Annotated[

@@ -2,15 +2,21 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence, Sized
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 import torch
 
 from wordfield.base.checks import diverged
 from wordfield.base.progress import Meter
-from wordfield.compute.optimizers import DenseAdam, RowAdam
 
 Batch = TypeVar("Batch", bound=Sized)
+
+
+class Optimizer(Protocol):
+    """Holds some of a model's parameters."""
+
+    def step(self, factor: float) -> None:
+        """Apply their gradients, at `factor` times the learning rate."""
 
 
 class Schedule(NamedTuple):
@@ -24,7 +30,7 @@ class Schedule(NamedTuple):
 def fit(
     loss_of: Callable[[Batch], torch.Tensor],
     batches: Callable[[], Iterable[Batch]],
-    optimizers: Sequence[DenseAdam | RowAdam],
+    optimizers: Sequence[Optimizer],
     schedule: Schedule,
     meter: Meter,
     should_stop: Callable[[list[float]], bool] = lambda losses: False,

@@ -19,6 +19,7 @@ CACHE_LINE = 16  # floats
 _FEATURES = config.CPU_FEATURES
 if _FEATURES is None:
     _FEATURES = binding.get_host_cpu_features().flatten()
+LOADS_HALVES = "+f16c" in _FEATURES or "+fp-armv8" in _FEATURES  # Whether `load` can take float16.
 LANES = 16 if "+avx512f" in _FEATURES else 8
 
 Lanes = Any  # In annotations. The values exist only inside compiled code.
@@ -96,8 +97,12 @@ def broadcast(_: Any, number: Any) -> Any:
 
 @intrinsic
 def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
-    """Read matrix[row, column : column + LANES]."""
-    return _lanes(matrix, row, column), _at_address(lambda builder, at: builder.load(at, align=4, typ=_VECTOR))
+    """Read matrix[row, column : column + LANES]. Numba has no float16, so a matrix of uint16 stands for that."""
+    if matrix.dtype != types.uint16:
+        return _lanes(matrix, row, column), _at_address(lambda builder, at: builder.load(at, align=4, typ=_VECTOR))
+    halves = ir.VectorType(ir.HalfType(), LANES)
+    emit = _at_address(lambda builder, at: builder.fpext(builder.load(at, align=2, typ=halves), _VECTOR), halves)
+    return _lanes(matrix, row, column), emit
 
 
 @intrinsic
@@ -127,12 +132,15 @@ def add_to(_: Any, matrix: Any, row: Any, column: Any, values: Any) -> Any:
     return types.void(matrix, row, column, values), _at_address(add)
 
 
-@intrinsic
-def prefetch(_: Any, matrix: Any, row: Any, column: Any) -> Any:
-    """Prefetch the cache line of matrix[row, column], for writing."""
-    hints = [_INT(1), _INT(3), _INT(1)]  # For writing, with high locality, into the data cache.
+def _prefetcher(for_writing: bool) -> Any:
+    """Make a function that prefetches the cache line of matrix[row, column]."""
+    hints = [_INT(int(for_writing)), _INT(3), _INT(1)]  # With high locality, into the data cache.
     emit = _at_address(lambda builder, at: _call(builder, "llvm.prefetch.p0", ir.VoidType(), [at, *hints]), _BYTE)
-    return types.void(matrix, row, column), emit
+    return intrinsic(lambda _, matrix, row, column: (types.void(matrix, row, column), emit))
+
+
+prefetch = _prefetcher(for_writing=True)
+prefetch_to_read = _prefetcher(for_writing=False)  # Other cores keep their copy of the line.
 
 
 @intrinsic

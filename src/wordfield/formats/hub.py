@@ -1,6 +1,8 @@
 """`hf://owner/repo[@revision][/file]`: files on the Hugging Face hub, through its client and its cache."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -23,26 +25,43 @@ class Repository:
     kind: str
     revision: str | None
 
+    def fetch_all(self, patterns: list[str], ignored: list[str]) -> Path:
+        """Return the cached folder, with the files that match the patterns and none of those `ignored`."""
+        hub = require("huggingface_hub", "Reading hf:// (the extra `hub`)")
+        with self._explained("The model"):
+            options = {"repo_type": self.kind, "revision": self.revision}
+            return Path(hub.snapshot_download(self.name, allow_patterns=patterns, ignore_patterns=ignored, **options))
+
     def fetch(self, file: str) -> Path | None:
         """Return the cached copy of a file, downloading it if need be; None if the repository lacks it."""
         hub = require("huggingface_hub", "Reading hf:// (the extra `hub`)")
+        with self._explained(file):
+            try:
+                return Path(hub.hf_hub_download(self.name, file, repo_type=self.kind, revision=self.revision))
+            except (hub.errors.RepositoryNotFoundError, hub.errors.RevisionNotFoundError):
+                raise
+            except (OSError, hub.errors.HfHubHTTPError) as error:
+                if getattr(getattr(error, "response", None), "status_code", None) == 404:
+                    return None
+                known = hub.try_to_load_from_cache(self.name, file, repo_type=self.kind, revision=self.revision)
+                if known and not isinstance(known, str):  # Offline, but the cache remembers that there is no such file.
+                    return None
+                raise
+
+    @contextmanager
+    def _explained(self, wanted: str) -> Iterator[None]:
         errors = import_module("huggingface_hub.errors")
         try:
-            return Path(hub.hf_hub_download(self.name, file, repo_type=self.kind, revision=self.revision))
+            yield
         except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError, errors.HFValidationError):
             raise InputError(
                 f"The hub has no {self.kind} {self.name!r} that you may read. "
                 "Check the name; for a private or gated one, run `hf auth login`."
             ) from None
         except (OSError, errors.HfHubHTTPError) as error:
-            if getattr(getattr(error, "response", None), "status_code", None) == 404:
-                return None
-            known = hub.try_to_load_from_cache(self.name, file, repo_type=self.kind, revision=self.revision)
-            if known and not isinstance(known, str):  # Offline, but the cache remembers that there is no such file.
-                return None
             reason = str(error.__cause__ or error).strip().partition("\n")[0]
             raise InputError(
-                f"{file} could not be fetched from {self.name!r} on the hub ({reason}). Check the name and the network."
+                f"{wanted} could not be fetched from {self.name!r} ({reason}). Check its name and the network."
             ) from None
 
 

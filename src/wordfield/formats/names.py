@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import get_args
 
 from wordfield.base.checks import check_choice
+from wordfield.base.errors import OutputError
 from wordfield.base.writing import check_suffix, uncompressed
 from wordfield.formats.options import Format
 
+MODEL2VEC_FILES = "model.safetensors", "tokenizer.json", "config.json", "modules.json"
 _SUFFIXES: dict[str, Format] = {
     ".wf": "native",
     ".safetensors": "native",
@@ -28,8 +30,27 @@ def output_format(path: Path, to: Format | None) -> Format:
     return to
 
 
+def checked_outputs(path: Path, to: Format | None) -> list[Path]:
+    """Return the paths to check before any long work. A folder must be new, empty or an earlier static model."""
+    if to != "model2vec":
+        return output_files(path, to)
+    if not path.is_dir():
+        if path.exists():
+            raise OutputError(f"{path} is a file, and the model2vec format is a folder. Give it a new name.")
+        return [path]
+    if any(map(Path.exists, files := output_files(path, to))) and not _is_static_model(path):
+        raise OutputError(f"{path} holds another kind of model, which would be lost. Choose another folder.")
+    return files
+
+
+def _is_static_model(folder: Path) -> bool:
+    return (folder / "modules.json").is_file() and b"StaticEmbedding" in (folder / "modules.json").read_bytes()
+
+
 def output_files(path: Path, to: Format | None) -> list[Path]:
     """Return every file that saving will write."""
+    if to == "model2vec":
+        return [path / name for name in MODEL2VEC_FILES]
     return [path, metadata_path(path)] if output_format(path, to) == "projector" else [path]
 
 

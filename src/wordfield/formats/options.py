@@ -6,7 +6,7 @@ from typing import Literal, TypedDict
 from wordfield.base.checks import check_integer
 from wordfield.sources.options import Column, FileKeywords, ReadOptions
 
-Format = Literal["native", "word2vec-binary", "word2vec-text", "glove", "projector", "parquet", "csv"]
+Format = Literal["native", "word2vec-binary", "word2vec-text", "glove", "projector", "parquet", "csv", "model2vec"]
 
 
 class _PartKeywords(TypedDict, total=False):

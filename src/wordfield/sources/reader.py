@@ -31,6 +31,27 @@ Part = Table | Iterator[Piece]  # What one file holds.
 
 _LABEL_BYTES = 1 << 10
 _LATE_EMPTY_SHARE = 0.1
+_BATCH_CHARACTERS = 1 << 22
+
+
+class Lines:
+    """Gathers what a `Reader` reads into batches of whole documents."""
+
+    def __init__(self) -> None:
+        self._pieces: list[str] = []
+        self._size = 0
+
+    def add(self, piece: Piece) -> list[str]:
+        """Take a piece, and return a batch if one is full."""
+        self._pieces.append(text := piece if isinstance(piece, str) else " ".join(piece).replace("\n", " ") + "\n")
+        self._size += len(text)
+        return self.flush() if self._size > _BATCH_CHARACTERS and "\n" in text else []
+
+    def flush(self) -> list[str]:
+        """Return the documents that have ended."""
+        *lines, rest = "".join(self._pieces).split("\n")
+        self._pieces, self._size = [rest], len(rest)
+        return lines
 
 
 @dataclass
@@ -65,6 +86,15 @@ class Reader:
                     self._check_empty_rows(part, index, before)
         if self._empty_rows:
             self.progress(Note(f"Found {counted(self._empty_rows, 'row')} with no text."))
+
+    def texts(self, source: Source) -> Iterator[list[str]]:
+        """Yield the source's documents as strings, in batches."""
+        if isinstance(source, list) and set(map(type, source)) == {str} and not os.path.isfile(source[0]):
+            yield source
+            return
+        lines = Lines()
+        yield from filter(None, map(lines.add, self.read(source)))
+        yield lines.flush()
 
     def tables(self, source: Source) -> Iterator[Table]:
         """Yield a table for each file of the source, whatever its suffix. Use up each before taking the next."""

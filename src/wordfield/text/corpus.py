@@ -14,13 +14,15 @@ from wordfield.base.errors import InputError, SettingError, counted, listing, op
 from wordfield.base.han import count_han, has_han
 from wordfield.base.progress import Note, Progress, Reading, silent
 from wordfield.base.signatures import public
-from wordfield.sources.reader import Reader, Source
+from wordfield.sources.reader import Piece, Reader, Source
 from wordfield.sources.tables.table import Hints
 from wordfield.text.encoder import Batch, Encoder
 from wordfield.text.lexicon import gather_runs, with_room
 from wordfield.text.options import CorpusKeywords, TextOptions
 from wordfield.text.spool import spool
 from wordfield.text.tokenizers import Tokenizer
+
+Watch = Callable[[Iterable[Piece]], Iterable[Piece]]  # Sees the text on its way to the tokenizer.
 
 
 class WordCount(TypedDict):
@@ -60,16 +62,23 @@ class Corpus:
 
     @classmethod
     def read(
-        cls, source: Source, options: TextOptions, progress: Progress = silent, rows_matter: bool = True
+        cls,
+        source: Source,
+        options: TextOptions,
+        progress: Progress = silent,
+        rows_matter: bool = True,
+        watch: Watch = iter,
     ) -> "Corpus":
         """Make a corpus from options in place of keywords. To learn from it, its rows need not match the file's."""
         corpus = cls.__new__(cls)
-        corpus._read(source, options, progress, rows_matter)
+        corpus._read(source, options, progress, rows_matter, watch)
         return corpus
 
-    def _read(self, source: Source, options: TextOptions, progress: Progress, rows_matter: bool = True) -> None:
+    def _read(
+        self, source: Source, options: TextOptions, progress: Progress, rows_matter: bool = True, watch: Watch = iter
+    ) -> None:
         started = time.perf_counter()
-        self._encoder, reader, batches = encode_source(source, options, progress, rows_matter)
+        self._encoder, reader, batches = encode_source(source, options, progress, rows_matter, watch)
         self._store(batches, lambda size: progress(Reading(size, time.perf_counter() - started)))
         self.tokenizer = self._encoder.tokenizer
         if not self._encoder.saw_text:
@@ -181,7 +190,7 @@ def describe_size(counts: Offsets, lines: int) -> str:
 
 
 def encode_source(
-    source: Source, options: TextOptions, progress: Progress, rows_matter: bool = True
+    source: Source, options: TextOptions, progress: Progress, rows_matter: bool = True, watch: Watch = iter
 ) -> tuple[Encoder, Reader, Iterable[Batch]]:
     """Return batches of token ids that are read as they are used, with the encoder and the reader behind them."""
     encoder = Encoder(options.make_tokenizer(progress))
@@ -189,7 +198,7 @@ def encode_source(
     if options.group_by is None:
         lists_are_tokens = None if options.tokenizer is None else are_ids
         reader = Reader(options, progress, Hints(rows_matter=rows_matter), lists_are_tokens)
-        return encoder, reader, encoder.encode(reader.read(source))
+        return encoder, reader, encoder.encode(watch(reader.read(source)))
     if not are_ids:
         raise SettingError(
             f"With {option_name('group_by')}, ids stay as written. Leave out {option_name('tokenizer')}."
@@ -221,11 +230,11 @@ def check_no_options(options: TextOptions) -> None:
         raise SettingError(f"This Corpus is already encoded. Pass {listing(given)} to wf.Corpus instead.")
 
 
-def as_corpus(source: Source | Corpus, options: TextOptions, progress: Progress) -> Corpus:
+def as_corpus(source: Source | Corpus, options: TextOptions, progress: Progress, watch: Watch = iter) -> Corpus:
     """Encode text to learn from, unless that is done."""
     if isinstance(source, Corpus):
         check_no_options(options)
     else:
-        source = Corpus.read(source, options, progress, rows_matter=False)
+        source = Corpus.read(source, options, progress, rows_matter=False, watch=watch)
     source.explain_chinese(progress)
     return source

@@ -4,12 +4,20 @@ from collections.abc import Iterable
 
 import regex
 
-from wordfield.text.settings import TokenizerName
+from wordfield.text.settings import PHRASE_JOINER, TokenizerName
+from wordfield.text.tokenizers import Tokenizer
 
 # Scripts written without spaces, and their punctuation.
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\u3000-\u303f\uff00-\uff65]")
 _CLOSING, _OPENING = ".,;:!?%)]}”’»…-/'", "([{“‘«$£€#@-/'’"
 _FULL_WIDTH = dict(zip(",;:!?()", "，；：！？（）", strict=True))
+
+
+def without_stop_words(texts: list[str], tokenizer: Tokenizer | None) -> list[str]:
+    """Take a tokenizer's stop words out of texts that another tokenizer will read."""
+    if not (tokenizer and tokenizer.stop_words):
+        return texts
+    return [join_tokens(tokenizer.with_punctuation(text), tokenizer.name).replace(PHRASE_JOINER, " ") for text in texts]
 
 
 def join_tokens(tokens: Iterable[str], tokenizer: TokenizerName) -> str:

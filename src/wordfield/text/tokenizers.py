@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
 from itertools import filterfalse
 from typing import TYPE_CHECKING, Any, get_args
@@ -107,6 +107,17 @@ class Tokenizer:
             tokens = _find_all(rf"{term}\n|{HAN}+|{_WORD}|{_MARKER}{symbols}", text)
         return self.without_stop_words([token.strip(_TERM_MARK) for token in tokens] if term else tokens)
 
+    def portable_pattern(self) -> str:
+        """Return what matches a token, in the syntax of the `tokenizers` library. It leaves Chinese unsegmented."""
+        patterns = {
+            "words": f"{HAN}+|{_WORD}|{_MARKER}",
+            "han": f"{HAN}|{_MARKER}|{_RUN}|{_SYMBOL}",
+            "chars": r"[\s\S]",
+            "whitespace": rf"[^{_GAP}\n]+",
+        }
+        # It writes the difference of two sets as an intersection.
+        return regex.sub(r"--(?:\[([^]]*)\]|([^]]*))", r"&&[^\1\2]", patterns[self.name])
+
     def without_stop_words(self, tokens: list[str]) -> list[str]:
         """Return the tokens that are kept."""
         return list(filterfalse(self.dropped.__contains__, tokens)) if self.stop_words else tokens
@@ -119,6 +130,11 @@ class Tokenizer:
         if self.name in ("words", "han"):
             words += [word[:1].upper() + word[1:] for word in words]
         return frozenset(words) - {"\n"}
+
+    @cached_property
+    def with_punctuation(self) -> "Tokenizer":
+        """The same tokenizer, keeping punctuation and emoji."""
+        return replace(self, punctuation=self.name == "words")
 
     @property
     def stops_at_spaces(self) -> bool:

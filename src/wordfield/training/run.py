@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from wordfield.base.errors import SettingError, counted, option_name
+from wordfield.base.errors import SettingError, counted, option_name, require
 from wordfield.base.progress import Note, Progress
 from wordfield.sources.reader import Source
 from wordfield.text.corpus import Corpus, as_corpus
@@ -20,7 +20,7 @@ from wordfield.training.checkpoint import Checkpoint, checkpointing, digest
 from wordfield.training.glove.trainer import Glove
 from wordfield.training.loop import Trainer, run_epochs
 from wordfield.training.memory import check_fits, counts_memory
-from wordfield.training.settings import MAX_SOFTMAX_WORDS, Plan, RunOptions, Settings
+from wordfield.training.settings import MAX_SOFTMAX_WORDS, Plan, RunOptions, Settings, Teaching
 from wordfield.training.trained import Trained
 from wordfield.training.transfer import Transfer
 from wordfield.training.vocabulary import Vocabulary
@@ -33,6 +33,7 @@ from wordfield.vectors.vectors import Vectors
 if TYPE_CHECKING:
     from wordfield.training.cluster.connection import Cluster
     from wordfield.training.cluster.partitions import DistributedCorpus
+    from wordfield.training.teacher.distillation import Distillation
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Run:
     transfer: Transfer | None
     cluster: "Cluster | None" = None
     distributed: "DistributedCorpus | None" = None  # If workers read the text; `corpus` is then a sample of its lines.
+    distillation: "Distillation | None" = None
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
     memory: int | None = None
 
@@ -61,7 +63,8 @@ class Run:
         trainer, tokens = self._trainer(progress), int(self.corpus.counts.sum())
         trained = run_epochs(trainer, plan.epochs, tokens, progress, self.checkpoint, after_epoch if callback else None)
         del trainer  # Free its counts and copies.
-        return self._vectors(trained)
+        vectors = self._vectors(trained)
+        return self.distillation.teach(vectors, progress) if self.distillation else vectors
 
     def _trainer(self, progress: Progress) -> Trainer:
         plan, start, cluster = self.plan, None, self.cluster
@@ -108,10 +111,17 @@ def preparing(
     init: Vectors | None,
     options: TextOptions,
     progress: Progress,
+    teaching: Teaching,
 ) -> Iterator[Run]:
     """Prepare a run, holding its checkpoint and its cluster. The checkpoint is deleted if the block succeeds."""
     with ExitStack() as stack:
         checkpoint, cluster = stack.enter_context(checkpointing(run_options, progress)), None
+        distillation = None
+        if teaching.teacher is not None:
+            require("sentence_transformers", "A teacher (the extra `teacher`)", "sentence-transformers")
+            from wordfield.training.teacher.distillation import Distillation
+
+            distillation, settings = Distillation(teaching, settings), replace(settings, dim=None)
         if run_options.cluster:
             from wordfield.training.cluster.connection import connected
 
@@ -119,7 +129,7 @@ def preparing(
                 connected(run_options.cluster, run_options.workers, settings.threads, progress)
             )
             settings = replace(settings, threads=cluster.threads)
-        run = prepare(source, settings, init, options, progress, cluster)
+        run = prepare(source, settings, init, options, progress, cluster, distillation)
         yield replace(run, checkpoint=checkpoint, memory=run_options.memory_bytes())
 
 
@@ -130,6 +140,7 @@ def prepare(
     options: TextOptions,
     progress: Progress,
     cluster: "Cluster | None" = None,
+    distillation: "Distillation | None" = None,
 ) -> Run:
     """Read the text, and choose the words and the settings."""
     if init is not None:
@@ -137,11 +148,12 @@ def prepare(
         if init.tokenizer and options.tokenizer is None and not isinstance(source, Corpus):
             options = replace(options, tokenizer=init.tokenizer, punctuation=False)
     pairs, distributed = list(init.phrases) if init is not None else [], None
-    if cluster and not (pairs or settings.phrases or settings.window == "all"):  # Those need all lines at once.
+    if cluster and not (pairs or settings.phrases or settings.window == "all" or distillation):  # Those need all lines.
         from wordfield.training.cluster.partitions import read_distributed
 
         distributed = read_distributed(cluster, source, options, settings.method == "glove", progress)
-    corpus = distributed.corpus if distributed else as_corpus(source, options, progress)
+    read = distillation.read if distillation else as_corpus
+    corpus = distributed.corpus if distributed else read(source, options, progress)
     if settings.phrases:
         threshold = PHRASE_THRESHOLD if settings.phrase_threshold is None else settings.phrase_threshold
         found = find_phrases(corpus, threshold, max(PHRASE_COUNT, settings.min_count or defaults.min_count(corpus)))
@@ -159,4 +171,4 @@ def prepare(
         )
     transfer = None if init is None else Transfer(init, vocabulary, corpus.tokenizer, progress)
     plan = defaults.adapt(settings, corpus, vocabulary.min_count, vocabulary.counts, has_start=init is not None)
-    return Run(corpus, vocabulary, plan, transfer, cluster, distributed)
+    return Run(corpus, vocabulary, plan, transfer, cluster, distributed, distillation)

@@ -77,6 +77,31 @@ class Settings:
 
 
 @dataclass(frozen=True)
+class Teaching:
+    """The sentence encoder to learn from, if any, and how to run it."""
+
+    teacher: str | os.PathLike[str] | None = None
+    teacher_prompt: str | None = None
+    device: str | None = None
+
+    def check(self, conflicts: dict[str, object]) -> None:
+        """Refuse options that need a teacher, or else those of the `conflicts` that are set."""
+        if self.teacher is None:
+            for name in (name for name, value in vars(self).items() if value is not None):
+                raise SettingError(f"{option_name(name)} applies only with {option_name('teacher')}.")
+        elif not isinstance(self.teacher, str | os.PathLike):
+            raise SettingError(f"{option_name('teacher')} must be hf://owner/repo or a folder.")
+        elif names := [name for name, value in conflicts.items() if value is not None and value is not False]:
+            raise SettingError(f"A teacher brings word pieces of its own, for text. Leave out {option_name(names[0])}.")
+
+    def in_use(self) -> dict[str, str]:
+        """Return the keywords to save with the vectors. Of a folder, only the name is kept."""
+        name = os.fspath(self.teacher or "")
+        given = {"teacher": name if name.startswith("hf:/") else os.path.basename(os.path.abspath(name))}
+        return given if self.teacher_prompt is None else given | {"teacher_prompt": self.teacher_prompt}
+
+
+@dataclass(frozen=True)
 class RunOptions:
     """The resources of a run. Unlike its settings, these are not saved with the vectors."""
 

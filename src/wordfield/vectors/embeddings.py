@@ -13,6 +13,7 @@ from wordfield.formats.rows import check_finite
 from wordfield.text.settings import PHRASE_JOINER
 from wordfield.text.tokenizers import Tokenizer
 from wordfield.vectors.lookup import Lookup
+from wordfield.vectors.pieces import Pieces
 from wordfield.vectors.predictor import Predictor
 from wordfield.vectors.storage import Storage
 from wordfield.vectors.subwords import Subwords
@@ -28,6 +29,7 @@ class Info(TypedDict):
     settings: dict[str, Any]
     losses: Sequence[float | None]
     subwords: NotRequired[dict[str, int] | None]
+    pieces: NotRequired[dict[str, int] | None]
     phrases: NotRequired[int]
 
 
@@ -40,7 +42,7 @@ class Embeddings:
         matrix: ArrayLike | Storage,
         counts: ArrayLike | None = None,
         *,
-        subwords: Subwords | None = None,
+        subwords: Subwords | Pieces | None = None,
         predictor: Predictor | None = None,
         tokenizer: Tokenizer | None = None,
         phrases: Iterable[tuple[str, str]] = (),
@@ -79,6 +81,11 @@ class Embeddings:
     @matrix.setter
     def matrix(self, matrix: ArrayLike) -> None:
         self._store(matrix)
+
+    @property
+    def pieces(self) -> Pieces | None:
+        """The subwords, if they are a tokenizer's word pieces rather than character n-grams."""
+        return self.subwords if isinstance(self.subwords, Pieces) else None
 
     @property
     def dim(self) -> int:
@@ -121,7 +128,9 @@ class Embeddings:
     def normalize(self, word: str, any_case: bool = False) -> str:
         """Return a word as the model writes it. With `any_case`, its commonest spelling in another case will do."""
         row = self.lookup.find_in_any_case(word) if any_case else self.lookup.find(word)
-        return "".join(self.lookup.tokens(word)) if row is None else self.words[row]
+        if row is None:  # Pieces have a tokenizer of their own.
+            return word if self.pieces else "".join(self.lookup.tokens(word))
+        return self.words[row]
 
     @public
     def look_up(self, words: Sequence[str]) -> tuple[Floats, Mask]:
@@ -142,7 +151,8 @@ class Embeddings:
             "kind": "vectors",
             "words": len(self),
             "dim": self.dim,
-            "subwords": self.subwords.info() if self.subwords else None,
+            "subwords": self.subwords.info() if self.subwords and not self.pieces else None,
+            "pieces": self.pieces.info() if self.pieces else None,
             "phrases": len(self.phrases),
             "tokenizer": self.tokenizer.info() if self.tokenizer else None,
             "settings": self.settings,

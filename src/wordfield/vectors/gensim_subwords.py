@@ -4,6 +4,7 @@ from typing import Any
 
 from gensim.models import KeyedVectors
 
+from wordfield.vectors.pieces import Pieces
 from wordfield.vectors.storage import unit
 from wordfield.vectors.subwords import Subwords
 
@@ -11,7 +12,7 @@ from wordfield.vectors.subwords import Subwords
 class SubwordVectors(KeyedVectors):  # type: ignore[misc]
     """`KeyedVectors` in which a word with no row gets a vector from its subwords."""
 
-    def __init__(self, dim: int, subwords: Subwords) -> None:
+    def __init__(self, dim: int, subwords: Subwords | Pieces) -> None:
         super().__init__(dim)
         self.subwords = subwords
 

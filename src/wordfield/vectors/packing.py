@@ -11,11 +11,12 @@ from wordfield.formats import native
 from wordfield.formats.shapes import check_array, check_range, check_types
 from wordfield.text.tokenizers import VERSION, Tokenizer
 from wordfield.vectors.embeddings import Embeddings
+from wordfield.vectors.pieces import Pieces
 from wordfield.vectors.predictor import Predictor
 from wordfield.vectors.storage import Storage
 from wordfield.vectors.subwords import Subwords
 
-_PARTS: dict[str, Any] = {"subwords": Subwords, "predictor": Predictor}
+_PARTS: dict[str, Any] = {"subwords": Subwords, "pieces": Pieces, "predictor": Predictor}
 
 
 def pack_tokenizer(tokenizer: Tokenizer) -> native.Arrays:
@@ -56,8 +57,9 @@ def pack(vectors: Embeddings) -> tuple[dict[str, Any], native.Arrays]:
         arrays |= pack_tokenizer(vectors.tokenizer)
     if vectors.phrases:
         arrays["phrases"] = native.pack_words([word for pair in vectors.phrases for word in pair])
-    for name in _PARTS:
-        values = vars(part) if (part := getattr(vectors, name)) else {}
+    for name, kind in _PARTS.items():
+        part = getattr(vectors, name)
+        values = {field.name: getattr(part, field.name) for field in fields(kind)} if isinstance(part, kind) else {}
         arrays |= {f"{name}.{key}": value for key, value in values.items() if isinstance(value, np.ndarray)}
         header[name] = {key: value for key, value in values.items() if f"{name}.{key}" not in arrays} or None
     return header, arrays
@@ -82,6 +84,6 @@ def unpack(header: dict[str, Any], arrays: Mapping[str, NDArray[Any]], limit: in
     for name, kind in _PARTS.items():
         if plain := header.get(name):
             own = {field.name: arrays[f"{name}.{field.name}"] for field in fields(kind) if field.name not in plain}
-            arguments[name] = kind(**plain, **own)
-            arguments[name].check(*arrays["matrix"].shape)
+            part = arguments["subwords" if kind is Pieces else name] = kind(**plain, **own)
+            part.check(*arrays["matrix"].shape)
     return arguments

@@ -8,11 +8,13 @@ import numpy as np
 
 from wordfield.base.arrays import Floats
 from wordfield.base.errors import OutputError, warn
-from wordfield.base.writing import check_suffix, writing
-from wordfield.formats import native, plain, projector, word2vec
-from wordfield.formats.names import output_files, output_format
+from wordfield.base.han import has_han
+from wordfield.base.writing import check_output, check_suffix, writing
+from wordfield.formats import model2vec, native, plain, projector, word2vec
+from wordfield.formats.names import checked_outputs, output_files, output_format
 from wordfield.formats.options import Format
 from wordfield.formats.rows import check_finite
+from wordfield.text.tokenizers import Tokenizer
 from wordfield.vectors.embeddings import Embeddings
 from wordfield.vectors.packing import pack
 
@@ -33,8 +35,12 @@ def save(vectors: Embeddings, path: Path, to: Format | None) -> None:
     words, matrix = vectors.words, vectors.storage[:]
     check_words(words, to)
     check_finite("The matrix", words, matrix, lambda row: f"row {row:,}")
+    if to == "model2vec":
+        _save_static(vectors, path)
+        return
     if vectors.subwords and to != "native":
-        warn("This format has no n-grams, so unknown words get no vector from it. A .wf file keeps them.")
+        lost = "word pieces" if vectors.pieces else "n-grams"
+        warn(f"This format has no {lost}, so unknown words get no vector from it. A .wf file keeps them.")
     with ExitStack() as stack:
         draft, *others = [stack.enter_context(writing(file)) for file in output_files(path, to)]
         match to:
@@ -50,6 +56,46 @@ def save(vectors: Embeddings, path: Path, to: Format | None) -> None:
                 from wordfield.formats import frames
 
                 frames.write_vectors(draft, to, matrix, words, vectors.counts)
+
+
+def _save_static(vectors: Embeddings, folder: Path) -> None:
+    """Write a table and a tokenizer that embed a text as `Vectors.embed` does, and say where they cannot."""
+    for path in checked_outputs(folder, "model2vec"):
+        check_output(path)
+    if pieces := vectors.pieces:
+        matrix, definition = pieces.matrix.astype(np.float32), pieces.definition.tobytes()
+        lost: dict[str, object] = {"the stop words": vectors.tokenizer and vectors.tokenizer.stop_words}
+    else:
+        matrix, (definition, lost) = np.pad(vectors.storage[:], ((0, 1), (0, 0))), _word_tokenizer(vectors)
+    if names := [name for name, is_lost in lost.items() if is_lost]:
+        warn(f"The model2vec format cannot hold {', or '.join(names)}. Some texts get other vectors from it.")
+    folder.mkdir(exist_ok=True)
+    with ExitStack() as stack:
+        drafts = [stack.enter_context(writing(file)) for file in output_files(folder, "model2vec")]
+        model2vec.write(
+            drafts, matrix, definition, *((pieces.normalize, pieces.max_pieces) if pieces else (False, None))
+        )
+
+
+def _word_tokenizer(vectors: Embeddings) -> tuple[bytes, dict[str, object]]:
+    if model2vec.UNKNOWN in vectors.lookup.rows:
+        raise OutputError(f"In the model2vec format, the word {model2vec.UNKNOWN} stands for all unknown ones.")
+    tokenizer = vectors.tokenizer or Tokenizer(keep_case=not all(word == word.lower() for word in vectors.words))
+    is_chinese = tokenizer.name == "words" and 20 * sum(map(has_han, vectors.words)) > len(vectors)
+    forms = {"words": ["NFKC", *["Lowercase"] * (not tokenizer.keep_case)], "whitespace": []}.get(
+        tokenizer.name, ["NFC"]
+    )
+    lost: dict[str, object] = {
+        "the n-grams": vectors.subwords,
+        "the phrases": vectors.phrases,
+        "the dictionary": tokenizer.dictionary,
+        "stop words of several tokens": any(" " in word for word in tokenizer.stop_words),
+        "jieba's segmentation": is_chinese,
+        "our matching of words in another case or with symbols": not vectors.tokenizer,
+    }
+    return model2vec.word_tokenizer(
+        vectors.words, vectors.counts, forms, tokenizer.portable_pattern(), is_chinese
+    ), lost
 
 
 def save_rows(matrix: Floats, path: Path) -> None:

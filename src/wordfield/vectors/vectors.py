@@ -9,7 +9,7 @@ import numpy as np
 
 from wordfield.base.arrays import Floats
 from wordfield.base.checks import pick
-from wordfield.base.errors import SettingError, listing
+from wordfield.base.errors import SettingError, counted, listing, warn
 from wordfield.base.peers import missing_attribute
 from wordfield.base.progress import Progress, silent
 from wordfield.base.signatures import public
@@ -44,8 +44,14 @@ class Vectors(Embeddings):
 
     @public
     def similarity(self, a: str, b: str) -> float:
-        """Return the cosine of two words' vectors."""
-        return float(np.clip(unit(self[a]) @ unit(self[b]), -1, 1))
+        """Return the cosine of two words, or of two texts as `embed` gives them if either has several words."""
+        if a in self and b in self:
+            rows = self[[a, b]]
+        else:
+            from wordfield.vectors.pooling import query_vectors
+
+            rows = query_vectors(self, [a, b])
+        return float(np.clip(unit(rows[0]) @ unit(rows[1]), -1, 1))
 
     @public
     def most_similar(
@@ -144,11 +150,11 @@ class Vectors(Embeddings):
         progress: Progress = silent,
         **keywords: Unpack[EventKeywords],
     ) -> Floats:
-        """Return the mean vector of each document of a corpus.
+        """Return a vector for each document: the mean of its word pieces, if the model has them, or of its words.
 
         Args:
             documents: A path, a data frame, or an iterable of strings or of token lists.
-            weighted: Count frequent words for less.
+            weighted: Count frequent words for less. Word pieces carry their own weights.
             output: A .npy, .parquet or .csv file to save the vectors in.
             progress: Called with notes and progress events.
         """
@@ -159,6 +165,8 @@ class Vectors(Embeddings):
             check_suffix(path, *saving.ROW_SUFFIXES)
             check_output(path, source_files(documents) if isinstance(documents, str | os.PathLike) else [])
         means = embed(self, documents, weighted, pick(TextOptions, keywords), progress)
+        if empty := sum(not means[row].any() for row in np.flatnonzero(means[:, 0] == 0)):
+            warn(f"{empty:,} of {counted(len(means), 'row')} had no known word, and got zeros.")
         if path:
             saving.save_rows(means, path)
         return means
@@ -173,7 +181,7 @@ class Vectors(Embeddings):
         rule: Rule = "add",
         **keywords: Unpack[FileKeywords],
     ) -> evaluation.Evaluation:
-        """Score the vectors on a file of analogies (accuracy) or of rated word pairs (Spearman's correlation)."""
+        """Score the vectors on analogies (accuracy), or on rated pairs of words or sentences (Spearman)."""
         options = pick(ReadOptions, keywords)
         return evaluation.evaluate(self, Path(path).expanduser(), restrict_vocab, case_sensitive, rule, options)
 

@@ -27,6 +27,8 @@ def info(
     rows = [("kind", facts["kind"]), ("words", f"{facts['words']:,}"), ("dim", facts["dim"] or "no vectors")]
     if ngrams := facts.get("subwords"):
         rows.append(("n-grams", f"{ngrams['rows']:,} rows, {ngrams['shortest']} to {ngrams['longest']} characters"))
+    if pieces := facts.get("pieces"):
+        rows.append(("word pieces", f"{pieces['rows']:,}"))
     if pairs := facts.get("phrases"):
         rows.append(("joined pairs", f"{pairs:,}"))
     if tokenizer := model.tokenizer:
@@ -75,7 +77,7 @@ def embed(
     as_json: options.Json = False,
     **keywords: Any,
 ) -> None:
-    """Save the mean vector of each line or table row."""
+    """Save a vector for each line or table row."""
     from wordfield.api.loading import load_pretrained
 
     check_outputs([output], [text], keywords["include"], [path])

@@ -25,7 +25,7 @@ def similarity(
     as_json: options.Json = False,
     **keywords: Any,
 ) -> None:
-    """Print the cosine of two words."""
+    """Print the cosine of two words or sentences."""
     vectors = wf.load_vectors(path, **keywords)
     cosine = vectors.similarity(*match_case(vectors, [a, b]))
     print_json({"similarity": cosine}) if as_json else print(f"{cosine:.4f}")
@@ -66,14 +66,14 @@ def doesnt_match(
 @flags.takes(flags.FILES, flags.PRETRAINED)
 def evaluate(
     path: options.VectorsPath,
-    files: Annotated[list[str], Argument(metavar="FILE", help="Analogy questions, or word pairs with scores.")],
+    files: Annotated[list[str], Argument(metavar="FILE", help="Analogies, or rated word or sentence pairs.")],
     restrict_vocab: Annotated[int, Option(metavar="N", help="Use only the first N words.")] = EVALUATED_WORDS,
     case_sensitive: Annotated[bool, Option("--case-sensitive", help="Tell upper case from lower.")] = False,
     rule: options.AnalogyRule = "add",
     as_json: options.Json = False,
     **keywords: Any,
 ) -> None:
-    """Score vectors on analogies and word pairs.
+    """Score vectors on analogies, and on pairs of words or sentences.
 
     The score is accuracy for analogies, and Spearman's correlation for pairs. Items with an unknown word
     are skipped, so scores compare only at equal coverage.
@@ -89,7 +89,7 @@ def evaluate(
         return
     rows = [["file", "measure", "score", "coverage", "items"]]
     for result in results:
-        rows.append([result["file"], "Spearman" if result["kind"] == "pairs" else "accuracy", *_cells(result)])
+        rows.append([result["file"], "accuracy" if result["kind"] == "analogies" else "Spearman", *_cells(result)])
         rows += [[f"  {section['name']}", "", *_cells(section)] for section in result["sections"]]
     print_rows(rows)
 

@@ -1,0 +1,52 @@
+"""Sums of a table's rows, as PyTorch's `EmbeddingBag` takes them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordfield.base.arrays import Bags, Floats, Ids, Offsets
+from wordfield.compute.jit import kernel
+from wordfield.compute.simd import LANES, LOADS_HALVES, aligned_rows, broadcast, load, prefetch_to_read, store
+
+_TILE = 8 * LANES  # The columns whose sums stay in registers.
+_AHEAD = 8  # Rows between asking for one from memory and adding it.
+
+
+class RowSums:
+    """A table of float32, or of float16, which halves the memory that a sum waits for."""
+
+    def __init__(self, table: NDArray[np.floating]) -> None:
+        if table.shape[1] % _TILE:
+            table = np.pad(table, ((0, 0), (0, -table.shape[1] % _TILE)))
+        is_half = table.dtype == np.float16 and LOADS_HALVES
+        self._table = np.ascontiguousarray(table.view(np.uint16) if is_half else table.astype(np.float32, copy=False))
+
+    def fill(self, out: Floats, bags: Bags, divisors: NDArray[Any] | None) -> None:
+        """Write each bag's sum over its divisor, or with none at length 1. Where that is 0 / 0, write zeros."""
+        given = np.zeros(0, np.float32) if divisors is None else divisors.astype(np.float32)
+        _sum_rows(self._table, *bags, given, aligned_rows(1, self._table.shape[1]), out)
+
+
+@kernel
+def _sum_rows(table: NDArray[Any], ids: Ids, offsets: Offsets, divisors: Floats, total: Floats, out: Floats) -> None:
+    for bag in range(len(out)):
+        for column in range(0, table.shape[1], _TILE):
+            a = b = c = d = e = f = g = h = broadcast(0)
+            for i in range(offsets[bag], offsets[bag + 1]):
+                row, ahead = ids[i], ids[min(i + _AHEAD, len(ids) - 1)]
+                for step in range(0, _TILE, 2 * LANES):
+                    prefetch_to_read(table, ahead, column + step)
+                a, b = a + load(table, row, column), b + load(table, row, column + LANES)
+                c, d = c + load(table, row, column + 2 * LANES), d + load(table, row, column + 3 * LANES)
+                e, f = e + load(table, row, column + 4 * LANES), f + load(table, row, column + 5 * LANES)
+                g, h = g + load(table, row, column + 6 * LANES), h + load(table, row, column + 7 * LANES)
+            for place, sums in enumerate((a, b, c, d, e, f, g, h)):
+                store(total, 0, column + place * LANES, sums)
+        square = np.float32(0)
+        for column in range(out.shape[1]):
+            square += total[0, column] * total[0, column]
+        divisor = divisors[bag] if len(divisors) else np.sqrt(square)
+        scale = np.float32(1) / divisor if divisor else np.float32(0)
+        for column in range(out.shape[1]):
+            out[bag, column] = total[0, column] * scale

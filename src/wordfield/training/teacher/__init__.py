@@ -1,0 +1,1 @@
+"""Distilling a sentence encoder into static vectors."""
