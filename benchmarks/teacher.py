@@ -92,8 +92,7 @@ def search(embed, data, split):
 
     rankings = (documents["id"].gather(np.argsort(-scores)[:10]) for scores in asked @ stored.T)
     return 100 * statistics.mean(
-        gain([query["grades"].get(one, 0) for one in ranking])
-        / gain(sorted(query["grades"].values(), reverse=True))
+        gain([query["grades"].get(one, 0) for one in ranking]) / gain(sorted(query["grades"].values(), reverse=True))
         for query, ranking in zip(queries, rankings, strict=True)
     )
 

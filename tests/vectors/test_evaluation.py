@@ -128,3 +128,35 @@ def test_the_columns_of_pairs(tmp_path, content):
 def test_two_columns_that_may_be_the_score(evaluate):
     with pytest.raises(wf.WordfieldError, match="header 'score'"):
         evaluate("first,second,votes,verdict\na,b,10,9\na,c,30,1\n")
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        ("text1,text2,score", "{0},{1},{2}"),
+        ("", "{2}\t{0}\t{1}"),
+        ("index\tgenre\tyear\tsentence1\tsentence2\tscore", "{3}\tnews\t2012\t{0}\t{1}\t{2}"),
+        ("pair_ID;source;left;right;relatedness_score", "{3};web;{0};{1};{2}"),
+    ],
+)
+def test_sentence_pairs_are_scored_on_their_embeddings(tmp_path, layout):
+    from scipy.stats import spearmanr
+
+    random = np.random.default_rng(0)
+    vectors = wf.Vectors([f"w{i}" for i in range(30)], random.normal(size=(30, 5)))
+    pairs = [[" ".join(random.choice(vectors.words, 4)) for _ in "ab"] for _ in range(40)]
+    pairs[3][0] = f"#{pairs[3][0]}"
+    a, b = (vectors.embed(list(side)) for side in zip(*pairs, strict=True))
+    cosines = np.vecdot(a, b) / np.linalg.norm(a, axis=1) / np.linalg.norm(b, axis=1)
+    ratings = (cosines + random.random(40) + 1).round(3)
+    rows = [*zip(pairs, ratings, strict=True), (["nothing known", "w1 w2"], 1.0)]
+    lines = [layout[1].format(*pair, rating, i) for i, (pair, rating) in enumerate(rows)]
+    (path := tmp_path / "pairs.csv").write_text("\n".join([layout[0], *lines]).lstrip())
+    result = vectors.evaluate(path)
+    assert (result["kind"], result["covered"], result["total"]) == ("sentences", 40, 41)
+    assert result["score"] == pytest.approx(spearmanr(cosines, ratings).statistic)
+
+
+def test_sentences_beside_several_unnamed_numbers(evaluate):
+    with pytest.raises(wf.WordfieldError, match="header 'score'"):
+        evaluate("news\t0001\t4.5\ta b\ta c\nnews\t0007\t1.5\tb c\tc a\n")

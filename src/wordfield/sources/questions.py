@@ -1,4 +1,4 @@
-"""Files of analogy questions and of scored word pairs."""
+"""Files of analogy questions and of scored pairs of words or sentences."""
 
 import math
 import re
@@ -15,7 +15,7 @@ from wordfield.sources.tables.table import Hints, Table
 Kind = Literal["analogies", "pairs"]
 
 _SECTION = re.compile(r":(?:\s+|(?=\w))(.*)")
-_WORD = re.compile(r"(word|term|item)[ _]?[1-4a-d]")
+_WORD = re.compile(r"(word|term|item|text|sentence|sent|question)[ _]?[1-4a-d]")
 _HINTS = Hints(usual=re.compile(f"{_WORD.pattern}|score"), min_columns=3, has_comments=True)
 
 
@@ -67,6 +67,9 @@ def _pair_columns(table: Table, rows: list[list[str]]) -> tuple[int, int, int] |
     numeric = [i for i in columns if 2 * sum(is_number(row[i]) for row in rows if i < len(row)) >= len(rows)]
     named = table.named(re.compile("score"), column_names.SCORES, among=numeric)
     words = table.named(_WORD, among=columns)
+    texts = [i for i in columns if 2 * sum(" " in row[i] for row in rows if i < len(row)) > len(rows)]
+    if are_sentences := len(words) != 2 and len(texts) == 2:
+        words = texts
     if len(words) != 2:
         first = [row[columns[0]] for row in rows if columns]
         is_row_number = first in (list(map(str, range(start, start + len(first)))) for start in (0, 1))
@@ -77,7 +80,7 @@ def _pair_columns(table: Table, rows: list[list[str]]) -> tuple[int, int, int] |
     if len(words) < 2 or not scores:
         return None
     others = [i for i in scores if i not in table.named(column_names.ROW_NUMBERS) + table.named(column_names.IDS)]
-    if table.has_names and others[1:]:
+    if (table.has_names or are_sentences) and others[1:]:
         raise InputError(
             f"It is not clear which column of {table.name} holds the score: {table.menu(others)}. "
             "Give only the right one the header 'score'."

@@ -32,6 +32,7 @@ Record = tuple[int, list[str]]  # The line that it starts on, and its fields.
 
 _DELIMITERS = ",;\t|"
 _BATCH_LINES = 512
+_COMMENT = re.compile(r"""[" ]*#(?!\w\S* .*[,;\t|]"?\d+(\.\d+)?"?\s*$)""")  # A scored sentence may open with a hashtag.
 
 # The parser behind `csv`. The limit on a field's length belongs to the module, so ours is raised in a copy of it.
 _spec: Any = find_spec("_csv")
@@ -52,7 +53,7 @@ def read_delimited(name: str, lines: Iterator[str], usual: str, options: ReadOpt
     declared = re.fullmatch(r"sep=(.)\s*", "".join(opening), re.IGNORECASE)  # Excel's own hint
     lines = chain(["\n"] if declared else opening, lines)
     if hints.has_comments:
-        lines = ("\n" if line.lstrip('" ').startswith("#") else line for line in lines)
+        lines = ("\n" if _COMMENT.match(line) else line for line in lines)
     if hints.of_numbers:
         lines = map(_with_quotes, lines)
     (lines,) = tee(lines, 1)  # Copies of a tee read ahead without consuming.
