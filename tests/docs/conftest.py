@@ -31,6 +31,7 @@ def stand_ins(tmp_path_factory):
         "notes/one.txt": text,
         "books/one.txt": text,
         "reviews.csv": "stars,text\n" + "".join(f"5,{line}\n" for line in SENTENCES),
+        "tickets.csv": "id,text\n" + "".join(f"T{i},{line}\n" for i, line in enumerate(SENTENCES)),
         "评论.csv": "星级,内容\n" + "5,这家的饺子很好吃\n4,面条好吃，送得也快\n1,米饭太凉了\n" * 5,
         "poems.txt": "\n".join(poems),
         "test.txt": poems[0],
@@ -56,6 +57,8 @@ def stand_ins(tmp_path_factory):
         vectors = wf.train(SENTENCES, dim=3, epochs=2, seed=seed)
         for name in names:
             vectors.save(folder / name)
+    wf.train(["my card is lost", "i cannot find my card"], dim=3, epochs=2).save(folder / "tickets.wf")
+    wf.train(folder / "评论.csv", dim=3, epochs=2).save(folder / "评论.wf")
     wf.train_classifier(labelled).save(folder / "classifier.wf")
     words = [*WORDS, *(EXAMPLES / "everyday.txt").read_text("utf-8").replace(",", "").split()]
     rows = {word: " ".join(map(str, RANDOM.normal(size=8))) for word in words}
