@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 from wordfield.api.loading import Model, as_model, as_vectors
 from wordfield.api.outputs import check_outputs
@@ -19,9 +19,6 @@ from wordfield.plotting.selection import Pair, select
 from wordfield.plotting.settings import Method, Settings
 from wordfield.vectors import comparison
 from wordfield.vectors.vectors import Vectors
-
-if TYPE_CHECKING:
-    pass
 
 Words = str | Iterable[str]
 Pairs = Pair | Iterable[Pair] | Mapping[str, str]

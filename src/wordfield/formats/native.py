@@ -17,7 +17,7 @@ from wordfield.formats.tensors import BLOCK_BYTES, Tensors
 
 FORMAT_VERSION = 2
 SUFFIXES = ".wf", ".safetensors", ".bin"
-_HEADER_KEY, _CHECKSUM_KEY = "wordfield", "checksum"
+_HEADER_KEY = "wordfield"  # The only one: safetensors writes several in random order.
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -43,17 +43,18 @@ def write(path: Path, header: Mapping[str, Any], arrays: Arrays) -> None:
     for name, array in arrays.items():
         data = array.reshape(-1).view(np.uint8)
         checksums[name] = [xxh3_64_hexdigest(data[block].data) for block in slices(len(data), BLOCK_BYTES)]
-    text = json.dumps({"format_version": FORMAT_VERSION, **header, "checksums": checksums}, default=np.generic.item)
+    header = {"format_version": FORMAT_VERSION, **header, "checksums": checksums}
     forms = {name: (array.dtype, list(array.shape)) for name, array in arrays.items()}
+    text = json.dumps(header | {"checksum": _header_checksum(header, forms)}, default=np.generic.item)
     try:
-        save_file(arrays, path, {_HEADER_KEY: text, _CHECKSUM_KEY: _header_checksum(text, forms)})
+        save_file(arrays, path, {_HEADER_KEY: text})
     except SafetensorError as error:
         raise OSError(str(error)) from None
 
 
-def _header_checksum(text: str, forms: Mapping[str, tuple[np.dtype[Any], list[int]]]) -> str:
+def _header_checksum(header: Mapping[str, Any], forms: Mapping[str, tuple[np.dtype[Any], list[int]]]) -> str:
     described = [[name, dtype.str, shape] for name, (dtype, shape) in sorted(forms.items())]
-    return xxh3_64_hexdigest((text + json.dumps(described)).encode())
+    return xxh3_64_hexdigest(json.dumps([header, described], default=np.generic.item).encode())
 
 
 def holds_model(tensors: Tensors) -> bool:
@@ -63,13 +64,12 @@ def holds_model(tensors: Tensors) -> bool:
 
 def read(tensors: Tensors, limit: int | None) -> tuple[dict[str, Any], Arrays]:
     """Return a model's header and arrays, checked against their checksums. Format 1 has none."""
-    text = tensors.metadata[_HEADER_KEY]
-    header: dict[str, Any] = json.loads(text)
+    header: dict[str, Any] = json.loads(tensors.metadata[_HEADER_KEY])
     if header["format_version"] > FORMAT_VERSION:
         raise NewerError
-    has_checksums = header["format_version"] != 1 or _CHECKSUM_KEY in tensors.metadata
+    has_checksums = header["format_version"] != 1 or "checksum" in header
     forms = {name: tensors.form(name) for name in tensors}
-    if has_checksums and tensors.metadata.get(_CHECKSUM_KEY) != _header_checksum(text, forms):
+    if has_checksums and header.pop("checksum") != _header_checksum(header, forms):
         raise ValueError("its header does not match its checksum")
     check_history(header)
 
