@@ -18,6 +18,7 @@ from harness import WORDFIELD, describe_machine, heading, python, row, run
 from scipy.stats import spearmanr
 
 import wordfield as wf
+from wordfield.compute.pytorch import has_fast_bfloat16
 from wordfield.vectors.storage import unit
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
@@ -60,13 +61,20 @@ numpy.save(sys.argv[3], StaticModel.from_pretrained(sys.argv[1]).encode(texts))
 
 
 @cache
+def encoder(teacher):
+    from sentence_transformers import SentenceTransformer
+
+    model = SentenceTransformer(teacher, device="cpu")
+    return (model.bfloat16() if has_fast_bfloat16(model.device) else model).encode
+
+
+@cache
 def peers(teacher):
     """Return each peer's function from texts to vectors. WordLlama knows English alone."""
     import wordllama
     from model2vec.distill import distill
-    from sentence_transformers import SentenceTransformer
 
-    found = {"teacher": SentenceTransformer(teacher, device="cpu").encode, "model2vec": distill(teacher).encode}
+    found = {"teacher": encoder(teacher), "model2vec": distill(teacher).encode}
     if teacher == ENGLISH:
         bundled = Path(wordllama.__file__).parent
         found["WordLlama"] = wordllama.WordLlama.load(cache_dir=bundled, disable_download=True).embed
@@ -134,8 +142,9 @@ def speed(options, vectors, teacher, name):
     texts, peer = pl.read_csv(options.data / name)["text"].to_list(), StaticModel.from_pretrained(folder).encode
     for _ in range(2):  # Both sides are then warm.
         np.testing.assert_allclose(vectors.embed(texts), peer(texts), atol=1e-5)
-    ours, theirs = (len(texts) / median_seconds(embed, texts, 9) for embed in (vectors.embed, peer))
-    slow = 1000 / median_seconds(peers(teacher)["teacher"], texts[:1000], 1)
+    turns = [[median_seconds(embed, texts, 3) for embed in (vectors.embed, peer)] for _ in range(9)]
+    ours, theirs = len(texts) / np.median(turns, axis=0)
+    slow = 512 / median_seconds(encoder(teacher), texts[:512], 1)
     pl.DataFrame({"text": texts * 20}).write_csv(large := options.models / "large.csv")
     output = options.models / "out.npy"
     whole = [
@@ -183,7 +192,7 @@ def main():
     if "speed" in options.only:
         heading("Texts a second", "wordfield", "model2vec", "The teacher", "20 copies, file to file: ours / model2vec")
         speed(options, taught["agnews.csv"], ENGLISH, "agnews.csv")
-        speed(options, taught["stsb.txt"], ENGLISH, "tweets.train.csv")
+        speed(options, taught["stsb.txt"], ENGLISH, "banking77.train.csv")
         speed(options, taught["stsb-zh.txt"], MULTILINGUAL, "thucnews.csv")
 
 

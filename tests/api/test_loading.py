@@ -81,7 +81,7 @@ def test_a_zip_of_several_files_needs_a_choice(load):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "is empty. The download did not"),
+        (b"", "is empty. Fetch"),
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 12\n", "Git LFS pointer. The download"),
         (b"\n<!DOCTYPE html>\n<html>404</html>", "HTML page. The download"),
         (np.random.default_rng(0).normal(size=606).tobytes(), r"GloVe's binary output.*\.txt"),

@@ -177,7 +177,7 @@ def test_settings_that_cannot_work_are_explained(planted, keywords, message):
 
 @pytest.mark.parametrize("name", ["linear", "mean"])
 def test_a_device_that_plays_no_part_is_named(planted, name):
-    with pytest.warns(wf.WordfieldWarning, match=f"{name} model is solved without --device"):
+    with pytest.warns(wf.WordfieldWarning, match=f"--device .* is ignored: the {name} model"):
         wf.train_classifier(planted.rows(30), vectors=planted.vectors, model=name, device="cuda")
 
 

@@ -1,5 +1,9 @@
 """`predict` reads what training read."""
 
+import json
+import subprocess
+import sys
+
 import polars as pl
 import pytest
 
@@ -44,3 +48,22 @@ def test_a_label_is_no_part_of_the_sentence(tmp_path, line):
 def test_a_class_of_the_model_is_no_missing_value():
     rows = [("aa", "NA"), ("bb", "Asia")]
     assert wf.train_classifier(rows, missing="").evaluate(rows)["accuracy"] == 1
+
+
+def test_another_column_than_training_took_is_a_warning(tmp_path):
+    rows = [{"subject": f"{label} thing {i}", "label": label} for i in range(10) for label in ("red", "blue")]
+    model = wf.train_classifier(rows)
+    (path := tmp_path / "a.csv").write_text("body,label\nsome red thing,red\na blue thing,blue\n")
+    for use in (model.predict, model.evaluate):
+        with pytest.warns(wf.WordfieldWarning, match="no column 'subject'"):
+            use(path)
+
+
+@pytest.mark.parametrize("line", ["{}\t{}", '{{"label": "{}", "text": "{}"}}'])
+def test_a_piped_table_is_read_as_one(tmp_path, line):
+    wf.train_classifier([(f"{one} thing {i}", one) for i in range(10) for one in ("red", "blue")]).save(tmp_path / "m")
+    texts = [f"a thing of number {i}" for i in range(6)]
+    piped = "".join(line.format("red", text) + "\n" for text in texts)
+    command = [sys.executable, "-m", "wordfield", "classifier", "predict", tmp_path / "m", "--json"]
+    printed = subprocess.run(command, input=piped, capture_output=True, text=True, check=True).stdout
+    assert [one["text"] for one in json.loads(printed)] == texts

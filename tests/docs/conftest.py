@@ -57,7 +57,7 @@ def stand_ins(tmp_path_factory):
         vectors = wf.train(SENTENCES, dim=3, epochs=2, seed=seed)
         for name in names:
             vectors.save(folder / name)
-    wf.train(["my card is lost", "i cannot find my card"], dim=3, epochs=2).save(folder / "tickets.wf")
+    wf.train([*SENTENCES, "my card is lost", "i cannot find my card"], dim=3, epochs=2).save(folder / "tickets.wf")
     wf.train(folder / "评论.csv", dim=3, epochs=2).save(folder / "评论.wf")
     wf.train_classifier(labelled).save(folder / "classifier.wf")
     words = [*WORDS, *(EXAMPLES / "everyday.txt").read_text("utf-8").replace(",", "").split()]

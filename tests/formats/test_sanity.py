@@ -121,3 +121,17 @@ def test_parquet_with_a_null_vector_or_other_types_of_words(tmp_path):
     assert_right(wf.load(path))
     pl.DataFrame({"vector": MATRIX, "item": [5, 6, 7, 8]}).write_parquet(path)
     assert_right(wf.load(path), ["5", "6", "7", "8"])
+
+
+def test_a_table_with_a_word_in_each_column(tmp_path):
+    (path := tmp_path / "a.csv").write_text(",king,queen,man\n0,0.1,0.2,0.3\n1,0.4,0.5,0.6\n2,0.7,0.8,0.9\n")
+    with pytest.raises(wf.WordfieldError, match="Transpose"):
+        wf.load(path)
+    assert wf.load(path, word_column=1).words == ["0", "1", "2"]
+
+
+def test_guarded_words_load_back(tmp_path):
+    words = ["-ing", "@bob", "'=x", "'tis", "-7", "'-7"]
+    with pytest.warns(wf.WordfieldWarning, match="apostrophe"):
+        wf.Vectors(words, [[0.5, i + 0.5] for i in range(6)]).save(tmp_path / "a.csv")
+    assert wf.load(tmp_path / "a.csv").words == words

@@ -17,7 +17,18 @@ def folder(tmp_path):
 @pytest.mark.parametrize("dim", [2, 700])
 @pytest.mark.parametrize(
     ("name", "to"),
-    [("v.wf", None), ("v.txt", None), ("v.bin", None), ("v.tsv", None), ("v.parquet", None), ("v", "glove")],
+    [
+        ("v.wf", None),
+        ("v.txt", None),
+        ("v.bin", None),
+        ("v.tsv", None),
+        ("v.parquet", None),
+        ("v", "glove"),
+        ("v.vec.xz", None),
+        ("v.csv.bz2", None),
+        ("v.wf.gz", None),
+        ("static", "model2vec"),
+    ],
 )
 def test_a_run_may_be_repeated_with_its_output_in_the_folder(folder, name, to, dim):
     notes = []
@@ -42,7 +53,10 @@ def test_no_other_output_is_text(folder, lines_of):
     assert lines_of(folder) == expected
 
 
-@pytest.mark.parametrize("content", ["2024 12\nwas a fine 月\n", "1 2 3\n4 5 6\n", "prices 1.5 2.5\n", "a_metadata\n"])
+@pytest.mark.parametrize(
+    "content",
+    ["2024 12\nwas a fine 月\n", "1 2 3\n4 5 6\n", "prices 1.5 2.5\n", "a_metadata\n", "alpha 0.123456\n"],
+)
 def test_text_that_only_resembles_an_output_is_read_and_never_replaced(folder, lines_of, content):
     (folder / "b.txt").write_text(content, "utf-8")
     assert lines_of(folder)[40:] == lines_of(content.splitlines())

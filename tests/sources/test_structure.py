@@ -200,3 +200,20 @@ def test_a_first_entry_that_could_be_a_header(tmp_path):
     assert (states.candidates(path, header=False), states.candidates(path, header=True)) == (["ID", "A1"], ["A1"])
     path.write_text("name\nthe\n")
     assert wf.Corpus(["a"], stop_words=path).tokenizer.stop_words == ("name", "the")
+
+
+@pytest.mark.parametrize("cell", ["{oat milk,tea}", '{""oat milk"",tea}', 'c(""oat milk"", ""tea"")'])
+def test_lists_as_a_database_or_r_writes_them(read, cell):
+    assert read(["id,items", *(f'{i},"{cell}"' for i in range(5))], column="items") == [["oat milk", "tea"]] * 5
+
+
+def test_baskets_with_tabs_and_json_strings_need_no_suffix(read):
+    baskets = [["oat milk", "tea"], ["tea", "brown bread", "salt"], ["oat milk"], ["salt", "tea", "oat milk"]] * 5
+    assert read(list(map("\t".join, baskets)), "a.txt") == baskets
+    assert read(['"big\\nworld caf\\u00e9"', '"good bye"'], "a.txt") == [["big", "world", "café"], ["good", "bye"]]
+
+
+@pytest.mark.parametrize("first", ["How was your stay", "Please leave any other comments"])
+def test_a_request_above_answers_may_be_a_header(read, first):
+    with pytest.raises(wf.WordfieldError, match="--header"):
+        read([first, "the soup was cold again", "staff were kind and quick", "we waited for an hour"])

@@ -160,3 +160,8 @@ def test_sentence_pairs_are_scored_on_their_embeddings(tmp_path, layout):
 def test_sentences_beside_several_unnamed_numbers(evaluate):
     with pytest.raises(wf.WordfieldError, match="header 'score'"):
         evaluate("news\t0001\t4.5\ta b\ta c\nnews\t0007\t1.5\tb c\tc a\n")
+
+
+def test_whole_numbers_before_fractions_need_a_header(evaluate):
+    with pytest.raises(wf.WordfieldError, match="header 'score'"):
+        evaluate("a,b,10,7.5\na,c,30,3.5\n")

@@ -1,11 +1,13 @@
-"""Listing the input files, and checking the outputs against them before any long work."""
+"""Looking at a call's inputs, and checking the outputs against them before any long work."""
 
 import os
+import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any, cast
 
 from wordfield.base.checks import pick
-from wordfield.base.reading import STANDARD_INPUT
+from wordfield.base.reading import STANDARD_INPUT, Stream
 from wordfield.base.writing import File, check_output, check_suffix
 from wordfield.formats.names import source_files
 from wordfield.sources.folders import list_files as list_files
@@ -30,6 +32,13 @@ def check_outputs(
         check_output(path, inputs)
         if suffixes:
             check_suffix(path, *suffixes)
+
+
+def table_is_piped() -> bool:
+    """Whether what has come on standard input so far is a table rather than lines of text."""
+    from wordfield.sources.tables.opening import holds_table
+
+    return not sys.stdin.isatty() and holds_table(Stream("standard input", cast(Any, sys.stdin.buffer)), ReadOptions())
 
 
 def _paths(source: object) -> list[File]:

@@ -66,6 +66,7 @@ def read_examples(
         names = [table.columns[index] for index in indices]
         columns = columns or (tuple(names) if table.has_names or reader.options.column is not None else ())
         reader.progress(Note(f"{table.name}: the text is in {names[0]!r}, and the labels in {listing(names[1:])}."))
+        table.check_same_column(indices[0], preferred_columns if reader.options.column is None else ())
         parse, missing = list_parser(table.cells(indices[0])), reader.options.missing
         documents: Iterable[object] = map(itemgetter(0), rows)
         own_texts = map(str.strip, map(without_labels, map(as_text, map(parse, documents) if parse else documents)))

@@ -41,4 +41,4 @@ class Settings:
             raise SettingError(f"The mean model needs word vectors. Name them with {option_name('vectors')}.")
         for name in _UNUSED[self.model]:
             if (device if name == "device" else getattr(self, name)) is not None:
-                warn(f"The {self.model} model is solved without {option_name(name)}, which is left out.")
+                warn(f"{option_name(name)} is ignored: the {self.model} model is solved on the CPU, without it.")

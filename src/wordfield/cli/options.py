@@ -1,4 +1,4 @@
-"""Arguments and options that several commands share."""
+"""The types of single arguments and options that several commands declare."""
 
 from pathlib import Path
 from typing import Annotated, Any

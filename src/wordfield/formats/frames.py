@@ -8,10 +8,9 @@ import polars as pl
 
 from wordfield.base.arrays import Floats, Offsets
 from wordfield.base.errors import counted, warn
+from wordfield.sources.tables.cells import FORMULA
 
 _GROUP_VALUES = 1 << 21  # Parquet is read a group of rows at a time.
-# A spreadsheet runs these. Apostrophes before one get another too, so that the rule can be undone.
-_FORMULA = r"^('*(?:\s*[=+\-@＝＋－＠]|[\t\r\n]))"
 _NEGATIVE_NUMBER = r"^-\d+(?:\.\d+)?$"  # Which is no formula.
 
 
@@ -26,7 +25,7 @@ def disk_errors() -> Iterator[None]:
 
 def guard_formulas(cells: pl.Series, noun: str | None = None) -> pl.Series:
     """Put an apostrophe before what a spreadsheet would run. Given a noun for the cells, warn of any."""
-    is_formula = cells.str.contains(_FORMULA) & ~cells.str.contains(_NEGATIVE_NUMBER)
+    is_formula = cells.str.contains(f"^{FORMULA}") & ~cells.str.contains(_NEGATIVE_NUMBER)
     if noun and len(guarded := cells.filter(is_formula)):
         warn(
             f"Put an apostrophe before {counted(len(guarded), noun)}, such as {guarded[0]!r}, that a spreadsheet "

@@ -73,7 +73,7 @@ def _is_binary(head: bytes, lines: list[str], dim: int) -> bool:
 def _known_problem(head: bytes, lines: list[str], path: Path) -> str | None:
     not_fetched = "The download did not fetch the vectors."
     if not head.strip() or not "".join(lines).strip():
-        return f"is empty. {not_fetched}"
+        return "is empty. Fetch or save it again."
     if head.startswith(b"version https://git-lfs"):
         return f"is a Git LFS pointer. {not_fetched} Run `git lfs pull`."
     if re.match(r"\s*<(!doctype|html|head|\?xml|!--)", "".join(lines), re.I) and plain.count_numbers(lines[0]) < 2:

@@ -16,7 +16,7 @@ from wordfield.formats.options import LoadOptions
 from wordfield.formats.rows import Rows, Stored, without_repeats
 from wordfield.formats.sanity import with_whole_vectors
 from wordfield.sources.tables import column_names as names
-from wordfield.sources.tables.cells import as_text, is_number, is_vector, numbers_in
+from wordfield.sources.tables.cells import FORMULA, as_text, is_number, is_vector, numbers_in
 from wordfield.sources.tables.opening import read_table
 from wordfield.sources.tables.table import Hints, Table
 
@@ -24,6 +24,7 @@ _BATCH_VALUES = 1 << 18  # Of strings. A typed format takes eight times as many.
 _ID = re.compile(r"(?i:id|rank|.*[ _]id)|.*[a-z]I[dD]")  # Its numbers only tell the rows apart.
 _NO_DIMENSION = re.compile(f"(?i:{names.COUNTS.pattern}|{names.ROW_NUMBERS.pattern})|{_ID.pattern}")
 _NUMBERED = re.compile(r"(\D*)(\d+)")
+_GUARD = re.compile(f"^'(?={FORMULA})")
 _MIN_JUDGED_ROWS = 8
 
 
@@ -44,6 +45,14 @@ def read(stream: Stream, options: LoadOptions) -> Stored:
     with suppress(ValueError, OverflowError):  # A frequency may be a share, which is no count.
         known = np.array([int(str(cell or 0)) for cell in counts[: len(rows)]], np.int64) if count != word else None
     stored = rows.stored(known)
+    if table.has_lines and table.columns[:2] == ["word", "d0"]:  # As we write it.
+        stored = stored._replace(words=[_GUARD.sub("", one) if one[:1] == "'" else one for one in stored.words])
+    are_row_numbers = names.ROW_NUMBERS.fullmatch(table.columns[word].lower()) and stored.words[:2] == ["0", "1"]
+    if are_row_numbers and options.word_column is None and 2 * sum(table.columns[i].isalpha() for i in numbers) > dim:
+        raise InputError(
+            f"{table.name} seems to have a word in each column, such as {table.columns[numbers[0]]!r}. Transpose it; "
+            f"or if the rows' numbers are the words, set {option_name('word_column', word + 1)}."
+        )
     return without_repeats(table.name, stored if table.has_names else with_whole_vectors(table.name, stored))
 
 

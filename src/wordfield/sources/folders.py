@@ -113,5 +113,5 @@ def _walk(path: Path, seen: set[Path]) -> Iterator[Path]:
 
 
 def is_pipe(path: Path) -> bool:
-    """Whether reading uses the path up, and may wait for ever."""
+    """Whether a path is a pipe or a device, which can be read only once and may block."""
     return path == STANDARD_INPUT or (not os.path.isfile(path) and os.path.exists(path) and not os.path.isdir(path))

@@ -80,7 +80,10 @@ def _pair_columns(table: Table, rows: list[list[str]]) -> tuple[int, int, int] |
     if len(words) < 2 or not scores:
         return None
     others = [i for i in scores if i not in table.named(column_names.ROW_NUMBERS) + table.named(column_names.IDS)]
-    if (table.has_names or are_sentences) and others[1:]:
+    # With no header, single ratings may follow their mean, but whole numbers before fractions may be anything.
+    has_fractions = [any(re.search("[.,]", "".join(row[i : i + 1])) for row in rows) for i in others]
+    is_early = others[1:] and others[0] > words[1] and has_fractions[0] < any(has_fractions)
+    if ((table.has_names or are_sentences) and others[1:]) or is_early:
         raise InputError(
             f"It is not clear which column of {table.name} holds the score: {table.menu(others)}. "
             "Give only the right one the header 'score'."

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain, filterfalse, islice
 from operator import itemgetter
-from typing import Any
+from typing import Any, cast
 
 from wordfield.base.decoding import closed, text_blocks
 from wordfield.base.errors import InputError, MissingFileError, WordfieldWarning, counted, option_name, warn
@@ -31,7 +31,7 @@ Part = Table | Iterator[Piece]  # What one file holds.
 
 _LABEL_BYTES = 1 << 10
 _LATE_EMPTY_SHARE = 0.1
-_BATCH_CHARACTERS = 1 << 22
+_BATCH_CHARACTERS, _BATCH_CELLS = 1 << 22, 256
 
 
 class Lines:
@@ -190,6 +190,7 @@ class Reader:
             return table.find(self.options.column)
         index = table.text_column(trained=self.hints.preferred)
         note = f"{table.name}: the text is in {table.columns[index]!r}."
+        table.check_same_column(index, self.hints.preferred)
         choice = Note(f"{note} Choose another with", {"column": None}) if table.columns[1:] else Note(note)
         self._tell_once(choice, table.columns[index])
         return index
@@ -199,7 +200,18 @@ class Reader:
         if missing := self.options.missing:
             cells = ("" if as_text(cell).strip() in missing else cell for cell in cells)
         parse, are_ids = self._list_reading(table, index)
-        return self._documents(map(parse, cells) if parse else cells, are_ids or bool(self.lists_are_tokens))
+        if parse or not table.has_lines:
+            return self._documents(map(parse, cells) if parse else cells, are_ids or bool(self.lists_are_tokens))
+        return self._strings(cast(Iterator[str], cells))
+
+    def _strings(self, cells: Iterator[str]) -> Iterator[str]:
+        """Do what `_documents` does, with no Python for each cell that needs no change."""
+        self._rows = 0
+        while some := list(islice(cells, _BATCH_CELLS)):
+            self._rows += len(some)
+            self._empty_rows += some.count("") + sum(map(str.isspace, some))
+            text = "\n".join(some) + "\n"
+            yield "".join(map(_as_line, some)) if text.count("\n") > len(some) or PREFIX in text else text
 
     def _check_empty_rows(self, table: Table, index: int, before: int) -> None:
         """Once a table is read, warn if its text seems to be elsewhere."""
@@ -247,7 +259,11 @@ class Reader:
             else:
                 text = document if isinstance(document, str) else " ".join(document)
                 self._empty_rows += not text or text.isspace()
-                yield (without_labels(text) if PREFIX in text else text).replace("\n", " ") + "\n"
+                yield _as_line(text)
+
+
+def _as_line(text: str) -> str:
+    return without_labels(text).replace("\n", " ") + "\n"
 
 
 def _indented(causes: Iterable[str]) -> str:

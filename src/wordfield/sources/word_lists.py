@@ -168,7 +168,7 @@ def _file_entries(path: Path, read_line: Callable[[str], list[Entry]], decoding:
 
 
 def _header_as_entry(table: Table, of_ids: bool, known: Container[str]) -> list[Entry]:
-    """Return a lone column's header, if it is rather the first entry, as `name` among words and `ID` among states."""
+    """Return a lone column's header, if it is really an entry, as `name` among words and `ID` among states."""
     name, *others = table.columns
     if others or not (table.has_lines and table.has_names) or names.WORDS.fullmatch(name.casefold()):
         return []

@@ -64,39 +64,42 @@ class Splitter:
 
     def __init__(self, model: WordPiece | Unigram, ask: Callable[[str], str | None], reserved: re.Pattern[str]) -> None:
         self._model, self._ask, self._reserved = model, ask, reserved
-        # For each character: the one that it becomes; or else _LONG plus where in `_runs` its length and result stand.
-        self._table, self._runs = np.zeros(_END, np.uint32), np.zeros(0, np.uint32)
-        self._growth, self._lock = 1, threading.Lock()
+        # A table with the one character that each becomes, or else _LONG plus where its length and result stand in
+        # the runs; the runs; and the longest of those.
+        self._forms = np.zeros(_END, np.uint32), np.zeros(0, np.uint32), 1
+        self._lock = threading.Lock()
         self._learn(np.arange(128, dtype=np.uint32))
 
     def split(self, texts: Sequence[str]) -> tuple[Bags, list[int]]:
         """Return the texts' pieces, and the rows that are left empty, for the library."""
         characters, ends = _joined(texts, whole := "".join(texts))
-        if not whole.isascii():
-            self._learn(characters)
         is_left = np.zeros(len(texts), bool)
         if self._reserved.search(whole):  # Such tokens as [MASK].
             is_left[:] = [self._reserved.search(text) is not None for text in texts]
-        text = np.empty(self._growth * len(characters) + 2 * len(texts), np.uint32)
-        text = text[: _normalize(characters, ends, self._table, self._runs, is_left, text)]
+        while True:
+            table, runs, growth = self._forms
+            text = np.empty(growth * len(characters) + 2 * len(texts), np.uint32)
+            if (size := _normalize(characters, ends, table, runs, is_left, text)) >= 0:
+                break
+            self._learn(characters)
+        text = text[:size]
         ids, offsets = np.empty(len(text), np.int32), np.zeros(len(texts) + 1, np.int64)
         self._model(text, ids, offsets)
         return (ids[: offsets[-1]], offsets), np.flatnonzero(is_left).tolist()
 
     def _learn(self, characters: Characters) -> None:
-        """Other threads may be reading. An entry is set only once, and after its run, so they never lack one."""
+        """Make new tables, since other threads may be reading the old."""
         with self._lock:
-            codes, runs, entries = np.unique(characters[self._table[characters] == _UNSEEN]), self._runs.tolist(), []
-            for code in codes.tolist():
+            table, runs, growth = self._forms[0].copy(), self._forms[1].tolist(), self._forms[2]
+            for code in np.unique(characters[table[characters] == _UNSEEN]).tolist():
                 result = None if 0xD800 <= code < 0xE000 else self._ask(chr(code))
                 if result is None or (len(result) == 1 and ord(result) > _IN_CONTEXT):
-                    entries.append(_IN_CONTEXT if result is None else ord(result))
+                    table[code] = _IN_CONTEXT if result is None else ord(result)
                 else:
-                    entries.append(_LONG + len(runs))
+                    table[code] = _LONG + len(runs)
                     runs += [len(result), *map(ord, result)]
-                    self._growth = max(self._growth, len(result))
-            self._runs = np.array(runs, np.uint32)
-            self._table[codes] = entries
+                    growth = max(growth, len(result))
+            self._forms = table, np.array(runs, np.uint32), growth
 
 
 def _joined(texts: Sequence[str], whole: str | None = None) -> tuple[Characters, Offsets]:
@@ -113,7 +116,10 @@ def _normalize(
     is_left: NDArray[np.bool_],
     out: Characters,
 ) -> int:
-    """Write each text between a space and `_END`, and return the size. A text that is left is written empty."""
+    """Write each text between a space and `_END`, and return the size, or -1 at an unseen character.
+
+    A text that is left for the library is written empty.
+    """
     size = start = np.uint64(0)
     for row in range(len(ends)):
         out[size] = _SPACE
@@ -123,7 +129,9 @@ def _normalize(
             if entry < _LONG:
                 out[size] = entry
                 size += _ONE
-                if entry == _IN_CONTEXT:
+                if entry <= _IN_CONTEXT:
+                    if entry == _UNSEEN:
+                        return -1
                     is_left[row] = True
             else:
                 for j in range(entry - _LONG + 1, entry - _LONG + 1 + runs[entry - _LONG]):

@@ -48,6 +48,8 @@ def query_vectors(vectors: Embeddings, queries: list[str]) -> Floats:
     """Return the vectors of words; or if any query is a sentence, of all as texts. Each must have one."""
     if not any(is_sentence(vectors, query) for query in queries):
         return vectors[queries]
+    if not vectors.pieces:  # A lone word is looked up as one, so that `C++` never stands for `c`.
+        vectors[[query for query in queries if len(query.split()) == 1 and not count_han(query)]]
     rows, unknown = sentence_vectors(vectors, queries)
     if not (has_vector := rows.any(axis=1)).all():
         raise vectors.lookup.unknown(queries[np.argmin(has_vector)])

@@ -1,6 +1,7 @@
 """Nearest-neighbour queries: words, raw vectors and weights in; rankings out."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from wordfield.base.arrays import Floats
 from wordfield.base.checks import check_integer
 from wordfield.base.errors import SettingError, counted, listing
 from wordfield.vectors.embeddings import Embeddings
-from wordfield.vectors.search import Score, cosine_score, top_k
+from wordfield.vectors.search import Search, nearest
 from wordfield.vectors.storage import unit
 
 Terms = str | Iterable[Any]  # A word, a vector, a (word or vector, weight) pair, or a list of those.
@@ -72,15 +73,15 @@ def _vector(values: Any, dim: int) -> Floats:
 
 def rank_nearest(pool: Embeddings, queries: Sequence[Query], topn: int) -> list[Ranking]:
     """Rank the pool by cosine with each query."""
-    score = cosine_score(np.array([query.direction for query in queries]), pool.storage)
-    return rank(pool, score, [query.words for query in queries], topn)
+    search = partial(nearest, pool.storage, np.array([query.direction for query in queries]))
+    return rank(pool, search, [query.words for query in queries], topn)
 
 
-def rank(pool: Embeddings, score: Score, given: Sequence[Sequence[str]], topn: int) -> list[Ranking]:
+def rank(pool: Embeddings, search: Search, given: Sequence[Sequence[str]], topn: int) -> list[Ranking]:
     """Return the best words for each query, other than its given ones."""
     check_integer("topn", topn, 1)
     excluded = [[row for row in map(pool.lookup.exact, words) if row is not None] for words in given]
-    best, scores = top_k(score, excluded, len(pool), len(pool) if topn is None else topn)
+    best, scores = search(excluded, len(pool) if topn is None else topn)
     return [
         [(pool.words[row], value) for row, value in zip(rows, values, strict=True) if value > -np.inf]
         for rows, values in zip(best.tolist(), scores.tolist(), strict=True)

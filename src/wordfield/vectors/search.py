@@ -11,6 +11,7 @@ from wordfield.vectors.storage import Storage
 
 Score = Callable[[slice, slice], Floats]  # From a block of queries and one of rows to their scores, a line a query.
 Excluded = Sequence[Sequence[int]]  # For each query, the rows that may not answer it.
+Search = Callable[[Excluded, int], tuple[Indices, Floats]]  # Gives some queries' k best rows, and their scores.
 
 _BLOCK_SCORES = 1 << 21  # Small enough to be scanned while still in the cache.
 BLOCK_QUERIES = 1 << 9

@@ -22,6 +22,7 @@ from wordfield.vectors.among import Among, candidates
 from wordfield.vectors.analogies import analogy_score
 from wordfield.vectors.embeddings import Embeddings
 from wordfield.vectors.queries import Ranking, Terms, make_query, rank, rank_nearest
+from wordfield.vectors.search import top_k
 from wordfield.vectors.settings import EVALUATED_WORDS, Rule
 from wordfield.vectors.storage import unit
 
@@ -114,7 +115,8 @@ class Vectors(Embeddings):
             raise SettingError(f"The analogy {listing([a, b, c])} rests on a zero vector, so it has no answer.")
         pool = candidates(self, among)
         score = analogy_score(rule, given[:1], given[1:2], given[2:], pool.storage)
-        return rank(pool, score, [list(map(self.normalize, (a, b, c)))], topn)[0]
+        own = [list(map(self.normalize, (a, b, c)))]
+        return rank(pool, lambda excluded, k: top_k(score, excluded, len(pool), k), own, topn)[0]
 
     @public
     def doesnt_match(self, words: Iterable[str]) -> str:

@@ -84,12 +84,14 @@ def predict(
     **keywords: Any,
 ) -> None:
     """Print each sentence with its label and the probability. With no known word, it is marked as a guess."""
+    from wordfield.api.outputs import table_is_piped
+
     model = wf.load_classifier(path)
     if sentences and file:
         raise SettingError("Give sentences or --file, not both.")
     if files := [sentence for sentence in sentences or () if "." in sentence and os.path.isfile(sentence)]:
         raise SettingError(f"{files[0]!r} names a file. To label its rows, put --file before it.")
-    if sentences or file or any(value is not None for value in keywords.values()):
+    if sentences or file or any(value is not None for value in keywords.values()) or table_is_piped():
         source = sentences or options.paths([file or "-"])
         with progress_display() as progress:
             batches = iter([model.predict(source, top, threshold=threshold, progress=progress, **keywords)])

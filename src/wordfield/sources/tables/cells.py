@@ -18,10 +18,12 @@ TRUE = {"true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "ис
 FALSE = {"false", "falsch", "faux", "falso", "onwaar", "ложь"}
 NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")  # With a decimal point or comma.
 POINT_ZERO = r"^(-?\d+)[.,]0$"  # pandas saves whole numbers so in a column where one is missing.
+# A spreadsheet runs a cell that starts so. Apostrophes before it count too, so that adding one can be undone.
+FORMULA = r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r\n])"
 
 _DECIMAL = re.compile(r"-?\d+[.,](?:[1-9]|\d\d+)")
 _ITEM = re.compile(r"""("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')|([-+]?\d[\d.]*+(?:[eE][-+]?\d+)?)""")
-_WRITTEN_LIST = re.compile(rf"(?:\w*\()?[\[({{]\s*+(?:(?:{_ITEM.pattern})[\s,]*+)*+[\])}}]\)?|set\(\)")
+_WRITTEN_LIST = re.compile(rf"(?:\w*\(|c(?=\())?[\[({{]\s*+(?:(?:{_ITEM.pattern})[\s,]*+)*+[\])}}]\)?|set\(\)")
 # What stands between the numbers of a vector in one cell, as Python, NumPy, PyTorch or a database writes it.
 _BETWEEN = re.compile(r"(?:[\s,;|()\[\]{}]|np\.float\d+|array|tensor|dtype=[\w.]+)+")
 # The values beside which an ambiguous one is plausibly real: NA beside EU, and None beside Mild.
@@ -57,13 +59,15 @@ def as_text(item: Any) -> str:
 
 
 def written_list(text: str) -> list[str] | None:
-    """Return the entries of a list as Python, NumPy, JSON or Spark writes it, or None for other text."""
+    """Return the entries of a list as Python, NumPy, JSON, R, Spark or PostgreSQL writes it, or None for other text."""
     if _WRITTEN_LIST.fullmatch(text):
         with suppress(SyntaxError, ValueError):
             if "\\" in text and text.startswith('["'):  # JSON writes an emoji as two escapes.
                 return list(map(str, json.loads(text)))
             unquote = ast.literal_eval if "\\" in text else lambda string: string[1:-1]
             return [number.rstrip(".") or unquote(string) for string, number in _ITEM.findall(text)]
+    if re.fullmatch(r"\{[^{}:]*\}", text):
+        return [quoted or bare for quoted, bare in re.findall(r'"((?:[^"\\]|\\.)*)"|([^,{}]+)', text)]
     return [part.strip() for part in text[1:-1].split(",")] if re.fullmatch(r"\[[^\[\]]*\]", text) else None
 
 

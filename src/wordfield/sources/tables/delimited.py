@@ -145,7 +145,7 @@ def _picked(
     name: str, records: Iterator[Record], layout: _Layout, indices: Sequence[int]
 ) -> Iterator[Sequence[object]]:
     width, header = len(layout.columns), layout.header
-    # Where rows may end in empty cells, a stray delimiter pushes only an empty one over the edge.
+    # Where rows may end in empty cells, even an empty surplus field may mean that the columns have shifted.
     usual = max([width, *multimode(len(fields) for _, fields in layout.body)[:1]])
     shortest = min((_extent(fields) or width for _, fields in layout.body if len(fields) == usual), default=width)
 
@@ -190,7 +190,8 @@ def _record_batches(lines: Iterable[str], delimiter: str, number: int, size: int
     while given_back or (batch := list(islice(source, size))):
         if not given_back:
             with suppress(csv.Error):  # Where each line is a whole row, no Python runs for any one of them.
-                if len(rows := list(parse(batch))) == len(batch) and min(map(len, rows)) > 1:
+                rows = list(parse(batch))
+                if len(rows) == len(batch) and (min(map(len, rows)) > 1 or not any(map(str.isspace, batch))):
                     yield zip(count(number), rows)
                     number += len(rows)
                     continue
@@ -200,7 +201,7 @@ def _record_batches(lines: Iterable[str], delimiter: str, number: int, size: int
             # Text hardly ever holds tabs, so lines that are whole rows by themselves were joined by stray quotes.
             if delimiter == "\t" and len(taken) > 1 and {line.count("\t") + 1 for line in taken} == {len(fields)} - {1}:
                 raise csv.Error
-            if len(fields) > 1 or taken[0].strip() or delimiter == NO_DELIMITER:  # There, it is an empty cell.
+            if len(fields) > 1 or taken[0].strip() or delimiter == NO_DELIMITER:  # A blank line is a cell only there.
                 yield [(number, fields or [""])]
             number += len(taken)
         except csv.Error:
@@ -277,7 +278,7 @@ def _delimiter(name: str, lines: Iterator[str], usual: str, hints: Hints) -> str
 
 
 def _are_baskets(rows: list[list[str]], has_header: bool) -> bool:
-    """Whether the columns share their values, and so are no columns. A true header's names are in none of them."""
+    """Whether the rows are baskets, in which an item may stand in any column. A true header's names are in none."""
     places = Counter(cell for cell, _ in {(cell.strip(), i) for row in rows for i, cell in enumerate(row)})
     shared = [[places[cell] > 1 for cell in map(str.strip, row) if cell] for row in rows]
     return (any(shared[0]) or not has_header) and 2 * sum(map(sum, shared)) > sum(map(len, shared))

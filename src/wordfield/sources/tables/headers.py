@@ -19,6 +19,8 @@ _MAX_CHANCE_RUN = 10  # A vector that someone typed may well be 1, 2, 3.
 _MANY_ROWS = 5  # In fewer, a row may well differ from all the others by chance.
 _FIGURE = re.compile(r"[-+]?[.,]?\d[-+\d.,:/ TZ]*%?")  # A number, a date or a time.
 _PROMPT = re.compile(r"\?|[？:：]$")  # A form's header asks for an answer.
+# It may do so with no question mark.
+_REQUEST = re.compile(r"(?i)(?:please|tell us|describe|what|how|why|any)\b.*\b(?:your?|us|comments?)\b|请.*[您你]|您")
 _CODE = re.compile(r"\S*\d\S*")
 _DIGIT = re.compile(r"\d")
 # With compounds such as `Review Text` and `评论内容`.
@@ -43,7 +45,7 @@ def find_header(rows: Rows, hints: Hints, has_header: bool | None = None) -> tup
     top = [i for i, row in enumerate(rows) if filled(row)][:_MAX_TITLE_ROWS]
     # A title mostly fills fewer cells than the rows do, but pandas leaves the first header cell empty too.
     whole = [i for i in top if filled(rows[i]) + (not rows[i][0].strip()) >= usual]
-    # Further down, a name that others repeat is a label, given in mistake for its column.
+    # Below the first row, a match that other rows repeat is a label's value, and no header.
     named = [i for i in top if hints.count_in(rows[i]) and (i in whole[:1] or not _is_repeated(rows, i))]
     start = 0
     if hints.of_numbers:
@@ -118,7 +120,7 @@ def _in_one_column(rows: Rows, top: list[int], hints: Hints) -> list[int]:
 
 
 def _may_follow_title(rows: Rows, top: list[int], i: int) -> bool:
-    """Whether a row is the first below any titles. Below one word, or in a short table, a gap may be an empty cell."""
+    """Whether a row is the first below any titles. A blank row ends one only below several words, in a long table."""
     has_title = len(top) == _MAX_TITLE_ROWS and count_words(rows[top[0]][0]) > 1
     return i in top[: 4 if has_title else 1] and _is_below_titles(rows, i)
 
@@ -148,7 +150,8 @@ def doubtful_header(rows: Rows) -> int | None:
         cell, values = "".join(rows[i]).strip(), [value for row in rows[i + 1 :] if (value := "".join(row).strip())]
         if values and cell not in values and is_header([cell], None):
             return i
-        for looks_like_header in (_is_short, _PROMPT.search) if i == top[0] or _may_follow_title(rows, top, i) else ():
+        is_first = i == top[0] or _may_follow_title(rows, top, i)
+        for looks_like_header in (_is_short, _PROMPT.search, _REQUEST.match) if is_first else ():
             if looks_like_header(cell) and 2 * sum(map(bool, map(looks_like_header, values))) < len(values) - 1:
                 return i
     return None
@@ -197,7 +200,7 @@ def is_numbering(row: list[str]) -> bool:
 
 
 def _evidence(row: list[str], below: Rows) -> float:
-    """Add up what speaks for a header in each column, less the most that any speaks against it."""
+    """Score a row as a header: the sum of its columns' positive votes, plus the lowest negative one."""
     votes = []
     for index, cell in enumerate(map(str.strip, row)):
         values = [other[index].strip() for other in below if index < len(other)]

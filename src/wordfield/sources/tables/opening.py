@@ -23,6 +23,8 @@ _PARQUET = b"PAR1\x15"
 _JUDGED_BYTES = 1 << 13
 # An object with a key, or a list of objects or strings. Prose may start with a bracket too.
 _JSON = re.compile(r'\s*(?:(?:\[\s*)*\{\s*["\'][^\n]*?["\']\s*:|(?:\[\s*)+"(?:[^"\\\n]|\\.)*"\s*(?:,\s*"|\]\s*[,\n]))')
+# One string a line, with escapes that prose lacks.
+_JSON_STRINGS = re.compile(r'(?=.*\\)(?:"(?:[^"\\\n]|\\["\\/bfnrtu])*+"\n)++[^\n]*', re.DOTALL)
 _NAMES = re.compile(r'(?:"?(?:\w[\w .:-]{0,30})?"?([,;|\t]))+"?\w[\w .:-]{0,30}"?')
 
 
@@ -36,7 +38,7 @@ def holds_table(stream: Stream, options: ReadOptions) -> bool:
     if stream.suffix in _TABLE_SUFFIXES or stream.head().startswith(_PARQUET) or Archive.holds(stream):
         return True
     head = _head(stream, options)
-    if _JSON.match(head):
+    if _is_json(head):
         return True
     if PREFIX in head or not (lines := head.split("\n")[:-1]):
         return False
@@ -49,7 +51,12 @@ def holds_table(stream: Stream, options: ReadOptions) -> bool:
         columns = list(zip(*(line.split("\t") for line in lines), strict=True))
         keys = [cells for cells in columns if all(len(cell.split()) == 1 and count_words(cell) < 3 for cell in cells)]
         return len(keys) == len(columns) - 1
-    return ", " not in head and "; " not in head and find_baskets(lines, delimiters=",;") is not None
+    delimiters = ",;" + "\t" * (" " in head and len({line.count("\t") for line in lines}) > 2)
+    return ", " not in head and "; " not in head and find_baskets(lines, delimiters=delimiters) is not None
+
+
+def _is_json(head: str) -> bool:
+    return bool(_JSON.match(head) or _JSON_STRINGS.fullmatch(head))
 
 
 def _head(stream: Stream, options: ReadOptions) -> str:
@@ -66,7 +73,7 @@ def read_table(stream: Stream, options: ReadOptions, hints: Hints) -> Table:
     if suffix == ".parquet" or stream.head().startswith(_PARQUET):
         return read_parquet(stream, hints)
     may_be_json = suffix not in _DELIMITERS and not options.delimiter
-    if suffix in _JSON_SUFFIXES or (may_be_json and _JSON.match(_head(stream, options))):
+    if suffix in _JSON_SUFFIXES or (may_be_json and _is_json(_head(stream, options))):
         lines = text_lines(stream, options.decoding, MAX_JSON_CHARACTERS)
         return read_json(name, lines, hints, is_lines=suffix in _JSON_SUFFIXES[1:])
     lines = text_lines(stream, options.decoding, MAX_VECTOR_LINE_BYTES if hints.of_numbers else MAX_LINE_CHARACTERS)

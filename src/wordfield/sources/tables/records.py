@@ -16,7 +16,7 @@ from wordfield.sources.tables.table import BATCH_ROWS, SAMPLE_ROWS, Columns, Hin
 
 Record = dict[str, object]
 
-# A word under such a name outweighs so many in inner records. Two of the names also stand around an export.
+# The weight of a top-level text against nested records. `message` and `comment` are also an export's own metadata.
 _WEIGHTS = dict.fromkeys(column_names.TEXTS - {"message", "comment"}, 20)
 
 
@@ -75,7 +75,7 @@ def _inner_rows(document: dict[str, Any], is_line: bool) -> list[Any]:
         if not all(key.isdecimal() for key in values[0]):  # {"id": record}
             return values
         return [{name: cells.get(key) for name, cells in document.items()} for key in values[0]]  # pandas' default
-    tokens = document.get("tokens")  # Those of one text, as a tagger saves them beside their tags.
+    tokens = document.get("tokens")  # Parallel lists of tokens and tags are one record.
     if is_line or (isinstance(tokens, list) and all(isinstance(token, str) for token in tokens)):
         return [document]
     if values and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
@@ -89,7 +89,7 @@ def records_table(name: str, records: Iterable[object], hints: Hints) -> Table:
     first = list(islice(rows, SAMPLE_ROWS))
     columns = list(dict.fromkeys(chain.from_iterable(first))) or ["text"]
     judged, passed = first.copy(), []
-    # A key that was asked for may come late. Rows on the way to it are packed, since it may also never come.
+    # Look further for a key that was asked for. The rows are buffered compressed, since it may never come.
     while (late := hints.names - set(map(folded, columns))) and (batch := list(islice(rows, SAMPLE_ROWS))):
         passed.append(zlib.compress(pickle.dumps(batch), 1))
         if found := [key for key in dict.fromkeys(chain.from_iterable(batch)) if folded(key) in late]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from wordfield.base.errors import InputError, option_name
+from wordfield.base.errors import InputError, option_name, warn
 from wordfield.base.han import count_han
 from wordfield.sources.options import Column
 from wordfield.sources.tables import column_names
@@ -24,9 +24,9 @@ class Hints:
     """What a caller expects of a table, which shows where its delimiter, its header or its records are."""
 
     given: Sequence[Column | None] = ()  # Columns that the user named.
-    preferred: Sequence[str] = ()  # A table need not have these, so they count only all together.
+    preferred: Sequence[str] = ()  # Optional columns, which match only if a table has them all.
     usual: re.Pattern[str] | None = None  # In a list, any word may be an entry, and only these make a header.
-    min_columns: int = 1  # With more, spaces may be the delimiter.
+    min_columns: int = 1  # If this is over 1, spaces may be the delimiter.
     of_text: bool = False  # Whether one column is wanted, so that the file may have only one.
     rows_matter: bool = True  # Whether each row gives a row of output. If not, a doubtful header does no harm as text.
     of_numbers: bool = False  # Whether each row holds a vector.
@@ -129,6 +129,12 @@ class Table:
             if len(candidates) == 1:
                 return candidates[0]
         raise self.unclear("text", "column")
+
+    def check_same_column(self, index: int, trained: Sequence[str]) -> None:
+        """Warn if a model gets a column of another name than it was trained on, unless either is plainly `text`."""
+        names = {folded(name) for name in [*trained[:1], self.columns[index]]}
+        if self.has_names and self.columns[1:] and len(names) > 1 and "text" not in names:
+            warn(f"{self.name} has no column {trained[0]!r}, which training read. {self.columns[index]!r} was taken.")
 
     def has_stand_in(self, index: int) -> bool:
         """Whether another column has text only in rows where this one has none."""
