@@ -5,7 +5,6 @@ It needs the extra `teacher`, and `pip install "model2vec[distill]" wordllama`.
 
 import argparse
 import json
-import math
 import statistics
 import time
 from functools import cache
@@ -95,14 +94,8 @@ def search(embed, data, split):
         unit(np.float32(embed(texts))) for texts in ([q["query"] for q in queries], documents["text"].to_list())
     )
 
-    def gain(grades):
-        return sum(grade / math.log2(rank + 2) for rank, grade in enumerate(grades[:10]))
-
-    rankings = (documents["id"].gather(np.argsort(-scores)[:10]) for scores in asked @ stored.T)
-    return 100 * statistics.mean(
-        gain([query["grades"].get(one, 0) for one in ranking]) / gain(sorted(query["grades"].values(), reverse=True))
-        for query, ranking in zip(queries, rankings, strict=True)
-    )
+    rankings = [documents["id"].gather(np.argsort(-scores)[:10]) for scores in asked @ stored.T]
+    return quality.ndcg(rankings, [query["grades"] for query in queries])
 
 
 def teach(options, name, teacher):

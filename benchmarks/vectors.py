@@ -84,7 +84,7 @@ def peers(options, scratch):
 
 def command(options, scratch):
     write_files(options, scratch)
-    heading("400,000 x 100, mapped", "Whole process, ours / gensim's", "Speed", "Peak memory")
+    heading("400,000 x 100", "Whole process, ours / gensim's", "Speed", "Peak memory")
     ours = run([*WORDFIELD, "similar", scratch / "v.wf", "king"], 15)
     theirs = run(python(f"{GENSIM}; print(K.load({str(scratch / 'v.kv')!r}, mmap='r').most_similar('king'))"), 15)
     row("`wordfield similar`", *times(ours.seconds, theirs.seconds), memory(ours, theirs))

@@ -56,7 +56,7 @@ def reference():
     groups, exported = [], {name: getattr(wf, name) for name in wf.__all__}
     parts = [HEAD, "## Functions\n"]
     parts += [entry(f"wf.{name}", one, groups) for name, one in exported.items() if inspect.isfunction(one)]
-    for kind in (wf.Vectors, wf.Classifier, wf.LanguageModel, wf.Corpus):
+    for kind in (wf.Vectors, wf.Index, wf.Classifier, wf.LanguageModel, wf.Corpus):
         is_made_by_users = kind in (wf.Vectors, wf.Corpus)
         parts.append(f"## {kind.__name__}\n")
         parts.append(

@@ -27,9 +27,11 @@ from wordfield.vectors.vectors import Vectors
 
 if TYPE_CHECKING:
     from wordfield.classifiers.model import Classifier
+    from wordfield.documents.index import Index
     from wordfield.language_model.model import LanguageModel
 
-Model: TypeAlias = "Vectors | LanguageModel | Classifier"
+Model: TypeAlias = "Vectors | LanguageModel | Classifier | Index"
+Pretrained: TypeAlias = "Model | File | None"
 Kind = TypeVar("Kind")
 
 
@@ -46,7 +48,7 @@ class Converted(TypedDict):
 def load(path: File, **keywords: Unpack[LoadKeywords]) -> Any:
     """Load whichever kind of model a file holds. The format is detected from the content, and no code is ever run.
 
-    A type checker cannot know the kind. `load_vectors`, `load_classifier` and `load_language_model` tell it.
+    A type checker cannot know the kind. `load_vectors`, `load_index` and their like tell it.
 
     Args:
         path: A file, a model's folder, or `hf://owner/repo[/file]`.
@@ -80,6 +82,14 @@ def load_language_model(path: File) -> "LanguageModel":
 
 
 @public
+def load_index(path: File) -> "Index":
+    """Load an index of documents."""
+    from wordfield.documents.index import Index
+
+    return _load_kind(path, Index, "an index", "index build")
+
+
+@public
 def convert(
     source: "Model | File", output: File, *, to: Format | None = None, **keywords: Unpack[LoadKeywords]
 ) -> Converted:
@@ -105,6 +115,12 @@ def load_pretrained(source: "Model | File", keywords: Mapping[str, Any]) -> Vect
     return as_vectors(source, pick(LoadOptions, given | {"encoding_keyword": "vectors_encoding"}))
 
 
+def load_mappable(path: File, keywords: Mapping[str, Any]) -> Model:
+    """Load an index, or the word vectors of any other model."""
+    model = open_model(path, options := pick(LoadOptions, keywords))
+    return model if hasattr(model, "topics") else vectors_of(model, options.limit)
+
+
 def as_model(source: "Model | File", options: LoadOptions) -> Model:
     """Take a call's model, or load it from its path."""
     if isinstance(source, str | os.PathLike):
@@ -118,10 +134,14 @@ def as_model(source: "Model | File", options: LoadOptions) -> Model:
 
 def as_vectors(source: "Model | File", options: LoadOptions) -> Vectors:
     """Take or load any kind of model, and return its word vectors."""
-    model = as_model(source, options)
+    return vectors_of(as_model(source, options), options.limit)
+
+
+def vectors_of(model: Model, limit: int | None) -> Vectors:
+    """Return the word vectors of a model that was loaded with this limit."""
     if isinstance(model, Vectors):
         return model
-    return model.first_vectors(options.limit) if options.limit and hasattr(model, "first_vectors") else model.vectors
+    return model.first_vectors(limit) if limit and hasattr(model, "first_vectors") else model.vectors
 
 
 def open_model(name: File, options: LoadOptions) -> Model:
@@ -205,6 +225,11 @@ def _from_native(tensors: Tensors, limit: int | None) -> Model:
             from wordfield.classifiers import model, packing
 
             return model.Classifier(**vars(packing.unpack(header, arrays, limit)))
+        if header["kind"] == "index":
+            from wordfield.documents.index import Index
+            from wordfield.documents.packing import unpack as unpack_index
+
+            return Index(unpack_index(header, arrays))
         from wordfield.language_model.model import KIND, LanguageModel
 
         if header["kind"] != KIND:

@@ -4,6 +4,10 @@ from wordfield.api.loading import Converted
 from wordfield.base.progress import Event, Note, Reading, Training, Working
 from wordfield.classifiers.metrics import HeldOut, LabelScores, Mistake, Report
 from wordfield.classifiers.model import ClassifierInfo, Prediction
+from wordfield.documents.duplicates import Group
+from wordfield.documents.index import IndexInfo
+from wordfield.documents.search import Hit
+from wordfield.documents.topics import Topic
 from wordfield.language_model.model import LanguageModelInfo, Perplexity
 from wordfield.plotting.explorer.page import Page
 from wordfield.text.corpus import Stats
@@ -15,7 +19,7 @@ from wordfield.vectors.embeddings import Info
 from wordfield.vectors.evaluation import Evaluation
 
 __all__ = [
-    "Change", "ClassifierInfo", "Comparison", "Converted", "Cooccurrence", "Epoch", "Evaluation", "Event", "HeldOut",
-    "Info", "LabelScores", "LanguageModelInfo", "Mistake", "Note", "Page", "Perplexity", "Phrase", "Prediction",
-    "Reading", "Report", "Stats", "Training", "Working",
+    "Change", "ClassifierInfo", "Comparison", "Converted", "Cooccurrence", "Epoch", "Evaluation", "Event", "Group",
+    "HeldOut", "Hit", "IndexInfo", "Info", "LabelScores", "LanguageModelInfo", "Mistake", "Note", "Page", "Perplexity",
+    "Phrase", "Prediction", "Reading", "Report", "Stats", "Topic", "Training", "Working",
 ]  # fmt: skip

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
-from wordfield.api.loading import Model, load_pretrained
+from wordfield.api.loading import Pretrained, load_pretrained
 from wordfield.api.outputs import check_outputs
 from wordfield.base.checks import pick
 from wordfield.base.progress import Progress, silent
@@ -29,8 +29,6 @@ if TYPE_CHECKING:
     from wordfield.classifiers.labels import Names
     from wordfield.classifiers.model import Classifier
     from wordfield.language_model.model import LanguageModel
-
-Pretrained: TypeAlias = "Model | File | None"
 
 
 class TrainKeywords(PretrainedKeywords, TextKeywords):

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
-from wordfield.api.loading import Model, as_model, as_vectors
+from wordfield.api.loading import Model, as_model, as_vectors, vectors_of
 from wordfield.api.outputs import check_outputs
 from wordfield.base.checks import pick
 from wordfield.base.errors import InputError, SettingError, option_name, require
@@ -20,6 +20,9 @@ from wordfield.plotting.settings import Method, Settings
 from wordfield.vectors import comparison
 from wordfield.vectors.vectors import Vectors
 
+if TYPE_CHECKING:
+    from wordfield.documents.index import Index
+
 Words = str | Iterable[str]
 Pairs = Pair | Iterable[Pair] | Mapping[str, str]
 
@@ -31,6 +34,7 @@ def plot(
     *,
     output: File | None = None,
     top: int | None = None,
+    k: int | None = None,
     neighbours: int | None = None,
     method: Method | None = None,
     pair: Pairs = (),
@@ -40,13 +44,14 @@ def plot(
     progress: Progress = silent,
     **keywords: Unpack[LoadKeywords],
 ) -> Any:
-    """Draw a map of words, a loss curve or a confusion matrix, and return the matplotlib figure.
+    """Draw a map of words or documents, a loss curve or a confusion matrix, and return the matplotlib figure.
 
     Args:
         source: A model, a path to load it from, or the result of a classifier's `evaluate`.
         words: The words to show, with their neighbours. By default, the commonest.
         output: A .png, .svg or .pdf file to write. An .html file gets the page of `explore`, which is then returned.
-        top: Show this many of the commonest words.
+        top: Show this many of the commonest words, or of the documents.
+        k: For an index, how many topics.
         neighbours: How many to add for each word.
         method: `tsne`, or `pca`, which is the default for very few words.
         pair: Offsets to draw as arrows, such as `["man:woman", ("king", "queen")]` or `{"man": "woman"}`.
@@ -62,11 +67,11 @@ def plot(
         raise SettingError(f"Words, pairs and map settings do not go with {option_name('loss')} or an evaluation.")
     check_picture(path, is_chart, [source])
     if path and choices.is_page(path):
-        page = explore(source, words, pair=pairs, title=title, progress=progress, **vars(settings), **keywords)  # type: ignore[arg-type]
+        page = explore(source, words, k=k, pair=pairs, title=title, progress=progress, **vars(settings), **keywords)  # type: ignore[arg-type]
         page.save(path)
         return page
 
-    from wordfield.plotting.figures import charts, map_figure, picture
+    from wordfield.plotting.figures import charts, map_figure, picture, topic_figure
 
     if isinstance(source, Mapping):
         if not {"labels", "confusion"} <= source.keys():
@@ -76,9 +81,9 @@ def plot(
         model = as_model(source, pick(LoadOptions, keywords))
         figure = charts.draw_losses(model.losses, getattr(model, "perplexities", ()), title)
     else:
-        vectors = as_vectors(source, pick(LoadOptions, keywords))
-        word_map = _map(vectors, words, pairs, settings, choices.PICTURE_WORDS, progress)
-        figure = map_figure.draw_map(word_map, title)
+        model = as_model(source, options := pick(LoadOptions, keywords))
+        word_map = _map(model, options, words, pairs, k, settings, choices.PICTURE_WORDS, progress)[1]
+        figure = (map_figure.draw_map if word_map.noun == "word" else topic_figure.draw_topics)(word_map, title)
     if path:
         picture.save(figure, path)
     return figure
@@ -90,6 +95,7 @@ def explore(
     words: Words = (),
     *,
     top: int | None = None,
+    k: int | None = None,
     neighbours: int | None = None,
     method: Method | None = None,
     pair: Pairs = (),
@@ -99,9 +105,10 @@ def explore(
     **keywords: Unpack[LoadKeywords],
 ) -> Page:
     """Make the explorer page, which shows in a notebook and has `save`. The arguments are those of `plot`."""
-    settings, vectors = Settings(top, neighbours, method, seed), as_vectors(source, pick(LoadOptions, keywords))
-    word_map = _map(vectors, _listed(words), _listed_pairs(pair), settings, choices.PAGE_WORDS, progress)
-    return make_page(vectors, word_map, title or "Word map", progress)
+    settings, model = Settings(top, neighbours, method, seed), as_model(source, options := pick(LoadOptions, keywords))
+    chosen = _listed(words), _listed_pairs(pair), k
+    vectors, word_map = _map(model, options, *chosen, settings, choices.PAGE_WORDS, progress)
+    return make_page(vectors, word_map, title or f"{word_map.noun.title()} map", progress)
 
 
 @public
@@ -137,9 +144,27 @@ def check_picture(path: Path | None, is_chart: bool, inputs: Iterable[object]) -
 
 
 def _map(
-    vectors: Vectors, words: list[str], pairs: list[Pair], settings: Settings, top: int, progress: Progress
-) -> WordMap:
-    return make_map(vectors, select(vectors, words, pairs, settings, top), settings, progress)
+    model: Model,
+    options: LoadOptions,
+    words: list[str],
+    pairs: list[Pair],
+    k: int | None,
+    settings: Settings,
+    top: int,
+    progress: Progress,
+) -> tuple[Vectors, WordMap]:
+    """Return a map, and the vectors that it is of."""
+    if hasattr(model, "topics") and not isinstance(model, Vectors):
+        from wordfield.documents.maps import document_map
+
+        if words or pairs or settings.neighbours is not None:
+            raise SettingError("An index's map shows its documents. Leave out words, pairs and neighbours.")
+        word_map = document_map(cast("Index", model).parts, k, settings)
+        return Vectors(word_map.selection.words, word_map.matrix), word_map
+    if k is not None:
+        raise SettingError(f"{option_name('k')} applies only to an index.")
+    vectors = vectors_of(model, options.limit)
+    return vectors, make_map(vectors, select(vectors, words, pairs, settings, top), settings, progress)
 
 
 def _listed(words: Words) -> list[str]:

@@ -105,6 +105,7 @@ NAMES = {
     "wv": "the vectors themselves: they stand for both the model and its wv",
     "Word2Vec": "wf.train(sentences)",
     "FastText train_unsupervised": "wf.train(sentences, subwords=True)",
+    "Doc2Vec": "wf.build_index(documents), whose matrix has a row for each",
     "KeyedVectors": "wf.load(path), or wf.Vectors(words, matrix)",
     "LineSentence Text8Corpus": 'wf.Corpus(path, tokenizer="whitespace"), or just the path',
     "build_vocab train": "wf.train(sentences), with init=vectors to go on training",

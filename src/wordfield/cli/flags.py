@@ -41,15 +41,12 @@ _WORDS_ENCODING = str, "NAME", "The encoding of the vectors' words, if it is not
 FILES = _TABLES + _group(
     "Text files", encoding=(str, "NAME", "The text's encoding, such as gb18030 or utf-16."), encoding_errors=_ERRORS
 )
-SOURCES = [
-    *_group("Tables", column=(str, "NAME", "The text's column: its name, or its number from 1.")),
-    *FILES,
-    *_group(
-        "Text files",
-        include=(list[str], "PATTERN", "In a folder or zip, read only files like '*.txt'. May be repeated."),
-        skip_unreadable=(bool, None, "Go on without the files that cannot be read."),
-    ),
-]
+FOLDERS = FILES + _group(
+    "Text files",
+    include=(list[str], "PATTERN", "In a folder or zip, read only files like '*.txt'. May be repeated."),
+    skip_unreadable=(bool, None, "Go on without the files that cannot be read."),
+)
+SOURCES = _group("Tables", column=(str, "NAME", "The text's column: its name, or its number from 1.")) + FOLDERS
 EVENTS = _group(
     "Tables",
     group_by=(str, "COLUMN", "In a table of events, make one sequence of ids for each value of this column."),

@@ -21,6 +21,7 @@ from wordfield.cli.commands import (
     counting,
     demo,
     files,
+    index,
     lm,
     plot,
     queries,
@@ -45,6 +46,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
         similar.neighbours,
         files.embed,
     ],
+    "Documents": [index.search, index.duplicates, index.topics],
     "Inspect and convert": [files.info, queries.evaluate, plot.plot, plot.compare, files.convert],
     "Look at a text": [tokenize.tokenize, counting.phrases, counting.cooccur],
 }
@@ -53,13 +55,14 @@ for panel, commands in _PANELS.items():
         app.command(cls=parsing.Command, rich_help_panel=panel)(command)
 
 
-def _add_group(name: str, purpose: str, *commands: Callable[..., None]) -> None:
+def _add_group(name: str, purpose: str, *commands: Callable[..., None], panel: str = "Other models") -> None:
     group = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help=purpose)
     for command in commands:
         group.command(cls=parsing.Command)(command)
-    app.add_typer(group, name=name, rich_help_panel="Other models")
+    app.add_typer(group, name=name, rich_help_panel=panel)
 
 
+_add_group("index", "Build or change an index of documents.", index.build, index.add, index.remove, panel="Documents")
 _add_group("lm", "Predict the next word, and write text or poems.", lm.train, lm.predict, lm.generate, lm.perplexity)
 _add_group("classifier", "Give labels to sentences.", classifier.train, classifier.predict, classifier.evaluate)
 

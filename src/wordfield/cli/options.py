@@ -45,6 +45,23 @@ MinCount = Annotated[int | None, Option(help="Drop words seen fewer times.", ric
 MaxWords = Annotated[
     int | None, Option(metavar="N", help="Keep exactly the N commonest words.", rich_help_panel="Vocabulary")
 ]
+Approximate = Annotated[
+    bool, Option("--approximate", help="Search the vectors approximately, which is faster among very many.")
+]
+Teacher = Annotated[
+    str | None,
+    Option(
+        metavar="MODEL",
+        help="A sentence encoder to learn from: hf://owner/repo or a folder.",
+        rich_help_panel="Teacher",
+    ),
+]
+TeacherPrompt = Annotated[
+    str | None, Option(metavar="TEXT", help="A prefix in place of its own.", rich_help_panel="Teacher")
+]
+TeacherDevice = Annotated[
+    str | None, Option(help="Where it runs: cpu, cuda... By default, any GPU.", rich_help_panel="Teacher")
+]
 
 
 def paths(names: list[str]) -> list[Path]:

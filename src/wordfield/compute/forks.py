@@ -1,6 +1,6 @@
 """A forked process inherits thread pools without their threads, and would wait for those for ever.
 
-PyTorch does without its pool on one thread. polars has no such mode, so a call that needs it fails at once.
+PyTorch and FAISS do without their pools on one thread. polars has no such mode, so a call that needs it fails at once.
 """
 
 import os
@@ -59,3 +59,5 @@ def _in_child() -> None:
         sys.modules["polars"].__class__ = _ForkedPolars
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(1)  # As in the workers of PyTorch's own DataLoader.
+    if faiss := sys.modules.get("faiss"):
+        faiss.omp_set_num_threads(1)

@@ -22,25 +22,28 @@ class RowSums:
         is_half = table.dtype == np.float16 and LOADS_HALVES
         self._table = np.ascontiguousarray(table.view(np.uint16) if is_half else table.astype(np.float32, copy=False))
 
-    def fill(self, out: Floats, bags: Bags, divisors: NDArray[Any] | None) -> None:
+    def fill(self, out: Floats, bags: Bags, divisors: NDArray[Any] | None, weights: Floats | None = None) -> None:
         """Write each bag's sum over its divisor, or with none at length 1. Where that is 0 / 0, write zeros."""
-        given = np.zeros(0, np.float32) if divisors is None else divisors.astype(np.float32)
-        _sum_rows(self._table, *bags, given, aligned_rows(1, self._table.shape[1]), out)
+        divisors, weights = (np.asarray(() if one is None else one, np.float32) for one in (divisors, weights))
+        _sum_rows(self._table, *bags, divisors, weights, aligned_rows(1, self._table.shape[1]), out)
 
 
 @kernel
-def _sum_rows(table: NDArray[Any], ids: Ids, offsets: Offsets, divisors: Floats, total: Floats, out: Floats) -> None:
+def _sum_rows(
+    table: NDArray[Any], ids: Ids, offsets: Offsets, divisors: Floats, weights: Floats, total: Floats, out: Floats
+) -> None:
     for bag in range(len(out)):
         for column in range(0, table.shape[1], _TILE):
             a = b = c = d = e = f = g = h = broadcast(0)
             for i in range(offsets[bag], offsets[bag + 1]):
                 row, ahead = ids[i], ids[min(i + _AHEAD, len(ids) - 1)]
-                for step in range(0, _TILE, 2 * LANES):
+                w = weights[i] if len(weights) else np.float32(1)
+                for step in range(0, _TILE, 64 // table.itemsize):
                     prefetch_to_read(table, ahead, column + step)
-                a, b = a + load(table, row, column), b + load(table, row, column + LANES)
-                c, d = c + load(table, row, column + 2 * LANES), d + load(table, row, column + 3 * LANES)
-                e, f = e + load(table, row, column + 4 * LANES), f + load(table, row, column + 5 * LANES)
-                g, h = g + load(table, row, column + 6 * LANES), h + load(table, row, column + 7 * LANES)
+                a, b = a + w * load(table, row, column), b + w * load(table, row, column + LANES)
+                c, d = c + w * load(table, row, column + 2 * LANES), d + w * load(table, row, column + 3 * LANES)
+                e, f = e + w * load(table, row, column + 4 * LANES), f + w * load(table, row, column + 5 * LANES)
+                g, h = g + w * load(table, row, column + 6 * LANES), h + w * load(table, row, column + 7 * LANES)
             for place, sums in enumerate((a, b, c, d, e, f, g, h)):
                 store(total, 0, column + place * LANES, sums)
         square = np.float32(0)

@@ -1,6 +1,6 @@
-"""Writing CSV and Parquet through polars: vectors, and what every such table needs."""
+"""Writing tables through polars: of vectors, of documents, and what every such table needs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import polars as pl
 
 from wordfield.base.arrays import Floats, Offsets
 from wordfield.base.errors import counted, warn
+from wordfield.base.writing import uncompressed, writing
 from wordfield.sources.tables.cells import FORMULA
 
 _GROUP_VALUES = 1 << 21  # Parquet is read a group of rows at a time.
@@ -32,6 +33,22 @@ def guard_formulas(cells: pl.Series, noun: str | None = None) -> pl.Series:
             f"would run as a formula. A Parquet file holds every {noun} unchanged."
         )
     return ("'" + cells).zip_with(is_formula, cells).alias(cells.name)
+
+
+def write_table(path: Path, columns: Mapping[str, Sequence[object]]) -> None:
+    """Write Parquet or JSON Lines if the suffix says so, or else CSV."""
+    frame, suffix = pl.DataFrame(dict(columns)), uncompressed(path).suffix.lower()
+    with writing(path) as draft, disk_errors(), draft.open("wb") as file:
+        if suffix == ".parquet":
+            frame.write_parquet(file)
+        elif suffix == ".jsonl":
+            frame.write_ndjson(file)
+        else:
+            texts = [column for column in frame if column.dtype == pl.String]
+            is_ascii = "".join(columns).isascii() and not any(one.str.contains(r"[^\x00-\x7f]").any() for one in texts)
+            frame = frame.with_columns(guard_formulas(column, "cell") for column in texts)
+            frame.columns = guard_formulas(pl.Series(frame.columns)).to_list()
+            frame.write_csv(file, include_bom=not is_ascii)
 
 
 def write_vectors(

@@ -34,6 +34,7 @@ class WordMap:
     points: Floats
     clusters: NDArray[np.intp]
     caption: str
+    noun: str = "word"  # What a point stands for.
 
 
 def make_map(vectors: Vectors, selection: Selection, settings: Settings, progress: Progress) -> WordMap:
@@ -45,16 +46,21 @@ def make_map(vectors: Vectors, selection: Selection, settings: Settings, progres
         progress(Note(f"Placing {len(units):,} words"))
     if selection.pairs:
         points, method = _project_pairs(matrix, selection.pairs, settings)
-    elif settings.method == "pca" or len(units) < (_MIN_FOR_TSNE if settings.method is None else 3):
-        points, method = linear.pca(units), "PCA"
     else:
-        from wordfield.plotting.projection.tsne import tsne
-
-        points, method = tsne(units, linear.pca(units), settings.seed), "t-SNE"
+        points, method = project(units, settings)
     clusters = _around_given(units, selection) if settings.top is None else None
     if clusters is None:
         clusters = _k_means(units, points)
     return WordMap(selection, matrix, points, clusters, f"{method} of {selection.description}")
+
+
+def project(units: Floats, settings: Settings) -> tuple[Floats, str]:
+    """Return a point for each unit vector, and the name of the method."""
+    if settings.method == "pca" or len(units) < (_MIN_FOR_TSNE if settings.method is None else 3):
+        return linear.pca(units), "PCA"
+    from wordfield.plotting.projection.tsne import tsne
+
+    return tsne(units, linear.pca(units), settings.seed), "t-SNE"
 
 
 def _project_pairs(matrix: Floats, pairs: list[tuple[int, int]], settings: Settings) -> tuple[Floats, str]:

@@ -10,7 +10,6 @@ from typing import TypeVar
 from wordfield.base.errors import InputError, MissingFileError, counted, listing, option_name
 from wordfield.base.progress import Note, Progress, silent
 from wordfield.base.reading import STANDARD_INPUT, Archive, Stream, is_hidden, open_stream
-from wordfield.sources.outputs import is_output
 
 Content = TypeVar("Content")
 Name = TypeVar("Name", str, Path)
@@ -31,6 +30,8 @@ def list_files(
             raise MissingFileError(f"{os.fspath(given)[:200]!r}: no such file or folder.{hint}")
         found = [path]
         if _entries(path) is not None:
+            from wordfield.sources.outputs import is_output
+
             found = _included(path, list(_walk(path, set())), patterns)
             if outputs := set(filter(is_output, found)):
                 progress(Note(f"Skipped what looks like an earlier output: {listing(sorted(map(str, outputs)), 5)}."))

@@ -1,7 +1,7 @@
 """How to read: the keywords that public functions share, and the frozen object that carries them down."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import TypedDict
 
 from wordfield.base.checks import check_integer
@@ -35,18 +35,26 @@ class FileKeywords(TypedDict, total=False):
     missing: Strings | None
 
 
-class SourceKeywords(FileKeywords, total=False):
-    """What to read of a source.
+class FolderKeywords(FileKeywords, total=False):
+    """Which files to read.
 
     Args:
-        column: A table's text or items, by name or by number from 1.
         include: Read only those files of a folder or a zip that match a pattern such as `*.txt`.
         skip_unreadable: Go on without the files that cannot be read.
     """
 
-    column: Column | None
     include: Strings | None
     skip_unreadable: bool | None
+
+
+class SourceKeywords(FolderKeywords, total=False):
+    """What to read of a source.
+
+    Args:
+        column: A table's text or items, by name or by number from 1.
+    """
+
+    column: Column | None
 
 
 class EventKeywords(SourceKeywords, total=False):
@@ -110,5 +118,16 @@ class ReadOptions:
 
     def given(self) -> list[str]:
         """Name the options that are not at their default."""
-        values = ((field.name, getattr(self, field.name), field.default) for field in fields(self))
+        values = ((one.name, getattr(self, one.name), one.default) for one in fields(self))
         return [name for name, value, default in values if (value is not None if default is None else value != default)]
+
+
+@dataclass
+class Layout:
+    """How a collection of documents was first read, which later sources follow."""
+
+    id_column: str = ""
+    text_columns: list[str] = field(default_factory=list)
+    has_own_ids: bool = False  # Rather than numbers or paths.
+    per_file: bool | None = None
+    numbered: int = 0  # Rows so far. No number is given twice.

@@ -34,6 +34,16 @@ _LATE_EMPTY_SHARE = 0.1
 _BATCH_CHARACTERS, _BATCH_CELLS = 1 << 22, 256
 
 
+@dataclass(frozen=True)
+class Texts:
+    """Strings that are surely text, even where one names a file."""
+
+    strings: Iterable[str]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.strings)
+
+
 class Lines:
     """Gathers what a `Reader` reads into batches of whole documents."""
 
@@ -65,6 +75,8 @@ class Reader:
     lists_are_tokens: bool | None = False
     unreadable: dict[str, str] = field(default_factory=dict)  # The cause for each file that was left out.
     saw_ids: bool = False
+    file_name: str = ""  # Of the part in hand, if it is a file's.
+    has_folder: bool = False  # Whether the source is a folder, a zip or several files.
     _survey: Callable[[], dict[str, str]] = dict  # Tries all the files of the source in hand.
     _told: set[str] = field(default_factory=set)
     _empty_rows: int = 0
@@ -77,7 +89,7 @@ class Reader:
         """Yield the source's documents, empty ones too."""
         self.hints = replace(self.hints, of_text=True)
         with self.listing_failures():
-            for part in self._parts(source, are_tables=False):
+            for part in self.parts(source, are_tables=False):
                 if not isinstance(part, Table):
                     yield from part
                 elif part.sample:
@@ -98,7 +110,7 @@ class Reader:
 
     def tables(self, source: Source) -> Iterator[Table]:
         """Yield a table for each file of the source, whatever its suffix. Use up each before taking the next."""
-        for part in self._parts(source, are_tables=True):
+        for part in self.parts(source, are_tables=True):
             if not isinstance(part, Table):
                 raise InputError("A table is needed here: a file, a data frame, or an iterable of dicts.")
             if part.sample:
@@ -119,7 +131,10 @@ class Reader:
                 f"or go on without these with {option_name('skip_unreadable')}.{_indented(causes)}"
             ) from None
 
-    def _parts(self, source: Source, are_tables: bool) -> Iterable[Part]:
+    def parts(self, source: Source, are_tables: bool) -> Iterable[Part]:
+        """Yield what each file of the source holds. Use up each before taking the next."""
+        if isinstance(source, Texts):
+            return [self._documents(source, lists_are_tokens=False)]
         if isinstance(source, str | os.PathLike):
             return self._files([source], are_tables)
         source = collected(source)
@@ -140,13 +155,16 @@ class Reader:
         return [self._documents(chain(head, items), lists_are_tokens=True)]
 
     def _files(self, given: Iterable[str | os.PathLike[str]], are_tables: bool) -> Iterator[Part]:
+        given = list(given)
         options, paths = self.options, list_files(given, self.options.include, self.progress)
         has_archives = any(path.suffix.lower() == ".zip" for path in paths)
+        self.has_folder = has_archives or len(paths) > 1 or any(os.path.isdir(os.path.expanduser(one)) for one in given)
         # With no other table in sight, an option for tables says that these files are tables.
         is_told = options.names_a_table and not (has_archives or any(map(has_table_suffix, paths)))
 
         def read(stream: Stream) -> Part:
             check_is_text(stream)
+            self.file_name = stream.name
             if are_tables or is_told or holds_table(stream, options):
                 return read_table(stream, options, self.hints)
             if PREFIX.encode() in stream.head()[:_LABEL_BYTES]:

@@ -118,10 +118,7 @@ def preparing(
         checkpoint, cluster = stack.enter_context(checkpointing(run_options, progress)), None
         distillation = None
         if teaching.teacher is not None:
-            require("sentence_transformers", "A teacher (the extra `teacher`)", "sentence-transformers")
-            from wordfield.training.teacher.distillation import Distillation
-
-            distillation, settings = Distillation(teaching, settings), replace(settings, dim=None)
+            distillation, settings = load_teacher(teaching, settings), replace(settings, dim=None)
         if run_options.cluster:
             from wordfield.training.cluster.connection import connected
 
@@ -131,6 +128,14 @@ def preparing(
             settings = replace(settings, threads=cluster.threads)
         run = prepare(source, settings, init, options, progress, cluster, distillation)
         yield replace(run, checkpoint=checkpoint, memory=run_options.memory_bytes())
+
+
+def load_teacher(teaching: Teaching, settings: Settings) -> "Distillation":
+    """Load a sentence encoder to learn from, or say what to install."""
+    require("sentence_transformers", "A teacher (the extra `teacher`)", "sentence-transformers")
+    from wordfield.training.teacher.distillation import Distillation
+
+    return Distillation(teaching, settings)
 
 
 def prepare(

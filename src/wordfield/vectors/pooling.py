@@ -10,7 +10,7 @@ from wordfield.base.arrays import Doubles, Floats, slices
 from wordfield.base.errors import counted, listing, warn
 from wordfield.base.han import count_han
 from wordfield.base.progress import Progress, silent
-from wordfield.sources.reader import Reader, Source
+from wordfield.sources.reader import Reader, Source, Texts
 from wordfield.text.options import TextOptions
 from wordfield.text.spacing import without_stop_words
 from wordfield.text.tokenizers import Tokenizer
@@ -37,11 +37,11 @@ def is_sentence(vectors: Embeddings, text: str) -> bool:
     return len(text.split()) > 1 or (count_han(text) >= _MIN_CHINESE_SENTENCE and len(Tokenizer()(text)) > 1)
 
 
-def sentence_vectors(vectors: Embeddings, texts: list[str]) -> tuple[Floats, list[str]]:
+def sentence_vectors(vectors: Embeddings, texts: list[str], weighted: bool = False) -> tuple[Floats, list[str]]:
     """Return a row for each text as `embed` does, and the unknown words that were left out."""
     if vectors.pieces:
         return vectors.pieces.embed(without_stop_words(texts, vectors.tokenizer)), []
-    return _word_means(vectors, texts, False, TextOptions(), silent)
+    return _word_means(vectors, Texts(texts), weighted, TextOptions(), silent)
 
 
 def query_vectors(vectors: Embeddings, queries: list[str]) -> Floats:

@@ -90,6 +90,7 @@ class Vectors(Embeddings):
         *,
         among: Among = None,
         excel: bool = False,
+        approximate: bool = False,
         progress: Progress = silent,
     ) -> int:
         """Write every word's nearest neighbours to a .csv or .parquet file, and return the number of rows.
@@ -99,13 +100,16 @@ class Vectors(Embeddings):
             topn: How many neighbours each word gets.
             among: Choose neighbours only from these words, or from those in this file.
             excel: Write such ids as 00123 as ="00123", which a spreadsheet leaves as they are.
+            approximate: Find about 96% of them, far faster among many. Needs the extra `approximate`.
             progress: Called with notes.
         """
         from wordfield.vectors.neighbours import save_neighbours
 
         path = Path(path).expanduser()
         check_output(path, source_files(among) if isinstance(among, str | os.PathLike) else [])
-        return save_neighbours(self, candidates(self, among, progress=progress), path, topn, excel, progress)
+        return save_neighbours(
+            self, candidates(self, among, progress=progress), path, topn, excel, approximate, progress
+        )
 
     @public
     def analogy(self, a: str, b: str, c: str, topn: int = 10, *, rule: Rule = "add", among: Among = None) -> Ranking:

@@ -252,3 +252,11 @@ def test_minilm_teaches_paraphrases_from_the_examples(monkeypatch):
         ("a physician examined the patient", "the doctor saw a sick man", "a pianist played the sonata"),
     ):
         assert vectors.similarity(text, alike) > vectors.similarity(text, unlike) + 0.15
+
+
+def test_a_taught_index_finds_a_word_that_no_document_has(teacher, texts, tmp_path):
+    wf.build_index(texts, teacher=teacher, output=tmp_path / "a.wf")
+    index = wf.load_index(tmp_path / "a.wf")
+    hits = index.search("pet")
+    assert len(hits) == 10 and all("dog" in hit["text"] or "puppy" in hit["text"] for hit in hits)
+    assert index.settings["teacher"] == teacher.name

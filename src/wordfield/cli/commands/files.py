@@ -47,7 +47,9 @@ def info(
         rows += [("labels", listing(labels)), ("rows", f"{facts['rows']:,}")]
     if held_out := facts.get("held_out"):
         rows.append(("held out", f"accuracy {held_out['accuracy']:.1%}, macro-F1 {held_out['macro_f1']:.1%}"))
-    if facts["dim"]:
+    if "documents" in facts:
+        rows += [("documents", f"{facts['documents']:,}"), ("columns", listing(facts["columns"]))]
+    elif facts["dim"]:
         rows.append(("first words", " ".join(getattr(model, "vectors", model).words[:10])))
     print_rows([(str(name), str(value)) for name, value in rows])
 

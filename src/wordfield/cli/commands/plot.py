@@ -17,10 +17,11 @@ _OUTPUT_HELP = "A .png, .svg or .pdf picture, or an .html page to explore."
 
 @flags.takes(flags.LOAD)
 def plot(
-    path: options.VectorsPath,
+    path: Annotated[str, Argument(metavar="VECTORS", help="Word vectors in any format, or an index.")],
     output: Annotated[Path, Option("-o", "--output", metavar="OUT", help=_OUTPUT_HELP)],
     words: Annotated[list[str] | None, Argument(metavar="WORD", help="Words to show with their neighbours.")] = None,
     top: Annotated[int | None, Option(metavar="N", help=_TOP_HELP)] = None,
+    k: Annotated[int | None, Option("-k", metavar="N", help="For an index, how many topics.")] = None,
     neighbours: Annotated[
         int | None, Option(metavar="N", help=f"How many to add for each word. By default, up to {NEIGHBOURS}.")
     ] = None,
@@ -32,18 +33,19 @@ def plot(
     as_json: options.Json = False,
     **keywords: Any,
 ) -> None:
-    """Draw a map of words, or a loss curve."""
+    """Draw a map of words or documents, or a loss curve."""
+    from wordfield.api.loading import load_mappable
     from wordfield.api.views import check_picture
 
     check_picture(output.expanduser(), loss, [path])
-    model = (wf.load if loss else wf.load_vectors)(path, **keywords)
+    model = wf.load(path, **keywords) if loss else load_mappable(path, keywords)
     chosen: dict[str, Any] = {"top": top, "neighbours": neighbours, "method": method, "seed": seed, "title": title}
     words, pairs = words or [], pair or []
-    if not loss:
+    if isinstance(model, wf.Vectors) and not loss:
         words = match_case(model, words)
         pairs = [":".join(match_case(model, one.split(":"))) if one.count(":") == 1 else one for one in pairs]
     with progress_display() as progress:
-        wf.plot(model, words, pair=pairs, output=output, loss=loss, progress=progress, **chosen)
+        wf.plot(model, words, k=k, pair=pairs, output=output, loss=loss, progress=progress, **chosen)
     tell(f"Saved {output}.")
     if as_json:
         print_json({"file": str(output)})

@@ -103,6 +103,7 @@ def neighbours(
     excel: Annotated[
         bool, Option("--excel", help='Write such ids as 00123 as ="00123", which a spreadsheet leaves as they are.')
     ] = False,
+    approximate: options.Approximate = False,
     as_json: options.Json = False,
     **keywords: Any,
 ) -> None:
@@ -111,7 +112,7 @@ def neighbours(
     vectors = wf.load_vectors(path, **keywords)
     pool = read_among(vectors, among, keywords)
     with progress_display() as progress:
-        rows = vectors.save_neighbours(output, top, among=pool, excel=excel, progress=progress)
+        rows = vectors.save_neighbours(output, top, among=pool, excel=excel, approximate=approximate, progress=progress)
     tell(f"Saved {counted(rows, 'row')} for {counted(len(vectors), 'item')} to {output}.")
     if as_json:
         print_json({"file": str(output), "items": len(vectors), "rows": rows})

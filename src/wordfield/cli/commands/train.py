@@ -12,8 +12,8 @@ from wordfield.cli import flags, options
 from wordfield.cli.console import print_json, progress_display, tell
 from wordfield.training.settings import MAX_SOFTMAX_WORDS, Loss, Method, Settings
 
-_model, _teacher, _vocabulary, _optimizer, _scale = (
-    partial(Option, rich_help_panel=panel) for panel in ("Model", "Teacher", "Vocabulary", "Optimization", "Long runs")
+_model, _vocabulary, _optimizer, _scale = (
+    partial(Option, rich_help_panel=panel) for panel in ("Model", "Vocabulary", "Optimization", "Long runs")
 )
 
 
@@ -26,11 +26,9 @@ def train(
     dim: Annotated[int | None, _model(help="The dimension of the vectors.")] = None,
     window: options.Window = None,
     init: Annotated[str | None, _model(metavar="VECTORS", help="Start from these vectors, and adapt them.")] = None,
-    teacher: Annotated[
-        str | None, _teacher(metavar="MODEL", help="A sentence encoder to learn from: hf://owner/repo or a folder.")
-    ] = None,
-    teacher_prompt: Annotated[str | None, _teacher(metavar="TEXT", help="A prefix in place of its own.")] = None,
-    device: Annotated[str | None, _teacher(help="Where it runs: cpu, cuda... By default, any GPU.")] = None,
+    teacher: options.Teacher = None,
+    teacher_prompt: options.TeacherPrompt = None,
+    device: options.TeacherDevice = None,
     subwords: Annotated[bool, _model("--subwords", help="Give unseen words vectors, from their n-grams.")] = False,
     min_n: Annotated[int | None, _model(help="Characters in the shortest n-gram.")] = None,
     max_n: Annotated[int | None, _model(help="Characters in the longest n-gram.")] = None,

@@ -5,6 +5,7 @@ const data = JSON.parse(element("data").textContent);
 const space = new Space(data);
 const view = new MapView(element("map"), data);
 element("caption").textContent = data.caption;
+element("analogies").hidden = data.noun !== "word";
 
 /** Make an element. Words enter the page only as its children, which are always text. */
 function make(tag, properties, ...children) {
@@ -31,7 +32,7 @@ const hint = element("word-note").textContent;
 function select(word) {
   const ranking = word < 0 ? [] : space.neighbours(word);
   const near = ranking.map(([other]) => other).filter(isOnMap);
-  const note = `Nearest by cosine, among all ${data.vocabulary.toLocaleString("en")} words.`;
+  const note = `Nearest by cosine, among all ${data.vocabulary.toLocaleString("en")} ${data.noun}s.`;
   const greyNote = near.length < ranking.length ? " Grey words are not on the map." : "";
   element("word").textContent = space.words[word] ?? "";
   element("word-note").textContent = word < 0 ? hint : note + greyNote;
@@ -56,7 +57,7 @@ function showMatches(isOpen) {
     const state = { id: `match-${i}`, role: "option", ariaSelected: i === current, onclick: () => choose(word) };
     return make("li", state, space.words[word]);
   });
-  const none = make("li", { className: "note" }, "No word on the map matches.");
+  const none = make("li", { className: "note" }, `No ${data.noun} on the map matches.`);
   element("matches").replaceChildren(...(rows.length ? rows : [none]));
   element("matches").hidden = !isOpen;
   search.ariaExpanded = isOpen;

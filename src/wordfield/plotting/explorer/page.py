@@ -59,6 +59,7 @@ def make_page(vectors: Vectors, word_map: WordMap, title: str, progress: Progres
     points = word_map.points - word_map.points.min(axis=0)
     data = {
         "caption": word_map.caption,
+        "noun": word_map.noun,
         "vocabulary": len(vectors),
         "given": selection.given,
         "pairs": selection.pairs,
@@ -74,6 +75,7 @@ def make_page(vectors: Vectors, word_map: WordMap, title: str, progress: Progres
     return Page(
         Template((folder / "explorer.html").read_text("utf-8")).substitute(
             title=html.escape(title.encode(errors="replace").decode()),
+            noun=word_map.noun,
             style=(folder / "explorer.css").read_text("utf-8"),
             script=script,
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

@@ -38,21 +38,23 @@ class OccupancyGrid:
         cells = self._line(start, end)
         self._taken[cells] = np.maximum(self._taken[cells], _LINE)
 
-    def add_label(self, dot: Point, radius: float, width: float, height: float, is_wanted: bool) -> Placement | None:
-        """Take the first free position beside the dot. A wanted label may go farther, with a leader line."""
-        tries = [(radius + 0.5, side, False) for side in _SIDES]
+    def add_label(
+        self, dot: Point, radius: float, width: float, height: float, is_wanted: bool, may_cover: bool = False
+    ) -> Placement | None:
+        """Take the first free position on or beside the dot. A wanted label may go farther, with a leader line."""
+        tries = [(radius + 0.5, side, False) for side in [(0, 0)] * may_cover + _SIDES]
         if is_wanted:  # The line crosses another label only as a last resort.
             tries += [(gap, side, crosses) for crosses in (False, True) for gap in _FAR_GAPS for side in _FAR_SIDES]
         x, y = dot.tolist()
         for number, (gap, (across, up), may_cross) in enumerate(tries):
-            reach = gap / math.hypot(across, up)
+            reach = gap / (math.hypot(across, up) or 1)
             dx, dy = across * reach + _sign(across) * width / 2, up * reach + _sign(up) * height / 2
             is_inside = width <= 2 * (x + dx) <= 2 * self._width - width
             if not (is_inside and height <= 2 * (y + dy) <= 2 * self._height - height):
                 continue
             if (box := self._box(x + dx, y + dy, width / 2, height / 2)).any():
                 continue
-            edge = None if number < len(_SIDES) else np.array([across * reach, up * reach])
+            edge = None if number < len(_SIDES) + may_cover else np.array([across * reach, up * reach])
             if edge is not None:
                 if not may_cross and (self._taken[self._line(dot, dot + edge)] == _LABEL).any():
                     continue

@@ -16,7 +16,7 @@ from wordfield.plotting.figures.labels import OccupancyGrid
 from wordfield.plotting.figures.picture import MUTED, Picture, own_style
 from wordfield.plotting.maps import COLOURS, LABEL_COLOURS, WordMap
 
-_INCH = 72
+INCH = 72
 _CAPTION_HEIGHT = 18
 _BORDERS = np.array([120, 50])  # Room for the outermost labels, across and up.
 _DENSE_POINTS = 700  # With more dots than this, labels lie on top of pale dots, and only some words get one.
@@ -30,30 +30,37 @@ def draw_map(word_map: WordMap, title: str | None) -> Picture:
     """Draw a dot for each word, an arrow for each pair, and every label that has room."""
     selection, points = word_map.selection, word_map.points.astype(np.float64)
     count = len(points)
-    size, corner, per_point = _frame(points)
-    figure = Picture(size[0] / _INCH, (size[1] + _CAPTION_HEIGHT) / _INCH, title, layout="none")
-    whole = figure.get_figheight() * _INCH
-    figure.text(8 / size[0], 7 / whole, word_map.caption, size=7.5, color=MUTED)
-    xlim, ylim = zip(corner, corner + size * per_point, strict=True)
-    axes = figure.add_axes((0, _CAPTION_HEIGHT / whole, 1, size[1] / whole), xlim=xlim, ylim=ylim)
-    axes.set_axis_off()
-
+    figure, axes, grid, dots = blank_map(points, word_map.caption, title)
     colours = np.array(COLOURS)[word_map.clusters]
     radii = np.full(count, np.interp(math.log10(count), [1.3, 2.5, 3.7, 5], [2.6, 1.8, 1.7, 0.6]))
     radii[: _bold_count(word_map)] = 3.4
     opacity = np.where(np.arange(count) < selection.given, 1, 0.3 if count > _DENSE_POINTS else 0.85)
     axes.scatter(points[:, 0], points[:, 1], (2 * radii) ** 2, to_rgba_array(colours, opacity), linewidths=0, zorder=2)
 
-    grid, dots = OccupancyGrid(*size), (points - corner) / per_point
     for i in range(selection.given if count > _DENSE_POINTS else count):
         grid.add_dot(dots[i], radii[i])
     for a, b in selection.pairs:
         axes.add_patch(FancyArrowPatch(tuple(points[a]), tuple(points[b]), color=colours[a], **_ARROW))
         grid.add_line(dots[a], dots[b])
     if leaders := _label(axes, word_map, grid, dots, radii):
+        _, corner, per_point = _frame(points)
         lines = list(corner + np.array(leaders) * per_point)
         axes.add_collection(LineCollection(lines, color="#9aa2ad", linewidth=0.4, zorder=1))
     return figure
+
+
+def blank_map(
+    points: NDArray[np.float64], caption: str, title: str | None
+) -> tuple[Picture, Axes, OccupancyGrid, NDArray[np.float64]]:
+    """Make a figure that frames the points, a grid for its labels, and the points' places on that."""
+    size, corner, per_point = _frame(points)
+    figure = Picture(size[0] / INCH, (size[1] + _CAPTION_HEIGHT) / INCH, title, layout="none")
+    whole = figure.get_figheight() * INCH
+    figure.text(8 / size[0], 7 / whole, caption, size=7.5, color=MUTED)
+    xlim, ylim = zip(corner, corner + size * per_point, strict=True)
+    axes = figure.add_axes((0, _CAPTION_HEIGHT / whole, 1, size[1] / whole), xlim=xlim, ylim=ylim)
+    axes.set_axis_off()
+    return figure, axes, OccupancyGrid(*size), (points - corner) / per_point
 
 
 def _bold_count(word_map: WordMap) -> int:
@@ -65,7 +72,7 @@ def _frame(points: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np
     """Return the drawing's size, the coordinates of its lower left corner, and its one scale for both axes."""
     low, high = points.min(axis=0), points.max(axis=0)
     spans = high - low
-    width = np.interp(len(points), [10, 60, 300, _DENSE_POINTS], [5.5, 7.5, 10, 12]) * _INCH
+    width = np.interp(len(points), [10, 60, 300, _DENSE_POINTS], [5.5, 7.5, 10, 12]) * INCH
     height = (width - _BORDERS[0]) * spans[1] / (spans[0] or 1) + _BORDERS[1]
     size = np.array([width, np.clip(height, 0.55 * width, 0.9 * width)])
     per_point = (spans / (size - _BORDERS)).max() or 1
@@ -87,7 +94,7 @@ def _label(
         text = axes.annotate(labels[i], tuple(word_map.points[i]), (0, 0), color=colour, **font, **text_options)
         is_wanted = count <= _DENSE_POINTS or i < given
         padding = _PADDING if is_wanted else _DENSE_PADDING
-        width, height = np.array(text.get_window_extent().size) * _INCH / axes.figure.dpi + padding
+        width, height = np.array(text.get_window_extent().size) * INCH / axes.figure.dpi + padding
         placement = grid.add_label(dots[i], radii[i] if is_wanted else 0, width, height, is_wanted=is_wanted)
         if placement is None:
             text.remove()

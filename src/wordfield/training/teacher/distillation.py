@@ -5,6 +5,7 @@ counts, so each has a budget of tokens. docs/teachers.md gives the method.
 """
 
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -23,6 +24,7 @@ from wordfield.text.corpus import Corpus, as_corpus
 from wordfield.text.options import TextOptions
 from wordfield.text.settings import PHRASE_JOINER
 from wordfield.text.spacing import join_tokens, without_stop_words
+from wordfield.text.tokenizers import Tokenizer
 from wordfield.training.settings import Settings, Teaching
 from wordfield.training.teacher import student
 from wordfield.training.teacher.encoder import Teacher
@@ -69,20 +71,43 @@ class Distillation:
         corpus = as_corpus(source, options, progress, self.sample.watch)
         if corpus.is_log:
             raise InputError(f"A teacher reads text, and these are ids. Leave out {option_name('teacher')}.")
-        if corpus is source:  # Only its tokens are left.
-            deque(self.sample.watch(join_tokens(line, corpus.tokenizer.name) + "\n" for line in corpus.lines()), 0)
-        self.teacher.check_script(" ".join(text[:_JUDGED_CHARACTERS] for text in self.sample.texts[:_JUDGED_TEXTS]))
+        lines = corpus.lines() if corpus is source else ()  # Of one that was read before, only the tokens are left.
+        self._look_at(join_tokens(line, corpus.tokenizer.name) for line in lines)
         return corpus
 
     def teach(self, trained: Vectors, progress: Progress) -> Vectors:
         """Return the same words with new vectors, and with word pieces."""
+        ids, offsets = self.teacher.tokenizer.bags([word.replace(PHRASE_JOINER, " ") for word in trained.words])
+        documents, table, from_teacher = self._fit(np.split(ids, offsets[1:-1]), trained.tokenizer, progress)
+        with threads_for(0):
+            matrix = _word_matrix(trained, _sums(table, ids, offsets), from_teacher)
+            if self._dim < self.teacher.dim:
+                axes = _main_axes(table, documents, matrix, self._dim)
+                table, matrix = table @ axes, normalize(matrix @ axes)
+        settings = trained.settings | {"dim": self._dim} | self._settings
+        kept = {name: getattr(trained, name) for name in ("counts", "tokenizer", "phrases", "losses")}
+        return Vectors(trained.words, Storage(matrix.numpy()), subwords=self._pieces(table), settings=settings, **kept)
+
+    def teach_texts(self, texts: Iterable[str], progress: Progress) -> Vectors:
+        """Return vectors that only embed texts: they have word pieces, and no words."""
+        self._look_at(text.replace("\n", " ") for text in texts)
+        table = self._fit([], None, progress)[1]
+        return Vectors([""], np.zeros((1, self.teacher.dim)), subwords=self._pieces(table), settings=self._settings)
+
+    def _look_at(self, texts: Iterable[str]) -> None:
+        deque(self.sample.watch(text + "\n" for text in texts), 0)
+        self.teacher.check_script(" ".join(text[:_JUDGED_CHARACTERS] for text in self.sample.texts[:_JUDGED_TEXTS]))
+
+    def _pieces(self, table: Tensor) -> Pieces:
+        return Pieces(table.half().numpy(), np.frombuffer(self.teacher.tokenizer.definition, np.uint8))
+
+    def _fit(self, words: list[Ids], own: Tokenizer | None, progress: Progress) -> tuple[list[Ids], Tensor, Tensor]:
+        """Return the sample's documents, the table of pieces, and the teacher's vectors of the words."""
         tokenizer = self.teacher.tokenizer
-        documents, share = self.sample.documents(tokenizer, partial(without_stop_words, tokenizer=trained.tokenizer))
+        documents, share = self.sample.documents(tokenizer, partial(without_stop_words, tokenizer=own))
         if not documents:
             raise InputError(f"{self.teacher.name} finds no word pieces in this text. Choose another teacher.")
         counts = np.bincount(np.concatenate(documents), minlength=len(self.teacher.inputs))
-        ids, offsets = tokenizer.bags([word.replace(PHRASE_JOINER, " ") for word in trained.words])
-        words = np.split(ids, offsets[1:-1])
         lesson = self._lesson(counts, words, *self._passages(documents, share, progress))
         with threads_for(0):  # The fit's steps are too small to share out.
             alone, targets, read = self._encode(lesson, progress)
@@ -96,15 +121,7 @@ class Distillation:
                 progress(Note(f"With under {_MIN_PASSAGES} different texts, the pieces keep the teacher's vectors."))
             if tokenizer.unknown is not None:  # model2vec skips it, and sentence-transformers adds it.
                 table[tokenizer.unknown] = 0
-            from_teacher = _teacher_words(words, lesson, alone, read, damping)
-            matrix = _word_matrix(trained, _sums(table, ids, offsets), from_teacher)
-            if self._dim < self.teacher.dim:
-                axes = _main_axes(table, documents, matrix, self._dim)
-                table, matrix = table @ axes, normalize(matrix @ axes)
-        pieces = Pieces(table.half().numpy(), np.frombuffer(tokenizer.definition, np.uint8))
-        settings = trained.settings | {"dim": self._dim} | self._settings
-        kept = {name: getattr(trained, name) for name in ("counts", "tokenizer", "phrases", "losses")}
-        return Vectors(trained.words, Storage(matrix.numpy()), subwords=pieces, settings=settings, **kept)
+            return documents, table, _teacher_words(words, lesson, alone, read, damping)
 
     def _encode(self, lesson: _Lesson, progress: Progress) -> tuple[Tensor, ...]:
         """Return the teacher's vectors of the pieces, the passages and the words."""

@@ -1,0 +1,1 @@
+"""A collection of documents: search, duplicates and topics."""

@@ -1,0 +1,97 @@
+"""`Parts`: all that an index is made of. A change gives new parts, so one that fails leaves the old whole."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from wordfield.base.arrays import Mask
+from wordfield.base.progress import Note, Progress
+from wordfield.documents.collection import Collection
+from wordfield.documents.encoder import Encoder
+from wordfield.documents.rows import Rows
+from wordfield.documents.sparse import Sparse
+from wordfield.documents.terms import Terms
+from wordfield.text.tokenizers import Tokenizer
+from wordfield.vectors.storage import Storage
+from wordfield.vectors.vectors import Vectors
+
+if TYPE_CHECKING:
+    from wordfield.vectors.approximate import ApproximateSearch
+
+
+@dataclass(eq=False)
+class Parts:
+    """Document i of the collection has column i of the postings, and row i of the vectors."""
+
+    documents: Collection
+    terms: Terms
+    encoder: Encoder
+    vectors: Rows
+    settings: dict[str, Any]
+
+    _approximate: "ApproximateSearch | None" = None
+
+    @cached_property
+    def subjects(self) -> Rows:
+        """The vectors as whole documents are compared."""
+        return self.vectors.emphasised(self.encoder.emphasis)
+
+    def approximate(self, progress: Progress) -> "ApproximateSearch":
+        """Return the approximate search, which is made on first use."""
+        from wordfield.vectors.approximate import ApproximateSearch
+
+        self._approximate = self._approximate or ApproximateSearch(Storage(self.vectors[:]), 10, progress)
+        return self._approximate
+
+
+def build(
+    documents: Collection, tokenizer: Tokenizer, pretrained: Vectors | None, settings: dict[str, Any], log: Progress
+) -> Parts:
+    """Count the terms, learn their vectors, and embed the documents."""
+    terms, counts = Terms.empty(tokenizer).extended(documents.texts())
+    if pretrained and pretrained.counts is None and not pretrained.pieces:
+        pretrained = _with_counts(pretrained, terms)
+    return _learnt(documents, terms, counts, pretrained, settings, log)
+
+
+def _learnt(
+    documents: Collection,
+    terms: Terms,
+    counts: Sparse,
+    pretrained: Vectors | None,
+    settings: dict[str, Any],
+    progress: Progress,
+) -> Parts:
+    encoder = Encoder.fit(documents, terms, counts, pretrained, settings["seed"], progress)
+    return Parts(documents, terms, encoder, encoder.documents(counts, documents.texts()), settings)
+
+
+def _with_counts(vectors: Vectors, terms: Terms) -> Vectors:
+    """Let the collection say which words are frequent, and so count for less."""
+    stems = (own[0] for own in terms.of_tokens(list(map(terms.tokenizer.normalize, vectors.words))))
+    counts = np.append(terms.frequencies, 0)[[terms.numbers.get(stem, -1) for stem in stems]]
+    kept = {name: getattr(vectors, name) for name in ("subwords", "tokenizer", "phrases")}
+    return Vectors(vectors.words, vectors.storage, counts, **kept)
+
+
+def added(parts: Parts, new: Collection, progress: Progress) -> Parts:
+    """Add documents. Once most are newer than the term vectors, those are learnt again."""
+    documents = Collection.joined([parts.documents, new])
+    terms, counts = parts.terms.extended(new.texts())
+    encoder = parts.encoder.extended(len(terms.stems))
+    if len(documents) > 2 * encoder.trained_on:
+        progress(Note("The collection has more than doubled, so its vectors are learnt again."))
+        return _learnt(documents, terms, terms.by_document, encoder.pretrained, parts.settings, progress)
+    old, more = parts.vectors, encoder.documents(counts, new.texts())
+    vectors = Rows(np.concatenate([old.codes, more.codes]), np.concatenate([old.scales, more.scales]))
+    return Parts(documents, terms, encoder, vectors, parts.settings)
+
+
+def kept(parts: Parts, is_kept: Mask) -> Parts:
+    """Keep some documents, and no term of the others alone."""
+    terms, is_held = parts.terms.kept(is_kept)
+    encoder = replace(parts.encoder.kept(is_held), trained_on=min(parts.encoder.trained_on, int(is_kept.sum())))
+    vectors = Rows(parts.vectors.codes[is_kept], parts.vectors.scales[is_kept])
+    return Parts(parts.documents.kept(is_kept), terms, encoder, vectors, parts.settings)

@@ -1,0 +1,135 @@
+"""Documents with their ids and other columns, from any source of text."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, compress
+
+from wordfield.base.errors import InputError, SettingError, counted, listing, option_name, warn
+from wordfield.base.progress import Note
+from wordfield.sources.options import Column, Layout
+from wordfield.sources.reader import Lines, Piece, Reader, Source
+from wordfield.sources.tables import column_names
+from wordfield.sources.tables.cells import as_text
+from wordfield.sources.tables.lists import list_parser
+from wordfield.sources.tables.table import Hints, Table, as_batches
+
+Rows = dict[str, list[str]]  # Some rows, by column.
+
+_BATCH_ROWS = 1 << 14
+
+
+@dataclass
+class DocumentReader:
+    """Yields rows under the names of its `layout`, which it keeps up to date."""
+
+    reader: Reader
+    layout: Layout
+    id_column: Column | None
+    columns: Sequence[Column]
+    per_file: bool | None
+    _empty: int = 0
+
+    def read(self, source: Source) -> Iterator[Rows]:
+        """Leave out the rows that have no text."""
+        given = [self.id_column, *self.columns]
+        self.reader = replace(self.reader, hints=Hints(given, self.layout.text_columns, of_text=len(given) < 3))
+        with self.reader.listing_failures():
+            for part in self.reader.parts(source, are_tables=self.id_column is not None or bool(self.columns[1:])):
+                if not isinstance(part, Table):
+                    yield from map(self._with_text, self._prose(part))
+                elif part.sample:
+                    yield from map(self._with_text, self._table(part))
+        if self._empty:
+            warn(f"Left out {counted(self._empty, 'row')} with no text.")
+
+    def _prose(self, pieces: Iterator[Piece]) -> Iterator[Rows]:
+        if self.id_column is not None:
+            raise SettingError(f"{option_name('id_column')} needs a table: a file, a data frame, or dicts.")
+        layout, name = self.layout, self.reader.file_name
+        layout.id_column, layout.text_columns = layout.id_column or "id", layout.text_columns or ["text"]
+        choices = self.per_file, self.reader.has_folder or None, layout.per_file, False
+        per_file = bool(name) and next(choice for choice in choices if choice is not None)
+        if name and layout.per_file is None:
+            layout.per_file = per_file
+            if per_file and self.per_file is None:
+                self.reader.progress(Note("Each file is a document. For each line, set --per-line (per_file=False)."))
+        lines = Lines()
+        batches = chain(filter(None, map(lines.add, pieces)), iter(lines.flush, []))
+        for texts in [["\n".join(chain.from_iterable(batches))]] if per_file else batches:
+            yield {layout.id_column: [name] if per_file else self._numbers(len(texts)), layout.text_columns[0]: texts}
+
+    def _table(self, table: Table) -> Iterator[Rows]:
+        layout, every = self.layout, range(len(table.columns))
+        asked = layout.id_column if self.id_column is None and layout.has_own_ids else self.id_column
+        ids = [] if asked is None else [table.find(asked)]
+        texts = list(dict.fromkeys(map(table.find, self.columns))) or table.find_all(layout.text_columns, ids)
+        if not texts:
+            texts = [table.text_column(ids, layout.text_columns)]
+            table.check_same_column(texts[0], layout.text_columns)
+        if set(ids) & set(texts):
+            raise SettingError(f"{option_name('id_column')} and {option_name('column')} name one column.")
+        if not layout.id_column:
+            self._begin(table, ids, texts)
+        own, others = [layout.id_column, *layout.text_columns], [i for i in every if i not in ids + texts]
+        names = dict(zip(others, _distinct(own + [table.columns[i] for i in others])[len(own) :], strict=True))
+        names |= dict(zip(ids, own, strict=False)) | dict(zip(texts, own[1:], strict=False))
+        parsers, missing = {i: list_parser(table.cells(i)) for i in texts}, self.reader.options.missing or ()
+        for cells in as_batches(table.rows(every), _BATCH_ROWS):
+            parts = [list(map(as_text, map(parse, cells[i]) if parse else cells[i])) for i, parse in parsers.items()]
+            if missing:
+                parts = [["" if text.strip() in missing else text for text in part] for part in parts]
+            if len(parts) != len(layout.text_columns):
+                parts = [list(map("\n".join, zip(*parts, strict=True))), *[[""] * len(cells[0])] * len(parts)]
+            columns = dict(zip(texts, parts, strict=False)) | {i: list(map(_as_written, cells[i])) for i in others}
+            columns |= {i: [as_text(cell).strip() for cell in cells[i]] for i in ids}
+            numbers = self._numbers(len(cells[0]))
+            yield ({} if ids else {layout.id_column: numbers}) | {names[i]: columns[i] for i in sorted(names)}
+
+    def _begin(self, table: Table, ids: list[int], texts: list[int]) -> None:
+        """Take the layout from the first table."""
+        layout, names = self.layout, _distinct(table.columns)
+        layout.has_own_ids, layout.text_columns = bool(ids), [names[i] for i in texts]
+        layout.id_column = names[ids[0]] if ids else _distinct([*names, "row" if "id" in names else "id"])[-1]
+        note = f"{table.name}: the text is in {listing(layout.text_columns)}."
+        if not ids and (likely := table.named(column_names.IDS)):
+            self.reader.progress(Note(f"{note} Ids are row numbers, unless you set", {"id_column": names[likely[0]]}))
+        else:
+            self.reader.progress(Note(note))
+
+    def _numbers(self, count: int) -> list[str]:
+        self.layout.numbered += count
+        return list(map(str, range(self.layout.numbered - count + 1, self.layout.numbered + 1)))
+
+    def _with_text(self, rows: Rows) -> Rows:
+        ids, texts = rows[self.layout.id_column], [rows[name] for name in self.layout.text_columns if name in rows]
+        has_text = list(map(bool, map(str.strip, map("".join, zip(*texts, strict=True)))))
+        if not all(has_text):
+            own = [cells for cells in rows.values() if cells is not ids or self.layout.has_own_ids]
+            is_blank = (not "".join(cells).strip() for cells in zip(*own, strict=True))  # Such a row is only a gap.
+            self._empty += has_text.count(False) - sum(is_blank) * (not self.layout.per_file)
+            rows = {name: list(compress(cells, has_text)) for name, cells in rows.items()}
+        if "" in (ids := rows[self.layout.id_column]):
+            text = rows[self.layout.text_columns[0]][ids.index("")][:60]
+            raise InputError(f"The document {text!r} has no id in {self.layout.id_column!r}. Give each row one.")
+        return rows
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    """Number the repeats of a name."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in (name or "unnamed" for name in names):
+        seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return distinct
+
+
+def _as_written(cell: object) -> str:
+    """Turn a cell of any type into a string."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, Iterable):
+        return json.dumps(cell.tolist() if hasattr(cell, "tolist") else cell, ensure_ascii=False, default=str)
+    return as_text(cell)
