@@ -128,3 +128,8 @@ def test_bash_completes_commands_flags_and_choices(tmp_path):
     environment = os.environ | {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(["bash", "-c", script], env=environment, capture_output=True, text=True, check=True)
     assert done.stdout.splitlines() == ["similar similarity", "--acrostic", "glove"]
+
+
+def test_a_switch_of_ours_is_never_taken_for_a_peers(wordfield, tmp_path):
+    (tmp_path / "a.csv").write_text("text\nred fox\n")
+    assert wordfield("tokenize", "a.csv", "--no-header").stdout == "text\nred fox\n"

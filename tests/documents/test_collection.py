@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import zipfile
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
@@ -42,7 +43,7 @@ def test_ids_are_line_or_row_numbers(tmp_path):
     index.remove(3)
     assert index.add(["green frog"]) == ["4"]
     (tmp_path / "a.csv").write_text("id,text\nx,red fox\ny,\nz,blue whale\n")
-    with pytest.warns(wf.WordfieldWarning, match="1 row with no text"):
+    with pytest.warns(wf.WordfieldWarning, match="1 document with no text: '2'"):
         index = wf.build_index(tmp_path / "a.csv")
     assert [(hit["id"], hit["columns"]) for hit in index.search("whale")] == [("3", {"id": "z"})]
 
@@ -154,3 +155,23 @@ def test_a_kill_in_mid_write_leaves_the_old_index(index, tmp_path):
     script = "import os; os.fsync = lambda _: os._exit(9)\nfrom wordfield.cli.main import main; main()"
     assert subprocess.run([sys.executable, "-c", script, "index", "remove", path, "T1"], env=os.environ).returncode == 9
     assert path.read_bytes() == before
+
+
+def test_added_columns_go_by_name():
+    index = wf.build_index([{"subject": "Card", "body": "it is lost"}], column=["subject", "body"])
+    index.add([{"body": "never came", "subject": "Parcel"}], column=["body", "subject"])
+    index.add({"body": "only a body"})
+    index.add([{"a": "Other", "b": "names here"}], column=["a", "b"])
+    assert [list(cells) for cells in index.parts.documents.columns.values()][1:] == [
+        ["Card", "Parcel", "", "Other"],
+        ["it is lost", "never came", "only a body", "names here"],
+    ]
+
+
+def test_cells_are_kept_and_filter_as_they_were_given(ids):
+    rows = [{"text": "some café"}] * 1200 + [{"text": "a cafe", "price": 2.0, "day": datetime(2024, 1, 1)}]
+    index = wf.build_index(rows)
+    for where in ({"price": 2.0}, {"day": "2024-01-01"}, {"day": datetime(2024, 1, 1)}):
+        assert ids(index.search("café", where=where)) == ["1201"]
+    assert len(index.search("cafe", where={"price": None})) == 10
+    assert wf.build_index(["two\n\n lines"])[1] == "two\n\n lines"

@@ -17,7 +17,10 @@ FIRST, SECOND, THIRD = re.findall(r"\S.*?\.", LONG)
 
 
 def groups(texts, tickets, **options):
-    index = wf.build_index([*texts, *(row["text"] for row in tickets[:100])])
+    texts_and_more = [*texts, *(row["text"] for row in tickets[:100])]
+    index = wf.build_index(
+        texts_and_more, vectors=wf.train(texts_and_more, epochs=1) if options.get("semantic") else None
+    )
     return [group["ids"] for group in index.duplicates(**options) if int(group["ids"][0]) <= len(texts)]
 
 
@@ -50,6 +53,16 @@ def test_near_copies(text, copy, tickets):
         ("The payment for my hotel room went through", "The payment for my hotel room never went through"),
         ("Please turn on the alerts for my savings account", "Please turn off the alerts for my savings account"),
         ("Move the money from savings to checking", "Move the money from checking to savings"),
+        *(
+            (f"{LONG} {a}", f"{LONG} {b}")
+            for a, b in [("5", "5 million"), ("9 am", "9 pm"), (".5", "5"), ("十台", "二十台")]
+        ),
+        *(
+            (f"{LONG} {a}", f"{LONG} {b}")
+            for a, b in [("为-5元", "为5元"), ("5元", "5万元"), ("周日", "周六"), ("II", "III")]
+        ),
+        ("The service is now working in Berlin", "The service is not working in Berlin"),
+        ("Shipping to Iran is delayed", "Shipping to Iraq is delayed"),
         ("great service 👍", "great service 👎"),
         ("我的快递已经寄出三天了，到现在还没有收到", "我的快递已经寄出五天了，到现在还没有收到"),
     ],
@@ -120,3 +133,8 @@ def test_the_map_names_each_topic_among_its_documents(index):
     nearest = [np.linalg.norm(dots.get_offsets() - text.xy, axis=1).argsort()[:20] for text in axes.texts]
     assert [len(np.unique(dots.get_facecolors()[some], axis=0)) for some in nearest] == [1, 1, 1]
     assert "Search for a document" in wf.explore(index, top=50, k=2).html
+
+
+def test_semantic_duplicates_need_pretrained_vectors(index):
+    with pytest.raises(wf.WordfieldError, match="--teacher"):
+        index.duplicates(semantic=True)

@@ -95,3 +95,17 @@ def test_tiny_collections(texts, tmp_path):
     assert len(index.search(like=1)) < len(texts)
     assert sorted(one for topic in index.topics() for one in topic["ids"]) == index.ids
     assert len(index.duplicates()) == (texts[0] == "same")
+
+
+def test_a_code_is_found_among_many_like_it(ids):
+    texts = [f"Invoice INV-{year}-{n:03} paid" for year in range(2020, 2025) for n in range(2, 60)]
+    texts += [f"INV-{year}-001 of 2024" for year in range(1990, 2020)]
+    index = wf.build_index(
+        [FILLER * 9 + "INV-2024-001", "Error 42 in E wing", FILLER + "E-42", "vitamin c", FILLER + "C++", *texts]
+    )
+    assert [ids(index.search(query, 1)) for query in ("invoice INV-2024-001", "E-42", "c++")] == [["1"], ["3"], ["5"]]
+
+
+def test_vectors_of_another_language_are_a_warning(tickets):
+    with pytest.warns(wf.WordfieldWarning, match="Check their language"):
+        wf.build_index(tickets, column="text", vectors=wf.Vectors(["退款", "快递"], np.eye(2)))

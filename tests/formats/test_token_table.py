@@ -1,5 +1,4 @@
 import json
-import sys
 from types import SimpleNamespace
 
 import huggingface_hub
@@ -86,12 +85,6 @@ def test_hub_addresses_name_a_model_or_a_file(tmp_path, monkeypatch):
         wf.load("hf://me/model/missing.txt")
     with pytest.raises(wf.WordfieldError, match="hf://owner/repo"):
         wf.load("hf://model")
-
-
-def test_a_missing_extra_gives_its_install_command(monkeypatch):
-    monkeypatch.setitem(sys.modules, "huggingface_hub", None)
-    with pytest.raises(ImportError, match="-m pip install huggingface_hub"):
-        wf.load("hf://me/model")
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def test_vectors_with_no_structure_are_searched_exactly(tmp_path):
 
 def test_an_index_gives_nearly_the_same_answers(make_topics):
     lines = make_topics(topics=40, lines=2500).lines
-    index, notes = wf.build_index([*lines, lines[9].upper()]), []
+    index, notes = wf.build_index([*lines, lines[9].upper()], vectors=wf.train(lines, epochs=2)), []
     for query in ({"query": "t3w1 t3w2"}, {"like": 5}):
         exact, found = (index.search(**query, approximate=one, progress=notes.append) for one in (False, True))
         assert len({hit["id"] for hit in exact} & {hit["id"] for hit in found}) >= 9

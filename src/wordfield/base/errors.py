@@ -63,7 +63,7 @@ def warn(message: str) -> None:
 
 def as_flag(name: str, value: object = None) -> str:
     """Write a keyword, and any value, as the command takes it."""
-    flag = "--" + name.replace("_", "-")
+    flag = "-" * min(len(name), 2) + name.replace("_", "-")
     return flag if value is None or value is True else f"{flag} {shlex.quote(str(value))}"
 
 

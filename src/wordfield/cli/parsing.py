@@ -19,7 +19,9 @@ class Command(TyperCommand):
         """Refuse a peer's flags, then parse."""
         if not ctx.resilient_parsing:  # As it is while the shell asks for completions.
             options = [option for option in self.get_params(ctx) if isinstance(option, TyperOption)]
-            takes_value = {flag: not option.is_flag for option in options for flag in option.opts}
+            takes_value = {
+                flag: not option.is_flag for option in options for flag in option.opts + option.secondary_opts
+            }
             given = _flags(args, takes_value)
             refuse_peer_names(given, takes_value)
             for flag in filter(_WORD_AFTER_ONE_DASH.fullmatch, given):

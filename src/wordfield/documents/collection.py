@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from wordfield.base.arrays import Indices, Mask, Offsets, slices
 from wordfield.base.errors import InputError, SettingError, listing, option_name, warn
 from wordfield.sources.options import Layout
+from wordfield.sources.tables.cells import as_written
 
 if TYPE_CHECKING:
     from wordfield.sources.documents import Rows
@@ -97,7 +98,7 @@ class Collection:
             repeated = list(dict.fromkeys(one for row, one in enumerate(whole.ids) if whole.rows[one] != row))
             raise InputError(
                 f"Each id must be different, but there is more than one {listing(repeated, 5)}. "
-                f"Choose another {option_name('id_column')}, or to replace a document, remove it first."
+                f"To replace a document, remove it first. In a table, check {option_name('id_column')}."
             )
         return whole
 
@@ -142,6 +143,8 @@ class Collection:
 
     def matching(self, where: Where) -> Mask:
         """Return which documents have one of the values in each of the columns, in any letter case."""
+        if not isinstance(where, Mapping):
+            raise SettingError(f'where= takes a dict such as {{"status": "open"}}, not {where!r}.')
         names = {name.casefold(): name for name in self.columns} | {name: name for name in self.columns}
         matches = np.ones(len(self), bool)
         for asked, value in where.items():
@@ -149,7 +152,7 @@ class Collection:
                 raise SettingError(f"The index has no column {asked!r}. It has {listing(list(self.columns))}.")
             numbers, rows = self.columns[name].categories
             values = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-            wanted = [str(one).strip().casefold() for one in values]
+            wanted = [as_written(one).strip().casefold() for one in values]
             if absent := [one for one in wanted if one not in numbers]:
                 warn(f"No document has {listing(absent, 5)} in {name!r}, which holds {listing(list(numbers), 5)}.")
             matches &= np.isin(rows, [numbers[one] for one in wanted if one in numbers])

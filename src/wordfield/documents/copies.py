@@ -15,7 +15,7 @@ from wordfield.documents.terms import Terms
 # A number or a code with its sign and inner marks; a Chinese character or an emoji; a word, `c++` included.
 _LETTERS = r"[[\p{L}\p{M}\p{N}]--\p{Han}]"
 _TOKEN = regex.compile(
-    rf"(?:(?<!\S)-|[$€£¥])?(?={_LETTERS}*\d){_LETTERS}++(?:[.,:/-]\d{_LETTERS}*+)*+%?"
+    rf"(?:(?<![[\w.]--\p{{Han}}])[-.]|[$€£¥])*(?={_LETTERS}*\d){_LETTERS}++(?:[.,:/-]\d{_LETTERS}*+)*+%?|(?:周|星期)[日天]"
     rf"|[\p{{Han}}\p{{Emoji_Presentation}}]|{_LETTERS}++(?:'{_LETTERS}++)*+(?:\+\+|#(?!\w))?",
     regex.V1,
 )
@@ -26,12 +26,14 @@ zero one two three four five six seven eight nine ten eleven twelve thirteen fou
 nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion
 first second third fourth fifth monday tuesday wednesday thursday friday saturday sunday
 january february march april may june july august september october november december
-零 一 二 两 三 四 五 六 七 八 九 十 百 千 万 亿
+jan feb mar apr jun jul aug sep sept oct nov dec ii iii iv vi vii viii ix
+零 一 二 两 三 四 五 六 七 八 九 十 百 千 万 亿 壹 贰 叁 肆 伍 陆 柒 捌 玖 拾 佰 仟 周日 周天 星期日 星期天
 """
 _NUMBER_WORDS = frozenset(_NUMBERS.split())
+_UNITS = {"am", "pm", "k", "m", "g", "kg", "mg", "mcg", "l", "ml", "mm", "cm", "km", "kb", "mb", "gb", "tb", "lb", "oz"}
 _NEGATIONS = {"not", "no", "never", "without", "none", *"不没未无非别"}
 _PENALTY = 1  # In rarest words, for a replaced word, and twice for a negation. It parts short texts and not long ones.
-_MAX_TYPO_DOCUMENTS, _MAX_TYPO_PAIRS = 3, 10_000
+_MAX_TYPO_DOCUMENTS, _TYPO_ODDS, _MAX_TYPO_PAIRS = 3, 5, 10_000
 
 
 class Text(NamedTuple):
@@ -46,9 +48,16 @@ def parse(text: str) -> Text:
     text = unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'").replace("\u2212", "-")
     words = _TOKEN.findall(text.replace("cannot", "can not").replace("n't", " not"), concurrent=False)
     words = [word if word.isalpha() else _FORMATTING.sub("", word) for word in words]
-    return Text(
-        words, [word for word in words if word in _NUMBER_WORDS or (not word.isalpha() and _DIGIT.search(word))]
-    )
+    numbers: list[str] = []
+    follows = False  # `5 million`, `二十` and `9 pm` are one number each.
+    for word in words:
+        is_number = word in _NUMBER_WORDS or (not word.isalpha() and _DIGIT.search(word) is not None)
+        if follows and (word in _UNITS or word in _NUMBER_WORDS):
+            numbers[-1] += " " + word
+        elif is_number:
+            numbers.append(word)
+        follows = is_number
+    return Text(words, numbers)
 
 
 def numbers_agree(a: list[str], b: list[str]) -> bool:
@@ -96,10 +105,13 @@ class Comparer:
         return Counter(word for left, word, right in triples if (left, word) in pairs or (word, right) in pairs)
 
     def _is_typo(self, a: str, b: str) -> bool:
-        """`cart` is no typo for `card` if several documents have each."""
-        if max(len(a), len(b)) < 3 or OSA.distance(a, b, score_cutoff=1) > 1 or not (a + b).replace("'", "").isalpha():
+        """One letter apart, a rare word is a typo for a common one. Two rare words, such as names, must be long."""
+        if OSA.distance(a, b, score_cutoff=1) > 1 or not (a + b).replace("'", "").isalpha() or {a, b} & _NEGATIONS:
             return False
-        return self._number(a) == self._number(b) or min(self._frequency(a), self._frequency(b)) <= _MAX_TYPO_DOCUMENTS
+        rarer, commoner = sorted(map(self._frequency, (a, b)))
+        length, is_replaced = max(len(a), len(b)), len(a) == len(b) and sorted(a) != sorted(b)
+        is_likely = length >= (7 if is_replaced else 5) or (length >= 3 and commoner >= _TYPO_ODDS * max(rarer, 1))
+        return (is_likely and rarer <= _MAX_TYPO_DOCUMENTS) or (rarer > 0 and self._number(a) == self._number(b))
 
     def _number(self, word: str) -> int | None:
         return self._terms.numbers.get(self._terms.of_tokens([word])[0][0])

@@ -10,7 +10,7 @@ import numpy as np
 
 from wordfield.base.arrays import Floats
 from wordfield.base.checks import check_integer, check_number, pick
-from wordfield.base.errors import MissingPartError, SettingError, option_name
+from wordfield.base.errors import MissingPartError, SettingError, counted, option_name, warn
 from wordfield.base.progress import Note, Progress, silent
 from wordfield.base.signatures import public
 from wordfield.base.writing import File, check_output, check_suffix
@@ -80,7 +80,7 @@ class Index:
 
     @property
     def matrix(self) -> Floats:
-        """A copy of the documents' unit vectors, a row for each id."""
+        """A copy of the documents' unit vectors, a row for each id. One that shares no word with another has zeros."""
         return self.parts.vectors[:]
 
     @property
@@ -151,7 +151,7 @@ class Index:
 
         Args:
             threshold: The least similarity, up to 1: a share of the words, or with `semantic` a cosine.
-            semantic: Compare the vectors, which also groups texts that say the same in other words.
+            semantic: Also group texts that say the same in other words. The index needs a teacher or vectors.
             approximate: With `semantic`, search the vectors approximately. Needs the extra `approximate`.
             output: A .csv, .parquet or .jsonl file for the collection, with only the first document of each group.
             progress: Called with notes and progress events.
@@ -160,6 +160,8 @@ class Index:
 
         check_number("threshold", threshold, 0.1, 1)
         made, path = self.parts, _table_path(output)
+        if semantic and not made.encoder.pretrained:  # A collection's own vectors tell subjects apart, and no more.
+            raise SettingError(f"{option_name('semantic')} needs an index built with {option_name('teacher')}.")
         if approximate and not semantic:
             progress(Note("Near copies are found by hashing, with no search of the vectors to approximate."))
         usual = settings.SAME_MEANING if semantic else settings.NEAR_COPY
@@ -184,6 +186,8 @@ class Index:
         check_integer("seed", seed, 0)
         made, path = self.parts, _table_path(output)
         topics = find_topics(made, k, seed)
+        if k and len(topics.rows) < k:
+            warn(f"These documents make only {counted(len(topics.rows), 'topic')}: the rest would be copies.")
         if path:
             numbers, names = topics.numbers().tolist(), [", ".join(words[:4]) for words in topics.words]
             more = {"topic": [number + 1 for number in numbers], "topic_words": [names[number] for number in numbers]}
@@ -201,7 +205,7 @@ class Index:
         progress: Progress = silent,
         **keywords: Unpack[FolderKeywords],
     ) -> list[str]:
-        """Add documents, and return their ids. The arguments are `wf.build_index`'s, and default to what it took."""
+        """Add documents, and return their ids. The arguments are `wf.build_index`'s, and so are the default columns."""
         layout, options = deepcopy(self.parts.documents.layout), pick(ReadOptions, keywords)
         new = read_collection(documents, layout, id_column, column, per_file, options, progress)
         self.parts = parts.added(self.parts, new, progress)

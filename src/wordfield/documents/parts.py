@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wordfield.base.arrays import Mask
+from wordfield.base.errors import warn
 from wordfield.base.progress import Note, Progress
 from wordfield.documents.collection import Collection
 from wordfield.documents.encoder import Encoder
@@ -19,6 +20,9 @@ from wordfield.vectors.vectors import Vectors
 
 if TYPE_CHECKING:
     from wordfield.vectors.approximate import ApproximateSearch
+
+_GROWTH = 1.05
+_MAX_UNKNOWN = 0.3  # Of the text, for pretrained vectors.
 
 
 @dataclass(eq=False)
@@ -51,6 +55,8 @@ def build(
 ) -> Parts:
     """Count the terms, learn their vectors, and embed the documents."""
     terms, counts = Terms.empty(tokenizer).extended(documents.texts())
+    if pretrained and "teacher" not in settings:  # A teacher has made its own check.
+        _check_language(pretrained, terms)
     if pretrained and pretrained.counts is None and not pretrained.pieces:
         pretrained = _with_counts(pretrained, terms)
     return _learnt(documents, terms, counts, pretrained, settings, log)
@@ -68,6 +74,16 @@ def _learnt(
     return Parts(documents, terms, encoder, encoder.documents(counts, documents.texts()), settings)
 
 
+def _check_language(vectors: Vectors, terms: Terms) -> None:
+    from wordfield.vectors.pooling import sentence_vectors
+
+    common = np.argsort(-terms.frequencies)[:1000]
+    words = [terms.spellings[term] for term in common.tolist()]
+    unknown = ~sentence_vectors(vectors, words)[0].any(axis=1)
+    if terms.frequencies[common] @ unknown > _MAX_UNKNOWN * terms.frequencies[common].sum() and len(words) > 20:
+        warn(f"The vectors lack much of this text, such as {words[unknown.argmax()]!r}. Check their language.")
+
+
 def _with_counts(vectors: Vectors, terms: Terms) -> Vectors:
     """Let the collection say which words are frequent, and so count for less."""
     stems = (own[0] for own in terms.of_tokens(list(map(terms.tokenizer.normalize, vectors.words))))
@@ -77,12 +93,12 @@ def _with_counts(vectors: Vectors, terms: Terms) -> Vectors:
 
 
 def added(parts: Parts, new: Collection, progress: Progress) -> Parts:
-    """Add documents. Once most are newer than the term vectors, those are learnt again."""
+    """Add documents. Once enough are newer than the term vectors, those are learnt again."""
     documents = Collection.joined([parts.documents, new])
     terms, counts = parts.terms.extended(new.texts())
     encoder = parts.encoder.extended(len(terms.stems))
-    if len(documents) > 2 * encoder.trained_on:
-        progress(Note("The collection has more than doubled, so its vectors are learnt again."))
+    if len(documents) > _GROWTH * encoder.trained_on:
+        progress(Note("Learning the vectors again, with the new documents."))
         return _learnt(documents, terms, terms.by_document, encoder.pretrained, parts.settings, progress)
     old, more = parts.vectors, encoder.documents(counts, new.texts())
     vectors = Rows(np.concatenate([old.codes, more.codes]), np.concatenate([old.scales, more.scales]))

@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, TypedDict
+from functools import partial, reduce
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 import numpy as np
 
@@ -20,12 +21,12 @@ if TYPE_CHECKING:
 _WORD_WEIGHT, _LIKE_WORD_WEIGHT = 1.0, 0.1  # Of BM25, beside the cosine.
 _SENTENCE_WEIGHT = 0.35  # The share of that which goes to the best sentence.
 _LIKE_TERMS = 30
-_RELATED, _PARAPHRASE = 0.25, 0.4  # Cosines for a document, and for a query, that shares no word.
+_RELATED, _RELATED_TO_PIECES = 0.2, 0.4  # The least cosines for a document that shares no word with the query.
 _RARE_TERM_DOCUMENTS = 32
-_RERANKED, _CODE_HOLDERS = 20, 3
+_RERANKED, _MAX_CODE_DOCUMENTS, _FEW_HOLDERS = 20, 2000, 5
 _CANDIDATES, _SAMPLE = 100, 1000
-# Three digits or more, in at least five characters.
-_CODE = re.compile(r"\b(?=(?:[a-z_./-]*\d){3})\w[\w./-]{3,}\w", re.ASCII)
+# Four digits or more, in at least five characters.
+_CODE = re.compile(r"\b(?=(?:[a-z_./-]*\d){4})\w[\w./-]{3,}\w", re.ASCII)
 
 
 class Hit(TypedDict):
@@ -62,15 +63,17 @@ def search(parts: Parts, query: str, request: Request) -> list[Hit]:
     vector = _query_vector(parts, terms, query)
     if not (len(terms) or vector.any()):
         return []
-    found = _rank(parts, terms, vector, False, request, max(request.topn, _RERANKED), [])
+    holders = _code_holders(parts, query)
+    found = _rank(parts, terms, vector, False, request, max(request.topn, _RERANKED), holders)
     passages = [best_passage(parts, row, terms, vector) for row in found.rows.tolist()]
     # Words that stand in one sentence are better evidence than the same words far apart.
     coverage = np.array([passage.coverage for passage in passages], np.float32)
     scores = np.asarray(found.scores + _SENTENCE_WEIGHT * found.bm25_scale * (coverage / 2 - found.bm25), np.float32)
-    scores = _with_codes_first(parts, query, found.rows, scores)
+    if (holds := np.isin(found.rows, holders)).any() and not holds.all():
+        scores[holds] += max(scores[~holds].max() - scores[holds].min() + 0.1, 0)
     hits = sorted(_hits(parts, found.rows, scores, passages), key=lambda hit: -hit["score"])
     has_word = any(own[0] in parts.terms.numbers for own in parts.terms.of_tokens(words))
-    if not has_word and not (parts.encoder.pretrained and found.cosines.max(initial=0) >= _PARAPHRASE):
+    if not has_word and found.cosines.max(initial=0) < _least_cosine(parts, words):
         # jieba may have left a Chinese word inside a longer one.
         hits = [hit for hit in hits if any(word in hit["text"] for word in filter(has_han, words))]
     return hits[: request.topn]
@@ -80,7 +83,7 @@ def like(parts: Parts, row: int, request: Request) -> list[Hit]:
     """Find the other documents that are most like one."""
     terms, vector = parts.terms.known(parts.terms.tokenizer(parts.documents.text(row))), parts.vectors[row]
     terms = terms[np.argsort(-parts.terms.idf[terms] * (parts.terms.frequencies[terms] > 1))[:_LIKE_TERMS]]
-    found = _rank(parts, terms, vector, True, request, request.topn, [row])
+    found = _rank(parts, terms, vector, True, request, request.topn, np.array([row]))
     passages = [best_passage(parts, other, terms, vector) for other in found.rows.tolist()]
     return _hits(parts, found.rows, found.scores, passages)
 
@@ -95,15 +98,16 @@ def _query_vector(parts: Parts, terms: Ids, query: str) -> Floats:
 
 
 def _rank(
-    parts: Parts, terms: Ids, vector: Floats, is_document: bool, request: Request, count: int, excluded: list[int]
+    parts: Parts, terms: Ids, vector: Floats, is_document: bool, request: Request, count: int, named: Indices
 ) -> _Ranking:
+    """Leave out the `named` row if the query is that document. Otherwise the named rows go first."""
     if not len(parts.vectors):
         return _Ranking(np.zeros(0, np.intp), vector[:0], vector[:0], vector[:0], 0)
     bm25, emphasis = parts.terms.bm25(terms), parts.encoder.emphasis
     rows, direction = (parts.subjects, unit(vector * emphasis) * emphasis) if is_document else (parts.vectors, vector)
     if request.approximate and request.is_allowed is None:  # A filter might leave none of its candidates.
         near = request.approximate.nearest(vector[None], [[]], count + _CANDIDATES)[0][0]
-        candidates = np.union1d(near, _best(bm25, count + _CANDIDATES, [])[0])
+        candidates = np.concatenate([near, named, _best(bm25, count + _CANDIDATES)])
         usual = rows[:: len(rows) // _SAMPLE + 1] @ direction
         cosines = np.full(len(rows), -1, np.float32)
         cosines[candidates] = rows[candidates] @ direction
@@ -114,8 +118,10 @@ def _rank(
     is_listed = (bm25 > 0) | (cosines >= (1e-6 if is_document else _RELATED))
     if request.is_allowed is not None:
         is_listed &= request.is_allowed
-    best, scores = _best(np.where(is_listed, cosines * cosine_scale + bm25 * bm25_scale, -np.inf), count, excluded)
-    scores -= cosine_mean * cosine_scale + bm25_mean * bm25_scale
+    totals = np.where(is_listed, cosines * cosine_scale + bm25 * bm25_scale, -np.inf)
+    totals[named] += -np.inf if is_document else 1e4
+    best = _best(totals, count)
+    scores = (cosines[best] - cosine_mean) * cosine_scale + (bm25[best] - bm25_mean) * bm25_scale
     return _Ranking(best, scores, cosines[best], bm25[best], bm25_scale)
 
 
@@ -126,19 +132,31 @@ def _standard(scores: Floats) -> tuple[float, float]:
     return mean, variance**-0.5 if variance > 1e-5 * mean**2 else 0
 
 
-def _best(scores: Floats, count: int, excluded: list[int]) -> tuple[Indices, Floats]:
-    (rows,), (best,) = top_k(lambda _, block: scores[None, block].copy(), [excluded], len(scores), count)
-    return rows[best > -np.inf], best[best > -np.inf]
+def _best(scores: Floats, count: int) -> Indices:
+    (rows,), (best,) = top_k(lambda _, block: scores[None, block], [[]], len(scores), count)
+    return np.asarray(rows[best > -np.inf])
 
 
-def _with_codes_first(parts: Parts, query: str, rows: Indices, scores: Floats) -> Floats:
-    """Lift the few documents that hold a code such as `AB-12-345` exactly, which its tokens alone cannot tell."""
-    for code in set(_CODE.findall(query.lower())) if len(rows) else ():
+def _code_holders(parts: Parts, query: str) -> Indices:
+    """Return the documents that hold a code such as `AB-12-345` exactly, which its tokens alone cannot tell."""
+    query, holders = query.strip().lower(), []
+    is_one_code = len(query.split()) == 1 and query.isascii() and not query.strip(".,?!").isalpha()
+    for code in {query.strip(".,?!")} if is_one_code else set(_CODE.findall(query)):
+        rows = [parts.terms.postings.row(term)[0] for term in parts.terms.known(parts.terms.tokenizer(code))]
         exact = re.compile(rf"(?<!\w){re.escape(code)}(?![./-]?\w)", re.ASCII)
-        holds = np.array([exact.search(parts.documents.text(row).lower()) is not None for row in rows.tolist()])
-        if 0 < holds.sum() <= _CODE_HOLDERS and not holds.all():
-            scores = scores + holds * np.float32(max(scores[~holds].max() - scores[holds].min() + 0.1, 0))
-    return scores
+        likely: Any = reduce(partial(np.intersect1d, assume_unique=True), sorted(rows, key=len)) if rows else []
+        if len(likely) <= _MAX_CODE_DOCUMENTS:
+            found = [row for row in likely if exact.search(parts.documents.text(row).lower())]
+            holders += found if is_one_code or len(found) <= _FEW_HOLDERS else []  # A common one is a word like any.
+    return np.unique(np.array(holders, np.intp))
+
+
+def _least_cosine(parts: Parts, words: list[str]) -> float:
+    """Return how near a document must be to a query that shares no word. Gibberish is many small pieces."""
+    if not (pretrained := parts.encoder.pretrained):
+        return np.inf
+    is_word = not pretrained.pieces or any(len(ids) <= 2 for ids in pretrained.pieces.tokenizer(words))
+    return _RELATED if is_word else _RELATED_TO_PIECES
 
 
 def _hits(parts: Parts, rows: Indices, scores: Floats, passages: list[Passage]) -> list[Hit]:

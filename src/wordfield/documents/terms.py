@@ -1,12 +1,14 @@
 """`Terms`: which documents hold each term, and BM25 (Robertson and Zaragoza 2009).
 
-A term is a word's English stem. A Chinese word is a term, and so is each of its characters.
+A term is a word's English stem, without accents. A Chinese word is a term, and so is each of its characters.
 """
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, compress
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +20,7 @@ from wordfield.documents.sparse import Sparse
 from wordfield.text.tokenizers import Tokenizer
 
 _K1, _B = 1.2, 0.75
+_ACCENTS = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+")
 _BATCH = 1 << 15
 
 
@@ -61,6 +64,7 @@ class Terms:
         """Return each token's terms, the whole token's first."""
         if self.tokenizer.name != "words":
             return [[token] for token in tokens]
+        tokens = [token if token.isascii() else _without_accents(token) for token in tokens]
         return [
             [stem] if token.isascii() or len(token) == 1 or not has_han(token) else [token, *token]
             for token, stem in zip(tokens, Stemmer("english", 0).stemWords(tokens), strict=True)
@@ -121,3 +125,8 @@ class Terms:
         return replace(
             self, stems=stems, spellings=spellings, postings=postings, lengths=self.lengths[is_kept]
         ), is_held
+
+
+def _without_accents(token: str) -> str:
+    """Write `café` as `cafe`, as it is often typed. Marks on the letters of other scripts stay."""
+    return normalize("NFC", _ACCENTS.sub("", normalize("NFD", token)))

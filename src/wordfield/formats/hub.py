@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
-from wordfield.base.errors import InputError, require
+from wordfield.base.errors import InputError
 
 _ADDRESS = re.compile(r"hf:/+(datasets/)?([^/@]+/[^/@]+)(?:@([^/]+))?(?:/(.*))?")
 
@@ -27,14 +27,14 @@ class Repository:
 
     def fetch_all(self, patterns: list[str], ignored: list[str]) -> Path:
         """Return the cached folder, with the files that match the patterns and none of those `ignored`."""
-        hub = require("huggingface_hub", "Reading hf:// (the extra `hub`)")
+        hub = import_module("huggingface_hub")
         with self._explained("The model"):
             options = {"repo_type": self.kind, "revision": self.revision}
             return Path(hub.snapshot_download(self.name, allow_patterns=patterns, ignore_patterns=ignored, **options))
 
     def fetch(self, file: str) -> Path | None:
         """Return the cached copy of a file, downloading it if need be; None if the repository lacks it."""
-        hub = require("huggingface_hub", "Reading hf:// (the extra `hub`)")
+        hub = import_module("huggingface_hub")
         with self._explained(file):
             try:
                 return Path(hub.hf_hub_download(self.name, file, repo_type=self.kind, revision=self.revision))

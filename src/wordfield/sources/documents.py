@@ -1,9 +1,8 @@
 """Documents with their ids and other columns, from any source of text."""
 
-import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain, compress
 
 from wordfield.base.errors import InputError, SettingError, counted, listing, option_name, warn
@@ -11,7 +10,7 @@ from wordfield.base.progress import Note
 from wordfield.sources.options import Column, Layout
 from wordfield.sources.reader import Lines, Piece, Reader, Source
 from wordfield.sources.tables import column_names
-from wordfield.sources.tables.cells import as_text
+from wordfield.sources.tables.cells import as_text, as_written
 from wordfield.sources.tables.lists import list_parser
 from wordfield.sources.tables.table import Hints, Table, as_batches
 
@@ -29,22 +28,26 @@ class DocumentReader:
     id_column: Column | None
     columns: Sequence[Column]
     per_file: bool | None
-    _empty: int = 0
+    _empty: list[str] = field(default_factory=list)  # Ids.
 
     def read(self, source: Source) -> Iterator[Rows]:
         """Leave out the rows that have no text."""
         given = [self.id_column, *self.columns]
-        self.reader = replace(self.reader, hints=Hints(given, self.layout.text_columns, of_text=len(given) < 3))
+        self.reader = replace(
+            self.reader, hints=Hints(given, self.layout.text_columns, of_text=len(given) < 3, has_all_keys=True)
+        )
+        if isinstance(source, dict):
+            source = [source]
         with self.reader.listing_failures():
             for part in self.reader.parts(source, are_tables=self.id_column is not None or bool(self.columns[1:])):
                 if not isinstance(part, Table):
-                    yield from map(self._with_text, self._prose(part))
+                    yield from map(self._with_text, self._prose(part, source))
                 elif part.sample:
                     yield from map(self._with_text, self._table(part))
         if self._empty:
-            warn(f"Left out {counted(self._empty, 'row')} with no text.")
+            warn(f"Left out {counted(len(self._empty), 'document')} with no text: {listing(self._empty, 5)}.")
 
-    def _prose(self, pieces: Iterator[Piece]) -> Iterator[Rows]:
+    def _prose(self, pieces: Iterator[Piece], source: Source) -> Iterator[Rows]:
         if self.id_column is not None:
             raise SettingError(f"{option_name('id_column')} needs a table: a file, a data frame, or dicts.")
         layout, name = self.layout, self.reader.file_name
@@ -57,6 +60,8 @@ class DocumentReader:
                 self.reader.progress(Note("Each file is a document. For each line, set --per-line (per_file=False)."))
         lines = Lines()
         batches = chain(filter(None, map(lines.add, pieces)), iter(lines.flush, []))
+        if isinstance(source, list | tuple) and set(map(type, source)) == {str}:  # They keep their line breaks.
+            batches = chain([list(source)])
         for texts in [["\n".join(chain.from_iterable(batches))]] if per_file else batches:
             yield {layout.id_column: [name] if per_file else self._numbers(len(texts)), layout.text_columns[0]: texts}
 
@@ -64,7 +69,11 @@ class DocumentReader:
         layout, every = self.layout, range(len(table.columns))
         asked = layout.id_column if self.id_column is None and layout.has_own_ids else self.id_column
         ids = [] if asked is None else [table.find(asked)]
-        texts = list(dict.fromkeys(map(table.find, self.columns))) or table.find_all(layout.text_columns, ids)
+        texts = list(dict.fromkeys(map(table.find, self.columns)))
+        # The layout's columns go by name. Others that the user names stand in for them.
+        same = {i: name for name in layout.text_columns for i in table.find_all([name], ids)}
+        if is_by_name := bool(same) and same.keys() >= set(texts):
+            texts = list(same)
         if not texts:
             texts = [table.text_column(ids, layout.text_columns)]
             table.check_same_column(texts[0], layout.text_columns)
@@ -74,15 +83,15 @@ class DocumentReader:
             self._begin(table, ids, texts)
         own, others = [layout.id_column, *layout.text_columns], [i for i in every if i not in ids + texts]
         names = dict(zip(others, _distinct(own + [table.columns[i] for i in others])[len(own) :], strict=True))
-        names |= dict(zip(ids, own, strict=False)) | dict(zip(texts, own[1:], strict=False))
+        names |= dict(zip(ids, own, strict=False)) | (same if is_by_name else dict(zip(texts, own[1:], strict=False)))
         parsers, missing = {i: list_parser(table.cells(i)) for i in texts}, self.reader.options.missing or ()
         for cells in as_batches(table.rows(every), _BATCH_ROWS):
             parts = [list(map(as_text, map(parse, cells[i]) if parse else cells[i])) for i, parse in parsers.items()]
             if missing:
                 parts = [["" if text.strip() in missing else text for text in part] for part in parts]
-            if len(parts) != len(layout.text_columns):
+            if len(parts) != len(layout.text_columns) and not is_by_name:
                 parts = [list(map("\n".join, zip(*parts, strict=True))), *[[""] * len(cells[0])] * len(parts)]
-            columns = dict(zip(texts, parts, strict=False)) | {i: list(map(_as_written, cells[i])) for i in others}
+            columns = dict(zip(texts, parts, strict=False)) | {i: list(map(as_written, cells[i])) for i in others}
             columns |= {i: [as_text(cell).strip() for cell in cells[i]] for i in ids}
             numbers = self._numbers(len(cells[0]))
             yield ({} if ids else {layout.id_column: numbers}) | {names[i]: columns[i] for i in sorted(names)}
@@ -107,11 +116,11 @@ class DocumentReader:
         has_text = list(map(bool, map(str.strip, map("".join, zip(*texts, strict=True)))))
         if not all(has_text):
             own = [cells for cells in rows.values() if cells is not ids or self.layout.has_own_ids]
-            is_blank = (not "".join(cells).strip() for cells in zip(*own, strict=True))  # Such a row is only a gap.
-            self._empty += has_text.count(False) - sum(is_blank) * (not self.layout.per_file)
+            is_gap = (not (self.layout.per_file or "".join(cells).strip()) for cells in zip(*own, strict=True))
+            self._empty += [one for one, *fine in zip(ids, has_text, is_gap, strict=True) if not any(fine)]
             rows = {name: list(compress(cells, has_text)) for name, cells in rows.items()}
         if "" in (ids := rows[self.layout.id_column]):
-            text = rows[self.layout.text_columns[0]][ids.index("")][:60]
+            text = " ".join(rows[name][ids.index("")] for name in self.layout.text_columns if name in rows)[:60]
             raise InputError(f"The document {text!r} has no id in {self.layout.id_column!r}. Give each row one.")
         return rows
 
@@ -124,12 +133,3 @@ def _distinct(names: Sequence[str]) -> list[str]:
         seen[name] += 1
         distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
     return distinct
-
-
-def _as_written(cell: object) -> str:
-    """Turn a cell of any type into a string."""
-    if isinstance(cell, str):
-        return cell
-    if isinstance(cell, Iterable):
-        return json.dumps(cell.tolist() if hasattr(cell, "tolist") else cell, ensure_ascii=False, default=str)
-    return as_text(cell)

@@ -91,7 +91,7 @@ def remove(
     from wordfield.api.documents import editing_index
 
     with editing_index(path) as index:
-        index.remove(ids)
+        index.remove(ids := list(dict.fromkeys(ids)))
     tell(f"Removed {listing(ids, 3)}. {path} now has {counted(len(index), 'document')}.")
     if as_json:
         print_json({"ids": ids, "documents": len(index)})

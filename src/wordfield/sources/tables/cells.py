@@ -21,6 +21,7 @@ POINT_ZERO = r"^(-?\d+)[.,]0$"  # pandas saves whole numbers so in a column wher
 # A spreadsheet runs a cell that starts so. Apostrophes before it count too, so that adding one can be undone.
 FORMULA = r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r\n])"
 
+_MIDNIGHT = re.compile(r"\d{4}-\d\d-\d\d 00:00:00")
 _DECIMAL = re.compile(r"-?\d+[.,](?:[1-9]|\d\d+)")
 _ITEM = re.compile(r"""("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')|([-+]?\d[\d.]*+(?:[eE][-+]?\d+)?)""")
 _WRITTEN_LIST = re.compile(rf"(?:\w*\(|c(?=\())?[\[({{]\s*+(?:(?:{_ITEM.pattern})[\s,]*+)*+[\])}}]\)?|set\(\)")
@@ -123,3 +124,12 @@ def missing_values(counts: Mapping[str, int], given: Collection[str] | None, pla
         cells = counted(sum(counts[value] for value in missing), "cell")
         warn(f"{place}: took {listing(missing)} as missing in {cells}. To keep them, set {option_name('missing', '')}.")
     return missing
+
+
+def as_written(cell: object) -> str:
+    """Turn a cell of any type into a string: a list as JSON, and a date without a time of midnight."""
+    if isinstance(cell, str):
+        return cell.removesuffix(" 00:00:00") if _MIDNIGHT.fullmatch(cell) else cell
+    if isinstance(cell, Iterable):
+        return json.dumps(cell.tolist() if hasattr(cell, "tolist") else cell, ensure_ascii=False, default=str)
+    return as_written(as_text(cell))

@@ -90,11 +90,13 @@ def records_table(name: str, records: Iterable[object], hints: Hints) -> Table:
     columns = list(dict.fromkeys(chain.from_iterable(first))) or ["text"]
     judged, passed = first.copy(), []
     # Look further for a key that was asked for. The rows are buffered compressed, since it may never come.
-    while (late := hints.names - set(map(folded, columns))) and (batch := list(islice(rows, SAMPLE_ROWS))):
+    while (late := hints.names - set(map(folded, columns))) or hints.has_all_keys:
+        if not (batch := list(islice(rows, SAMPLE_ROWS))):
+            break
         passed.append(zlib.compress(pickle.dumps(batch), 1))
-        if found := [key for key in dict.fromkeys(chain.from_iterable(batch)) if folded(key) in late]:
-            columns += found
-            judged += batch
+        keys = [key for key in dict.fromkeys(chain.from_iterable(batch)) if key not in columns]
+        columns += [key for key in keys if hints.has_all_keys or folded(key) in late]
+        judged += batch if not late.isdisjoint(map(folded, keys)) else []
     every = chain(first, chain.from_iterable(map(pickle.loads, map(zlib.decompress, passed))), rows)
     sample = [[row.get(column) for column in columns] for row in judged]
     return Table(name, columns, sample, lambda indices: ([row.get(columns[i]) for i in indices] for row in every))

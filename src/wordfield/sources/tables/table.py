@@ -30,6 +30,7 @@ class Hints:
     of_text: bool = False  # Whether one column is wanted, so that the file may have only one.
     rows_matter: bool = True  # Whether each row gives a row of output. If not, a doubtful header does no harm as text.
     of_numbers: bool = False  # Whether each row holds a vector.
+    has_all_keys: bool = False  # Whether every key of a record is wanted, however late it first comes.
     has_comments: bool = False  # Lines that start with #.
     sample_rows: int = SAMPLE_ROWS
 
