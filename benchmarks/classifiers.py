@@ -23,7 +23,8 @@ from wordfield.base.han import has_han
 from wordfield.compute.threads import usable_cores
 
 MACRO_F1_SETS = {"tweets"}
-FASTTEXT = {"fastText, defaults": [], "fastText, tuned": ["-epoch", 25, "-lr", 0.5, "-wordNgrams", 2]}
+TUNED = ["-epoch", 25, "-lr", 0.5, "-wordNgrams", 2, "-dim", 10, "-bucket", 200_000]
+FASTTEXT = {"fastText, defaults": [], "fastText, tuned": TUNED}
 SCIKIT_LEARN = """
 import sys
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -76,9 +77,10 @@ def against_peers(sets, scratch, repeats):
         predicting = run([*WORDFIELD, "classifier", "predict", model, "--file", test], repeats)
         predicted = [line.split("\t")[1] for line in predicting.output.split("\n")[:-1]]
         show("wordfield", predicted, f"{evaluated(model, test)['calibration_error']:.3f}", trained, predicting, model)
+        wide = ["-dim", max(len(set(truth)), 10)]  # Fewer dimensions than labels lose accuracy.
         for tool, flags in FASTTEXT.items():
             files = ["-input", lines, "-output", scratch / "peer", "-thread", usable_cores(), "-verbose", 0]
-            trained = run(["fasttext", "supervised", *files, *flags], repeats)
+            trained = run(["fasttext", "supervised", *files, *flags, *wide * bool(flags)], repeats)
             predicting = run(["fasttext", "predict", scratch / "peer.bin", sentences], repeats)
             show(tool, predicting.output.split(), "", trained, predicting, scratch / "peer.bin")
         trained = run(python(SCIKIT_LEARN, lines, sentences))
@@ -111,7 +113,7 @@ def main():
     options = parser.parse_args()
     trains = {path.name.removesuffix(".train.csv"): path for path in sorted(options.data.glob("*.train.csv"))}
     sets = {name: (path, path.with_name(f"{name}.test.csv")) for name, path in trains.items()}
-    sets = {name: files for name, files in sets.items() if name in (options.sets or sets)}
+    sets = {name: files for name, files in sets.items() if name in (options.sets or sets.keys() - {"retail"})}
     describe_machine()
     with tempfile.TemporaryDirectory() as folder:
         if "peers" in options.only:

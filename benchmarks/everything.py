@@ -61,6 +61,7 @@ LINES = "lines = [cut(line) for line in open(path)]"
 PANDAS = "import pandas as pd; lines = [cut(text) for text in pd.read_{0}(path).text]"
 FASTTEXT = (
     f"$ fasttext supervised -input {{labelled.txt}} -output {{out}} -thread {THREADS} -epoch 25 -lr 0.5 -wordNgrams 2"
+    " -dim 10 -bucket 200000"
 )
 GROUPED = "group_by='visit', order_by='time', column='item'"
 

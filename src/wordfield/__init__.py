@@ -9,10 +9,11 @@ from wordfield.base.errors import UnknownWordError, WordfieldError, WordfieldWar
 from wordfield.compute.forks import guard_forks
 
 if TYPE_CHECKING:
+    from wordfield.api.corpora import embed, predict
     from wordfield.api.documents import build_index
     from wordfield.api.loading import convert, load, load_classifier, load_index, load_language_model, load_vectors
     from wordfield.api.text import cooccur, phrases, tokenize
-    from wordfield.api.training import train, train_classifier, train_language_model
+    from wordfield.api.training import review, train, train_classifier, train_language_model
     from wordfield.api.views import compare, explore, plot
     from wordfield.classifiers.model import Classifier
     from wordfield.documents.index import Index
@@ -22,19 +23,20 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Classifier", "Corpus", "Index", "LanguageModel", "UnknownWordError", "Vectors", "WordfieldError",
-    "WordfieldWarning", "build_index", "compare", "convert", "cooccur", "explore", "load", "load_classifier",
-    "load_index", "load_language_model", "load_vectors", "phrases", "plot", "tokenize", "train", "train_classifier",
-    "train_language_model",
+    "WordfieldWarning", "build_index", "compare", "convert", "cooccur", "embed", "explore", "load", "load_classifier",
+    "load_index", "load_language_model", "load_vectors", "phrases", "plot", "predict", "review", "tokenize", "train",
+    "train_classifier", "train_language_model",
 ]  # fmt: skip
 
 guard_forks()
 
 # Imported on first use: NumPy and Numba take longer to load than most commands take to run.
 _MODULES = {
+    "api.corpora": "embed predict",
     "api.documents": "build_index",
     "api.loading": "convert load load_classifier load_index load_language_model load_vectors",
     "api.text": "cooccur phrases tokenize",
-    "api.training": "train train_classifier train_language_model",
+    "api.training": "review train train_classifier train_language_model",
     "api.views": "compare explore plot",
     "classifiers.model": "Classifier",
     "documents.index": "Index",

@@ -145,9 +145,9 @@ def test_the_emoji_example_and_misspelt_words(emoji):
     assert model.predict(emoji[1], column="text")[0]["text"] == "i love you, my darling"
 
 
-def test_a_stray_mark_counts(tmp_path):
-    wf.train_classifier([(f"day {i} " + "\ufe0f" * (i % 2), i % 2) for i in range(40)]).save(tmp_path / "m.wf")
-    assert labels_of(wf.load(tmp_path / "m.wf"), ["night", "night \ufe0f"]) == ["0", "1"]
+def test_a_stray_mark_is_no_token():
+    model = wf.train_classifier([(f"day {i} " + "\ufe0f" * (i % 2), i % 2) for i in range(40)])
+    assert np.array_equal(*model.probabilities(["night", "night \ufe0f"]))
 
 
 def test_chinese_and_a_dictionary(tmp_path):

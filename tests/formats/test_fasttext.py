@@ -95,7 +95,7 @@ def test_ngrams_are_hashed_from_the_files_own_bytes(load):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"quantised": True}, r"quantised.*\.ftz"),
+        ({"quantised": True}, "makes no sense"),
         ({"version": 13}, "version 13"),
         ({"claimed_buckets": 2**31 - 9}, "incomplete"),
     ],

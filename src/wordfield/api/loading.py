@@ -67,7 +67,7 @@ def load_vectors(path: File, **keywords: Unpack[LoadKeywords]) -> Vectors:
 
 @public
 def load_classifier(path: File) -> "Classifier":
-    """Load a classifier."""
+    """Load a classifier: one of ours, or fastText's `.bin` or `.ftz`."""
     from wordfield.classifiers.model import Classifier
 
     return _load_kind(path, Classifier, "a classifier", "classifier train")
@@ -102,7 +102,7 @@ def convert(
 
 
 def _load_kind(path: File, kind: type[Kind], name: str, command: str) -> Kind:
-    model = open_model(path, LoadOptions())
+    model = open_model(path, LoadOptions(wants_classifier=True))
     if not isinstance(model, kind):
         held = "holds word vectors," if isinstance(model, Vectors) else "is"
         raise InputError(f"{path} {held} not {name}. Make one with `wordfield {command}`.")
@@ -203,7 +203,12 @@ def _read(stream: Stream, path: Path, beside: token_table.Fetch, options: LoadOp
                 return _from_native(tensors, limit)
             return _from_table(token_table.read(tensors, beside, limit))
         case "fasttext":
-            return _from_fasttext(stream.name, fasttext.read(stream, decoding, limit), decoding)
+            header = fasttext.read_header(stream)
+            if header.is_supervised and (header.is_quantised or options.wants_classifier):
+                from wordfield.classifiers.fasttext.model import FastTextClassifier
+
+                return FastTextClassifier(fasttext.read_supervised(stream, header))
+            return _from_fasttext(stream.name, fasttext.read_vectors(stream, header, decoding, limit), decoding)
         case "table":
             from wordfield.formats import vector_table
 

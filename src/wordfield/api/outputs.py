@@ -25,9 +25,9 @@ def check_outputs(
     if not (paths := [Path(output).expanduser() for output in outputs if output is not None]):
         return
     patterns = pick(ReadOptions, {"include": include}).include
-    inputs = [file for text in texts for file in list_files(_paths(text), patterns)]
+    inputs = [file for text in texts for file in list_files(named_paths(text), patterns)]
     inputs += [Path("/dev/stdin")] * (STANDARD_INPUT in inputs)  # The shell may have opened a file there.
-    inputs += [file for other in others for path in _paths(other) for file in source_files(path)]
+    inputs += [file for other in others for path in named_paths(other) for file in source_files(path)]
     for path in paths:
         check_output(path, inputs)
         if suffixes:
@@ -41,7 +41,8 @@ def table_is_piped() -> bool:
     return not sys.stdin.isatty() and holds_table(Stream("standard input", cast(Any, sys.stdin.buffer)), ReadOptions())
 
 
-def _paths(source: object) -> list[File]:
+def named_paths(source: object) -> list[File]:
+    """Return the paths that a source names, if it names any."""
     if isinstance(source, str | os.PathLike):
         return [source]
     return list(source) if isinstance(source, list | tuple) and source and isinstance(source[0], os.PathLike) else []

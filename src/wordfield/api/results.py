@@ -2,8 +2,10 @@
 
 from wordfield.api.loading import Converted
 from wordfield.base.progress import Event, Note, Reading, Training, Working
-from wordfield.classifiers.metrics import HeldOut, LabelScores, Mistake, Report
+from wordfield.classifiers.explaining import Reason
+from wordfield.classifiers.metrics import Coverage, HeldOut, LabelScores, Mistake, Report
 from wordfield.classifiers.model import ClassifierInfo, Prediction
+from wordfield.classifiers.run import Suspect
 from wordfield.documents.duplicates import Group
 from wordfield.documents.index import IndexInfo
 from wordfield.documents.search import Hit
@@ -19,7 +21,8 @@ from wordfield.vectors.embeddings import Info
 from wordfield.vectors.evaluation import Evaluation
 
 __all__ = [
-    "Change", "ClassifierInfo", "Comparison", "Converted", "Cooccurrence", "Epoch", "Evaluation", "Event", "Group",
-    "HeldOut", "Hit", "IndexInfo", "Info", "LabelScores", "LanguageModelInfo", "Mistake", "Note", "Page", "Perplexity",
-    "Phrase", "Prediction", "Reading", "Report", "Stats", "Topic", "Training", "Working",
+    "Change", "ClassifierInfo", "Comparison", "Converted", "Cooccurrence", "Coverage", "Epoch", "Evaluation", "Event",
+    "Group", "HeldOut", "Hit", "IndexInfo", "Info", "LabelScores", "LanguageModelInfo", "Mistake", "Note", "Page",
+    "Perplexity", "Phrase", "Prediction", "Reading", "Reason", "Report", "Stats", "Suspect", "Topic", "Training",
+    "Working",
 ]  # fmt: skip

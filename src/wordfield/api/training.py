@@ -1,13 +1,15 @@
 """The trainers. Each is imported by its own call, so that none needs another's libraries."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from wordfield.api.loading import Pretrained, load_pretrained
 from wordfield.api.outputs import check_outputs
 from wordfield.base.checks import pick
-from wordfield.base.progress import Progress, silent
+from wordfield.base.errors import SettingError, option_name
+from wordfield.base.progress import Note, Progress, silent
 from wordfield.base.signatures import public
 from wordfield.base.writing import File, hidden_beside
 from wordfield.classifiers import settings as classifier_settings
@@ -15,8 +17,9 @@ from wordfield.formats import native
 from wordfield.formats.names import checked_outputs, output_format
 from wordfield.formats.options import Format, PretrainedKeywords
 from wordfield.language_model import settings as lm_settings
-from wordfield.sources.options import SourceKeywords
+from wordfield.sources.options import ReadOptions, SourceKeywords
 from wordfield.sources.reader import Reader, Source
+from wordfield.sources.tables.table import Hints
 from wordfield.text.corpus import Corpus
 from wordfield.text.options import TextKeywords, TextOptions, TokenizerKeywords
 from wordfield.training.settings import Loss, Method, RunOptions, Settings, Teaching, Window
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
     from wordfield.classifiers.dataset import LabelColumns
     from wordfield.classifiers.labels import Names
     from wordfield.classifiers.model import Classifier
+    from wordfield.classifiers.run import Suspect
     from wordfield.language_model.model import LanguageModel
 
 
@@ -184,7 +188,13 @@ def train_classifier(
     batch_size: int | None = None,
     learning_rate: float | None = None,
     seed: int = classifier_settings.Settings.seed,
+    regularization: float | None = None,
+    class_weight: classifier_settings.ClassWeight = None,
     vectors: Pretrained = None,
+    teacher: File | None = None,
+    teacher_prompt: str | None = None,
+    unlabelled: Source | None = None,
+    valid: Source | None = None,
     label_column: "LabelColumns" = None,
     label_separator: str | None = None,
     names: "Names" = None,
@@ -200,25 +210,75 @@ def train_classifier(
         labels: For each text, a label or a list of them; or a matrix or data frame of 0 and 1.
         model: An SVM on n-grams, the mean word vector, or an LSTM.
         unfreeze: Let the LSTM change the word vectors.
+        regularization: How strongly to keep the weights small, as a multiple of the usual.
+        class_weight: "balanced" to count every label alike however rare, or a dict from some labels to their weights.
         vectors: Word vectors, or a path to load them from.
+        teacher: In place of those, a sentence encoder to learn from, as for `train`. It helps most with few rows.
+        teacher_prompt: What the teacher gets before each text, in place of its own prompt.
+        unlabelled: More text for the teacher to read: a path, a data frame or an iterable of strings.
+        valid: Labelled rows, given as the table is, to score the model on. It learns nothing from them.
         label_column: The labels' column, by name or number from 1; or a list of columns.
         label_separator: The separator between several labels in one cell. By default it is detected, and "" is none.
         names: What to call the labels, in their sorted order; or a dict from each label to its name.
-        device: For the LSTM, PyTorch's name for one. By default, the GPU where there is one.
+        device: For the LSTM and the teacher, PyTorch's name for one. By default, the GPU where there is one.
         output: A file to save the classifier in. It is checked before training.
         progress: Called with notes and progress events. `print` will do.
     """
     settings, options = pick(classifier_settings.Settings, locals()), pick(TextOptions, keywords)
-    settings.check_use(vectors is not None, device)
-    _check_outputs([output], [table], options, [vectors], native.SUFFIXES)
+    Teaching(teacher, teacher_prompt).check({"vectors": vectors})
+    if unlabelled is not None and teacher is None:
+        raise SettingError(f"{option_name('unlabelled')} applies only with {option_name('teacher')}.")
+    settings.check_use(vectors is not None or teacher is not None, device if teacher is None else None)
+    _check_outputs([output], [table, unlabelled, valid], options, [vectors, teacher], native.SUFFIXES)
     from wordfield.classifiers import dataset, run
 
     rows = dataset.read_examples(table, labels, label_column, Reader(options, progress))
-    pretrained = _pretrained(vectors, keywords)
-    classifier = run.train(rows, settings, pretrained, names, label_separator, device, options, progress)
+    reading = pick(ReadOptions, {"encoding": options.encoding, "encoding_errors": options.encoding_errors})
+    if valid is not None:  # It is read before any long work.
+        scored = dataset.read_examples(valid, None, label_column, Reader(options, progress), rows.columns)
+    if teacher is None:
+        pretrained = _pretrained(vectors, keywords)
+    else:
+        from wordfield.training.run import load_teacher
+
+        reader = Reader(reading, progress, Hints(preferred=rows.columns, rows_matter=False))
+        texts = chain(rows.texts, chain.from_iterable(() if unlabelled is None else reader.texts(unlabelled)))
+        teaching = Teaching(teacher, teacher_prompt, device)
+        pretrained = load_teacher(teaching, Settings(seed=settings.seed)).teach_texts(texts, progress)
+    classifier = run.train(rows, settings, pretrained, names, label_separator, device, options, progress).classifier
+    if valid is not None:
+        report = classifier.evaluate(
+            scored.texts, [own[0] if len(own) == 1 else list(own) for own in scored.labels], missing=""
+        )
+        classifier.held_out = {"rows": report["rows"], "accuracy": report["accuracy"], "macro_f1": report["macro_f1"]}
+        progress(Note(f"Validation accuracy {report['accuracy']:.1%} and macro-F1 {report['macro_f1']:.1%}."))
     if output is not None:
         classifier.save(output)
     return classifier
+
+
+@public
+def review(
+    table: Source,
+    labels: Iterable[Any] | None = None,
+    *,
+    vectors: Pretrained = None,
+    label_column: "LabelColumns" = None,
+    label_separator: str | None = None,
+    seed: int = classifier_settings.Settings.seed,
+    progress: Progress = silent,
+    **keywords: Unpack[ClassifierKeywords],
+) -> "list[Suspect]":
+    """List the rows that are most likely mislabelled, the surest first. The arguments are `train_classifier`'s.
+
+    Each row is judged by a model that never saw it.
+    """
+    from wordfield.classifiers import dataset, run
+
+    settings, options = classifier_settings.Settings(seed=seed), pick(TextOptions, keywords)
+    rows = dataset.read_examples(table, labels, label_column, Reader(options, progress))
+    pretrained = _pretrained(vectors, keywords)
+    return run.train(rows, settings, pretrained, None, label_separator, None, options, progress, True).suspects(rows)
 
 
 def _check_outputs(

@@ -60,7 +60,7 @@ def writing(path: Path) -> Iterator[Path]:
 
 def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse, before any long work, a path that cannot be written or that is one of the inputs."""
-    with _explained(path), tempfile.TemporaryFile(dir=_target(path).parent):
+    with explained_output(path), tempfile.TemporaryFile(dir=_target(path).parent):
         pass
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
         raise OutputError(f"{path} is also an input. Choose another output path.")
@@ -69,7 +69,7 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
 @contextmanager
 def replacing(path: Path, mode: int | None = None) -> Iterator[Path]:
     """Give an empty file to fill, and rename it to `path` once it is whole. By default it keeps the old file's mode."""
-    with _explained(path):
+    with explained_output(path):
         target = _target(path)
         with scratch_folder(target.parent) as folder:  # A writer may make temporary files of its own.
             draft = folder / "draft.part"
@@ -121,7 +121,8 @@ def _target(path: Path) -> Path:
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def explained_output(path: Path) -> Iterator[None]:
+    """Turn a failure to write into an error that names the file."""
     try:
         yield
     except OSError as error:

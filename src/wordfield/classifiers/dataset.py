@@ -32,6 +32,7 @@ class Examples:
     texts: list[str]
     labels: list[tuple[str, ...]]
     columns: tuple[str, ...] = ()  # The text's and then the labels', if a header or the user named them.
+    rows: Sequence[int] = ()  # Each one's number in the table, from 1.
 
 
 def read_examples(
@@ -166,6 +167,7 @@ def _labels(cells: list[object], missing: Sequence[str] | None, classes: Contain
 def _complete(texts: list[str], labels: list[Cell], progress: Progress) -> Examples:
     pairs = list(zip(texts, labels, strict=True))
     rows = [(text, own) for text, own in pairs if text and own is not None]
+    numbers = [number for number, (text, own) in enumerate(pairs, 1) if text and own is not None]
     # A row with neither is only a gap.
     lacks = Counter("label" if text else "text" for text, own in pairs if (not text) != (own is None))
     if rows and lacks:
@@ -177,4 +179,4 @@ def _complete(texts: list[str], labels: list[Cell], progress: Progress) -> Examp
             progress(Note(message))
     if not rows:
         raise InputError("No row has both a text and a label. Check the table, --column and --label-column.")
-    return Examples([text for text, _ in rows], [own for _, own in rows])
+    return Examples([text for text, _ in rows], [own for _, own in rows], rows=numbers)

@@ -11,6 +11,7 @@ from wordfield.base.arrays import Floats, Mask
 from wordfield.classifiers.head import choose
 
 _CALIBRATION_BINS = 10
+_MIN_PROBABILITIES = 0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99
 
 
 class Scores(TypedDict):
@@ -45,6 +46,14 @@ class Mistake(TypedDict):
     probability: float
 
 
+class Coverage(TypedDict):
+    """The share of the rows that get an answer at a `min_probability`, and the accuracy of those answers."""
+
+    min_probability: float
+    coverage: float
+    accuracy: float | None
+
+
 class Report(HeldOut):
     """An evaluation. `confusion` counts true by predicted `labels`, and the most confident `mistakes` come first."""
 
@@ -54,6 +63,7 @@ class Report(HeldOut):
     confusion: list[list[int]]
     mistakes: list[Mistake]
     guesses: int
+    coverage: list[Coverage]
 
 
 def report(
@@ -64,6 +74,7 @@ def report(
     labels: list[str],
     is_multi_label: bool,
     threshold: float,
+    min_probability: float | None = None,
 ) -> Report:
     """Gather the metrics below."""
     chosen = choose(probabilities, is_multi_label, threshold)
@@ -72,8 +83,8 @@ def report(
     wrong = wrong[np.argsort(-probabilities[wrong].max(axis=1), kind="stable")]
     columns = (
         [texts[row] for row in wrong],
-        _as_text(truth[wrong], labels),
-        _as_text(chosen[wrong], labels),
+        label_texts(truth[wrong], labels),
+        label_texts(chosen[wrong], labels),
         probabilities[wrong].max(axis=1).tolist(),
     )
     return {
@@ -88,7 +99,18 @@ def report(
             for text, label, predicted, probability in zip(*columns, strict=True)
         ],
         "guesses": int(is_guess.sum()),
+        "coverage": coverage(probabilities.max(axis=1), (truth == chosen).all(axis=1), min_probability),
     }
+
+
+def coverage(probabilities: Floats, are_right: Mask, extra: float | None) -> list[Coverage]:
+    """Tell what abstaining would gain and cost, at the usual probabilities and an extra one."""
+    table = []
+    for least in sorted({*_MIN_PROBABILITIES, extra or 0.0}):
+        answers = are_right[probabilities.astype(np.float64) >= least]
+        accuracy = float(answers.mean()) if len(answers) else None
+        table.append(Coverage(min_probability=least, coverage=len(answers) / len(are_right), accuracy=accuracy))
+    return table
 
 
 def overall(truth: Mask, chosen: Mask) -> Scores:
@@ -123,7 +145,8 @@ def calibration_error(probabilities: Floats, are_right: Mask) -> float:
     return float(np.abs(np.bincount(bins, probabilities - are_right)).sum() / bins.size)
 
 
-def _as_text(mask: Mask, labels: list[str]) -> list[str]:
+def label_texts(mask: Mask, labels: list[str]) -> list[str]:
+    """Write each row's labels."""
     if (mask.sum(axis=1) == 1).all():
         return list(map(labels.__getitem__, mask.argmax(axis=1).tolist()))
     return [", ".join(compress(labels, row)) for row in mask.tolist()]

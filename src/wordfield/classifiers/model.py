@@ -1,11 +1,12 @@
 """`Classifier`: trained scorers with their labels, and what can be asked of them."""
 
+import math
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, Unpack, overload
 
 import numpy as np
 
@@ -16,8 +17,11 @@ from wordfield.base.peers import missing_attribute
 from wordfield.base.progress import Progress, silent
 from wordfield.base.signatures import public
 from wordfield.classifiers import metrics
+from wordfield.classifiers.explaining import Reason
+from wordfield.classifiers.explaining import explain as explain_labels
 from wordfield.classifiers.head import choose
 from wordfield.classifiers.labels import mark_classes
+from wordfield.classifiers.linear.ngrams import NgramScorer
 from wordfield.classifiers.lstm.scorer import LstmScorer
 from wordfield.classifiers.packing import Parts, pack
 from wordfield.classifiers.sentences import Tokens, even_slices
@@ -47,18 +51,23 @@ class ClassifierInfo(Info):
 
 
 class Prediction(TypedDict):
-    """The likeliest `label` and its `probability`, then all the labels asked for. A `guess` had no known word."""
+    """The likeliest `label` and its `probability`, then all the labels asked for. A `guess` had no known word.
+
+    The label is None only below `min_probability`. With `explain`, `words` has those that speak most for it.
+    """
 
     text: str
-    label: str
+    label: str | Any
     probability: float
     guess: bool
     labels: list[str]
     probabilities: list[float]
+    words: NotRequired[list[Reason]]
 
 
 # The memory of a batch, in numbers. Each token and each sentence takes its scores, its vector and a few more.
 _BATCH_VALUES, _TOKEN_VALUES = 1 << 27, 16
+_PLAIN_CALLS = 20
 
 
 class Classifier(Parts):
@@ -67,8 +76,10 @@ class Classifier(Parts):
     if not TYPE_CHECKING:  # As in `Vectors`.
         __getattr__ = missing_attribute
 
+    _calls = 0
+
     def __repr__(self) -> str:
-        return f"<Classifier ({self.plan.model}) of {len(self.labels):,} labels>"
+        return f"<Classifier ({self.settings['model']}) of {len(self.labels):,} labels>"
 
     @property
     def labels(self) -> list[str]:
@@ -93,9 +104,11 @@ class Classifier(Parts):
     @cached_property
     def vectors(self) -> Vectors:
         """The pretrained word vectors, or else those that the LSTM learnt for the words in several rows."""
-        if self.vocabulary.vectors is not None:
-            return self.vocabulary.vectors
-        words = self.vocabulary.words
+        words, pretrained = self.vocabulary.words, self.vocabulary.vectors
+        if pretrained is not None and pretrained.pieces and words:
+            return Vectors(words, pretrained.pieces.guess(words)[0], subwords=pretrained.pieces)
+        if pretrained is not None:
+            return pretrained
         if not (isinstance(lstm := self.scorers[0], LstmScorer) and words):
             raise MissingPartError("This classifier holds no word vectors: it was trained without --vectors.")
         return Vectors(words, lstm.table[lstm.table_rows[: len(words)]], tokenizer=self.tokenizer)
@@ -105,10 +118,18 @@ class Classifier(Parts):
         self, sentences: "Source", *, progress: Progress = silent, **keywords: Unpack[SourceKeywords]
     ) -> Floats:
         """Return the probability of each label for each sentence. It takes what `predict` takes."""
-        return self._run(_texts(sentences, self.labelling.columns, pick(ReadOptions, keywords), progress))[0]
+        return self.run(_texts(sentences, self.labelling.columns, pick(ReadOptions, keywords), progress))[0]
 
     @overload
-    def predict(self, sentences: str, topn: int | None = ..., *, threshold: float = ...) -> Prediction: ...  # type: ignore[overload-overlap]
+    def predict(  # type: ignore[overload-overlap]
+        self,
+        sentences: str,
+        topn: int | None = ...,
+        *,
+        threshold: float = ...,
+        min_probability: float = ...,
+        explain: bool = ...,
+    ) -> Prediction: ...
     @overload
     def predict(
         self,
@@ -116,6 +137,8 @@ class Classifier(Parts):
         topn: int | None = ...,
         *,
         threshold: float = ...,
+        min_probability: float = ...,
+        explain: bool = ...,
         progress: Progress = ...,
         **keywords: Unpack[SourceKeywords],
     ) -> list[Prediction]: ...
@@ -126,17 +149,27 @@ class Classifier(Parts):
         topn: int | None = None,
         *,
         threshold: float = THRESHOLD,
+        min_probability: float = 0,
+        explain: bool = False,
         progress: Progress = silent,
         **keywords: Unpack[SourceKeywords],
     ) -> Prediction | list[Prediction]:
         """Label a sentence; or each of an iterable of them, of a data frame, or of the file at a `Path`.
 
         Its `labels` are the `topn` likeliest: by default one, or for a multi-label model all above the `threshold`.
+        Below `min_probability` the model abstains. `explain` adds the words that decided each label.
         """
+        if (
+            type(sentences) is str
+            and topn is None
+            and not (min_probability or explain or keywords or self.is_multi_label)
+        ):
+            return self._predict_one(sentences)
         check_integer("topn", topn, 1)
         check_number("threshold", threshold, 0, 1)
+        check_number("min_probability", min_probability, 0, 1)
         texts = _texts(sentences, self.labelling.columns, pick(ReadOptions, keywords), progress)
-        probabilities, is_guess = self._run(texts)
+        probabilities, is_guess = self.run(texts)
         counts = choose(probabilities, self.is_multi_label, threshold).sum(axis=1)
         counts = counts if topn is None else np.full(len(texts), topn)
         width = counts.max(initial=1)
@@ -157,6 +190,14 @@ class Classifier(Parts):
                 texts, *ranked, is_guess.tolist(), counts.tolist(), strict=True
             )
         ]
+        if explain:
+            run = lambda some: self.run(some)[0]  # noqa: E731
+            reasons = explain_labels(texts, order[:, 0].tolist(), self.tokenizer, run, self.is_multi_label)
+            for prediction, words in zip(predictions, reasons, strict=True):
+                prediction["words"] = words
+        for prediction in predictions if min_probability else ():
+            if prediction["probability"] < min_probability:
+                prediction["label"], prediction["labels"], prediction["probabilities"] = None, [], []
         return predictions[0] if isinstance(sentences, str) else predictions
 
     @public
@@ -167,14 +208,16 @@ class Classifier(Parts):
         *,
         label_column: "LabelColumns" = None,
         threshold: float = THRESHOLD,
+        min_probability: float | None = None,
         progress: Progress = silent,
         **keywords: Unpack[SourceKeywords],
     ) -> metrics.Report:
-        """Score labelled sentences, given as for training."""
+        """Score labelled sentences, given as for training. `min_probability` adds a row to the table of coverage."""
         from wordfield.classifiers.dataset import read_examples, split_cells
         from wordfield.sources.reader import Reader
 
         check_number("threshold", threshold, 0, 1)
+        check_number("min_probability", min_probability, 0, 1)
         reader = Reader(pick(ReadOptions, keywords), progress)
         examples = read_examples(table, labels, label_column, reader, self.labelling.columns, self.labelling.classes)
         separator = self.labelling.separator or (None if self.is_multi_label else "")
@@ -183,10 +226,12 @@ class Classifier(Parts):
         if unseen:
             rows = counted(int(truth[:, len(self.labels) :].any(axis=1).sum()), "row")
             warn(f"Training never saw the label{'s' * (len(unseen) > 1)} {listing(unseen)}. Counting {rows} as wrong.")
-        probabilities, is_guess = self._run(examples.texts)
+        probabilities, is_guess = self.run(examples.texts)
         probabilities = np.pad(probabilities, ((0, 0), (0, len(unseen))))
         names, is_multi_label = self.labels + unseen, self.is_multi_label
-        return metrics.report(examples.texts, truth, probabilities, is_guess, names, is_multi_label, threshold)
+        return metrics.report(
+            examples.texts, truth, probabilities, is_guess, names, is_multi_label, threshold, min_probability
+        )
 
     @public
     def info(self) -> ClassifierInfo:
@@ -195,7 +240,7 @@ class Classifier(Parts):
         own_dim = self.scorers[0].table.shape[1] if isinstance(self.scorers[0], LstmScorer) else 0
         return {
             "kind": KIND,
-            "words": len(self.vocabulary.words if pretrained is None else pretrained),
+            "words": len(self.vocabulary.words if pretrained is None or pretrained.pieces else pretrained),
             "dim": own_dim if pretrained is None else pretrained.dim,
             "labels": self.labels,
             "multi_label": self.is_multi_label,
@@ -211,7 +256,38 @@ class Classifier(Parts):
         """Write a `.wf` file, with the word vectors inside."""
         native.save(Path(path).expanduser(), *pack(self, dict(self.info())))
 
-    def _run(self, texts: Sequence[str]) -> tuple[Floats, Mask]:
+    def _predict_one(self, sentence: str) -> Prediction:
+        """Serve the usual call of a service, in which each use of NumPy would be a tenth of the time."""
+        _refuse_file_name(sentence)
+        values, is_guess = self._run_one(text := without_labels(sentence))
+        if not math.isfinite(sum(values)):
+            check_answers(values)
+        label = self.labelling.names[values.index(best := max(values))]
+        return {
+            "text": text,
+            "label": label,
+            "probability": best,
+            "guess": is_guess,
+            "labels": [label],
+            "probabilities": [best],
+        }
+
+    def _run_one(self, text: str) -> tuple[list[float], bool]:
+        """After a few calls, compiled code is worth loading."""
+        self._calls += 1
+        scorer = self.scorers[0]
+        if self._calls > _PLAIN_CALLS and isinstance(scorer, NgramScorer):
+            compiled = scorer.compiled
+            if len(self.scorers) == 1:
+                numbers: dict[str, int] = {}
+                tokens = self.tokenizer(text if text.isascii() else text.encode(errors="replace").decode())
+                ids = [numbers.setdefault(token, len(numbers)) for token in tokens]
+                hashes, is_known = self.vocabulary.describe_few(words := list(numbers))
+                return self.head.of_one(compiled.score_one(words, hashes, ids)), not is_known
+        probabilities, is_guess = self.run([text])
+        return probabilities[0].tolist(), bool(is_guess[0])
+
+    def run(self, texts: Sequence[str]) -> tuple[Floats, Mask]:
         """Return the probabilities, and which sentences have no known word."""
         probabilities, is_guess = np.zeros((len(texts), len(self.labels)), np.float32), np.zeros(len(texts), bool)
         tokens = Tokens.tokenize(texts, self.tokenizer)
@@ -227,10 +303,15 @@ class Classifier(Parts):
         return probabilities, is_guess
 
 
+def _refuse_file_name(sentence: str) -> None:
+    if "." in sentence[-10:-1] and os.path.isfile(sentence):
+        raise SettingError(f"A string is a sentence, but {sentence!r} names a file. Wrap it in pathlib.Path.")
+
+
 def _texts(sentences: "Source", columns: Sequence[str], options: ReadOptions, progress: Progress) -> list[str]:
     """Read the texts to label, less fastText's labels. Of a table, take the column that training took."""
-    if isinstance(sentences, str) and "." in sentences and os.path.isfile(sentences):
-        raise SettingError(f"A string is a sentence, but {sentences!r} names a file. Wrap it in pathlib.Path.")
+    if isinstance(sentences, str):
+        _refuse_file_name(sentences)
     texts = [sentences] if isinstance(sentences, str) else sentences
     if isinstance(texts, list) and set(map(type, texts)) <= {str}:
         if given := options.given():

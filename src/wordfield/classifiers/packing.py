@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from wordfield.base.limits import MAX_EXAMPLES
 from wordfield.classifiers.head import Head
+from wordfield.classifiers.linear.centres import CentreScorer
 from wordfield.classifiers.linear.means import MeanScorer
 from wordfield.classifiers.linear.ngrams import NgramScorer
 from wordfield.classifiers.lstm.scorer import LstmScorer
@@ -21,7 +22,7 @@ from wordfield.formats.shapes import check_array, check_range, check_types
 from wordfield.vectors import packing
 from wordfield.vectors.vectors import Vectors
 
-_SCORERS: dict[str, Any] = {"ngrams": NgramScorer, "mean": MeanScorer, "lstm": LstmScorer}
+_SCORERS: dict[str, Any] = {"ngrams": NgramScorer, "mean": MeanScorer, "centres": CentreScorer, "lstm": LstmScorer}
 # A field's name in the file, where that differs.
 _STORED_NAMES = {"scorer_weights": "trust", "smoothing": "doubt", "idf": "rarities"}
 

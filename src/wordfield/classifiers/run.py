@@ -1,29 +1,68 @@
 """A training run: labelled sentences in, `Classifier` out."""
 
 from dataclasses import replace
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from wordfield.base.errors import InputError, counted, require
+from wordfield.base.arrays import Floats, Indices, Mask
+from wordfield.base.errors import InputError, SettingError, counted, listing, option_name, require
 from wordfield.base.progress import Note, Progress
 from wordfield.classifiers.dataset import Examples, split_cells
+from wordfield.classifiers.head import choose
 from wordfield.classifiers.labels import Names, find_classes, mark_classes, name_classes
-from wordfield.classifiers.linear import means
-from wordfield.classifiers.metrics import HeldOut
+from wordfield.classifiers.linear import centres, means
+from wordfield.classifiers.metrics import HeldOut, label_texts
 from wordfield.classifiers.model import Classifier
 from wordfield.classifiers.packing import Labels
 from wordfield.classifiers.scorer import Task, TrainedScorer
 from wordfield.classifiers.sentences import Tokens
-from wordfield.classifiers.settings import Settings
+from wordfield.classifiers.settings import THRESHOLD, ClassWeight, Settings
 from wordfield.classifiers.stacking import HeldOutData, choose_folds, first_copies, fit_head, held_out_metrics
 from wordfield.classifiers.vocabulary import Vocabulary
 from wordfield.text.corpus import Corpus
 from wordfield.text.options import TextOptions
-from wordfield.text.tokenizers import Tokenizer
 from wordfield.vectors.matching import match_words
 from wordfield.vectors.vectors import Vectors
 
 _HELD_OUT_ROWS = {"linear": 4_000, "mean": 10_000, "lstm": 500}  # Folds are run until this many rows are scored.
+
+
+class Suspect(TypedDict):
+    """A `row`, from 1, whose label a model of the other rows disagrees with: by a `score` of up to 1."""
+
+    row: int
+    text: str
+    label: str
+    predicted: str
+    score: float
+
+
+class Run(NamedTuple):
+    """A classifier, and its probabilities for the rows that were `held` out in turn."""
+
+    classifier: Classifier
+    truth: Mask
+    held: Indices
+    probabilities: Floats
+
+    def suspects(self, examples: Examples) -> list[Suspect]:
+        """List the rows whose label is not the one predicted, the surest mistakes first."""
+        model, truth, probabilities = self.classifier, self.truth[self.held], self.probabilities
+        chosen = choose(probabilities, model.is_multi_label, THRESHOLD)
+        if model.is_multi_label:
+            scores = 2 * np.abs(probabilities - truth).max(axis=1) - 1
+        else:
+            scores = 1 - probabilities[truth] / probabilities.max(axis=1)
+        wrong = np.flatnonzero((chosen != truth).any(axis=1))
+        wrong = wrong[np.argsort(-scores[wrong], kind="stable")]
+        labels = (label_texts(marks[wrong], model.labels) for marks in (truth, chosen))
+        return [
+            Suspect(row=examples.rows[i], text=examples.texts[i], label=label, predicted=predicted, score=score)
+            for i, label, predicted, score in zip(
+                self.held[wrong].tolist(), *labels, scores[wrong].tolist(), strict=True
+            )
+        ]
 
 
 def train(
@@ -35,30 +74,49 @@ def train(
     device: str | None,
     options: TextOptions,
     progress: Progress,
-) -> Classifier:
+    holds_out_all: bool = False,
+) -> Run:
     """Train the scorers with rows held out and then on all, and fit the head on the held-out scores."""
     examples, separator = split_cells(examples, label_separator, progress)
     classes = find_classes(examples.labels, progress)
     names = name_classes(classes, names)
     truth, _ = mark_classes(examples.labels, classes, classes)
     tokens, vocabulary = _read(examples.texts, settings, vectors, options, progress)
-    folds = choose_folds(tokens, truth, _HELD_OUT_ROWS[settings.model], settings.seed)
+    folds = choose_folds(tokens, truth, len(truth) if holds_out_all else _HELD_OUT_ROWS[settings.model], settings.seed)
     task = Task(vocabulary.describe(tokens), truth, folds)
     labels = Labels(classes, names, task.is_multi_label, separator, list(examples.columns))
+    class_weights = _class_weights(settings.class_weight, labels, truth)
     several = ", any number to a row" if task.is_multi_label else ""
     progress(Note(f"Training {settings.model} on {counted(len(truth), 'row')} with {len(classes):,} labels{several}."))
 
-    settings, trained = _fit(task, settings, device, progress)
+    settings, trained = _fit(task, settings, bool(vectors and vectors.pieces), device, progress)
     held = np.concatenate([*folds, np.zeros(0, np.intp)])
     distinct = first_copies(tokens, truth, held)
-    scores = np.stack([one.held_out_scores[distinct] for one in trained])
+    scores = np.stack([one.held_out_scores for one in trained])
     priors, min_weights = truth.mean(axis=0, dtype=np.float32), [one.min_weight for one in trained]
-    data = HeldOutData(scores, truth[held[distinct]], task.is_multi_label, priors, min_weights)
+    data = HeldOutData(
+        scores[:, distinct], truth[held[distinct]], task.is_multi_label, priors, min_weights, class_weights
+    )
     head, head_losses = fit_head(data)
     held_out = held_out_metrics(data) if len(held) else None
     progress(Note(_describe(held_out, len(truth))))
     scorers = [one.scorer for one in trained]
-    return Classifier(labels, vocabulary, scorers, head, settings, trained[0].losses or head_losses, held_out)
+    model = Classifier(labels, vocabulary, scorers, head, settings, trained[0].losses or head_losses, held_out)
+    return Run(model, truth, held, head.probabilities(scores, task.is_multi_label))
+
+
+def _class_weights(given: ClassWeight, labels: Labels, truth: Mask) -> Floats | None:
+    if given is None:
+        return None
+    if isinstance(given, str):
+        shares = truth.mean(axis=0, dtype=np.float32)
+        return np.asarray((1 - shares).clip(1e-3) / shares if labels.is_multi_label else shares.mean() / shares)
+    if unknown := [name for name in given if name not in labels.classes + labels.names]:
+        raise SettingError(
+            f"{option_name('class_weight')} names {listing(unknown)}. The labels are {listing(labels.names)}."
+        )
+    pairs = zip(labels.classes, labels.names, strict=True)
+    return np.array([given.get(name, given.get(written, 1)) for written, name in pairs], np.float32)
 
 
 def _read(
@@ -67,8 +125,6 @@ def _read(
     """Tokenize the texts as asked, or else as the vectors' own text was."""
     theirs = None if vectors is None else vectors.tokenizer
     chosen = options.tokenizer or (theirs if theirs and theirs.name != "whitespace" else "words")
-    # Anything in a text may predict its label, even a stray combining mark.
-    chosen = replace(chosen if isinstance(chosen, Tokenizer) else Tokenizer(chosen), stray_marks=True)
     tokenizer = replace(options, tokenizer=chosen, punctuation=True).make_tokenizer(progress)
     corpus = Corpus.read(texts, options.with_tokenizer(tokenizer))
     if not len(corpus.ids):
@@ -76,17 +132,20 @@ def _read(
     corpus.explain_chinese(progress)
     tokens = Tokens.of(corpus)
     if vectors is not None:
-        progress(Note(match_words(vectors, tokens.words, corpus.tokenizer)[1]))
+        if not vectors.pieces:
+            progress(Note(match_words(vectors, tokens.words, corpus.tokenizer)[1]))
         vectors.storage.inverse_norms()  # Refuses NaN.
-        vectors = Vectors(
-            vectors.words, vectors.storage, subwords=vectors.subwords, tokenizer=theirs, phrases=vectors.phrases
-        )
+        if vectors.pieces:  # Which give every word its vector.
+            vectors = Vectors([""], np.zeros((1, vectors.dim)), subwords=vectors.pieces)
+        else:
+            kept = {name: getattr(vectors, name) for name in ("subwords", "tokenizer", "phrases")}
+            vectors = Vectors(vectors.words, vectors.storage, **kept)
     learns_words = settings.model == "linear" or settings.unfreeze or vectors is None
     return tokens, Vocabulary.select(tokens, corpus.tokenizer, vectors, learns_words)
 
 
 def _fit(
-    task: Task, settings: Settings, device: str | None, progress: Progress
+    task: Task, settings: Settings, has_pieces: bool, device: str | None, progress: Progress
 ) -> tuple[Settings, list[TrainedScorer]]:
     """Return the settings with every choice made, and the scorers."""
     trained = []
@@ -95,15 +154,17 @@ def _fit(
 
         epochs = settings.epochs or svm.EPOCHS
         settings = replace(settings, epochs=epochs)
-        trained.append(svm.train(task, epochs, settings.seed, progress))
+        trained.append(svm.train(task, epochs, settings.seed, settings.regularization or 1, progress))
     elif settings.model == "lstm":
         require("torch", "An LSTM classifier")
         from wordfield.classifiers.lstm import training
 
         settings = training.adapt(settings, len(task.truth))
         trained.append(training.train(task, settings, device, progress))
-    if task.sentences.vectors.shape[1]:
-        trained += [means.train(task, power) for power in means.IDF_POWERS]
+    if has_pieces:
+        trained.append(centres.train(task, settings.regularization or 1, settings.seed))
+    elif task.sentences.vectors.shape[1]:
+        trained += [means.train(task, power, settings.regularization or 1) for power in means.IDF_POWERS]
     return settings, trained
 
 

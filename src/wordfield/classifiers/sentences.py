@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from wordfield.base.arrays import Floats, Indices, Mask, slices
+from wordfield.text.spacing import as_lines
 from wordfield.text.tokenizers import Tokenizer
 
 if TYPE_CHECKING:
@@ -21,7 +22,9 @@ if TYPE_CHECKING:
 
 
 _BATCH_TEXTS = 500
+_PLAIN_CHARACTERS = 3_000_000
 SHORT_HASH_FLAG = 1 << 32
+IDF_POWER = 1.5  # Of a word's weight in a weighted mean.
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,16 @@ class Tokens:
 
     @classmethod
     def tokenize(cls, texts: Sequence[str], tokenizer: Tokenizer) -> "Tokens":
-        """Tokenize as a `Corpus` would, but without loading Numba. Each distinct chunk is tokenized only once."""
+        """Tokenize as a `Corpus` would, and for a few texts without loading Numba. Each distinct chunk is done once."""
+        if sum(map(len, texts)) > _PLAIN_CHARACTERS:
+            from wordfield.text.encoder import Encoder
+
+            encoder = Encoder(tokenizer)
+            batches = list(encoder.encode([as_lines(texts)]))
+            starts = np.cumsum([0, *(len(ids) for ids, _ in batches)])
+            ends = np.concatenate([[0], *(start + own for start, (_, own) in zip(starts, batches, strict=False))])
+            words = encoder.tokens.strings(np.arange(len(encoder.tokens)))
+            return cls(words, np.concatenate([ids for ids, _ in batches]), ends)
 
         def chunks(some: slice) -> list[str]:
             lines = [text.replace("\n", " ") for text in texts[some]]
@@ -100,10 +112,18 @@ class Sentences:
     def contain_known(self, is_known: Mask) -> Mask:
         """Tell which sentences contain a known word. Punctuation counts only in a sentence that has nothing else."""
         firsts = np.array(self.tokens.words, "U1").view(np.uint32)
-        is_word = ~np.isin(firsts, [code for code in set(firsts.tolist()) if category(chr(code))[0] in "PZM"])
-        counts = either_counts(self.tokens, self.joined)
-        known_words, words, known = (counts @ np.stack([is_known & is_word, is_word, is_known], 1)).T
-        return np.asarray(np.where(words > 0, known_words, known) > 0)
+        are_words = np.isin(firsts, [code for code in set(firsts.tolist()) if is_word(chr(code))])
+        marks = (is_known & are_words) + 2 * are_words.view(np.uint8) + 4 * is_known.view(np.uint8)
+        found = np.zeros(len(self), np.uint8)
+        for tokens in {id(one): one for one in (self.tokens, self.joined)}.values():
+            filled = np.flatnonzero(np.diff(tokens.offsets))
+            found[filled] |= np.bitwise_or.reduceat(marks.take(tokens.ids), tokens.offsets[filled])
+        return np.asarray((found & 1 > 0) | (found == 4))
+
+
+def is_word(token: str) -> bool:
+    """Whether a token is more than punctuation."""
+    return category(token[0])[0] not in "PZM"
 
 
 def _numbered(pieces: Iterable[list[str]]) -> tuple[list[str], NDArray[np.int32], NDArray[np.int64]]:

@@ -1,12 +1,14 @@
 """The settings of `classifier train`. This module imports nothing heavy, so that `--help` is quick."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
-from wordfield.base.checks import check_choice, check_integer, check_rate
+from wordfield.base.checks import check_choice, check_integer, check_number, check_rate
 from wordfield.base.errors import SettingError, option_name, warn
 
 Model = Literal["linear", "mean", "lstm"]
+ClassWeight = Literal["balanced"] | Mapping[Any, float] | None
 
 THRESHOLD = 0.5  # By default, the probability above which a multi-label model gives a label.
 LSTM_UNITS, LSTM_LAYERS = 128, 2
@@ -25,6 +27,8 @@ class Settings:
     batch_size: int | None = None
     learning_rate: float | None = None
     seed: int = 1
+    regularization: float | None = None  # Times the usual.
+    class_weight: ClassWeight = None
 
     def __post_init__(self) -> None:
         check_choice("model", self.model, get_args(Model))
@@ -32,6 +36,13 @@ class Settings:
         check_integer("batch_size", self.batch_size, 1, 65_536)
         check_rate(self.learning_rate)
         check_integer("seed", self.seed, 0, 2**63 - 1)
+        check_number("regularization", self.regularization, 0.001, 1000)
+        if isinstance(self.class_weight, Mapping):
+            for weight in self.class_weight.values():
+                check_number("class_weight", weight, 1e-6, 1e6)
+            object.__setattr__(self, "class_weight", {str(name): float(w) for name, w in self.class_weight.items()})
+        elif self.class_weight not in (None, "balanced"):
+            raise SettingError(f"{option_name('class_weight')} is balanced, or a weight for some labels.")
         if self.unfreeze and self.model != "lstm":
             raise SettingError(f"Only the LSTM can change its vectors. Set {option_name('model')} to lstm.")
 

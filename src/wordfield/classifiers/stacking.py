@@ -34,6 +34,7 @@ class HeldOutData:
     is_multi_label: bool
     priors: Floats  # Each label's frequency in all rows.
     min_weights: list[float]
+    class_weights: Floats | None = None
 
 
 def choose_folds(tokens: Tokens, truth: Mask, wanted_rows: int, seed: int) -> list[Indices]:
@@ -66,9 +67,11 @@ def first_copies(tokens: Tokens, truth: Mask, rows: Indices) -> Indices:
 def fit_head(data: HeldOutData) -> tuple[Head, list[float]]:
     """Return the head, and its loss at each iteration."""
     head, losses = _maximize_likelihood(data)
-    if data.is_multi_label or not len(data.truth):
-        return head, losses
-    return _calibrate(_adjust_logits(head, data), data), losses
+    if len(data.truth) and not data.is_multi_label:
+        head = _calibrate(_adjust_logits(head, data) if data.class_weights is None else head, data)
+    if data.class_weights is not None:  # A label whose rows count twice has twice the odds.
+        head = replace(head, bias=head.bias + np.log(data.class_weights))
+    return head, losses
 
 
 def held_out_metrics(data: HeldOutData) -> HeldOut:

@@ -17,10 +17,11 @@ from numpy.typing import NDArray
 
 from wordfield.base.arrays import Floats
 from wordfield.classifiers import sentences
-from wordfield.classifiers.sentences import SHORT_HASH_FLAG, Sentences, Tokens
+from wordfield.classifiers.sentences import IDF_POWER, SHORT_HASH_FLAG, Sentences, Tokens, is_word
 from wordfield.text.settings import PHRASE_JOINER
 from wordfield.text.tokenizers import Tokenizer
 from wordfield.vectors.matching import any_case_rows
+from wordfield.vectors.storage import unit
 from wordfield.vectors.vectors import Vectors
 
 HASH_BITS = 32
@@ -98,8 +99,26 @@ class Vocabulary:
             candidates = np.flatnonzero((rows < 0) & (self.short_hashes[indices] == short)).tolist()
             found = [i for i in candidates if not _DIGIT.search(words[i])]
             rows[found], hashes[found] = len(self.words) + indices[found], short[found] + SHORT_HASH_FLAG
+        if self.vectors is not None and self.vectors.pieces:  # They have learnt each word's weight, in place of IDF.
+            sums = self.vectors.pieces.sums([word.replace(PHRASE_JOINER, " ") for word in words])
+            weights = np.linalg.norm(sums, axis=1) ** (1 / IDF_POWER)
+            return Sentences(tokens, joined, rows, hashes.view(np.uint64), weights, unit(sums))
         idf = sentences.inverse_frequency(frequencies, self.size)
         return Sentences(tokens, joined, rows, hashes.view(np.uint64), idf, self._vectors_of(words))
+
+    def describe_few(self, words: list[str]) -> tuple[list[int], bool]:
+        """Return what `describe` would: the words' hashes, and whether `Sentences.contain_known` holds of them."""
+        hashes, known = list(map(crc32, map(str.encode, words))), list(filter(self._rows.__contains__, words))
+        for i, word in enumerate(words) if self._short_hashes else ():
+            short = hashes[i] % 2**self.hash_bits
+            if short in self._short_hashes and word not in self._rows and not _DIGIT.search(word):
+                hashes[i] = short + SHORT_HASH_FLAG
+                known.append(word)
+        return hashes, any(map(is_word, known)) or (bool(known) and not any(map(is_word, words)))
+
+    @cached_property
+    def _short_hashes(self) -> set[int]:
+        return set(self.short_hashes.tolist())
 
     def _vectors_of(self, words: list[str]) -> Floats:
         if self.vectors is None:

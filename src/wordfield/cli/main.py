@@ -64,7 +64,14 @@ def _add_group(name: str, purpose: str, *commands: Callable[..., None], panel: s
 
 _add_group("index", "Build or change an index of documents.", index.build, index.add, index.remove, panel="Documents")
 _add_group("lm", "Predict the next word, and write text or poems.", lm.train, lm.predict, lm.generate, lm.perplexity)
-_add_group("classifier", "Give labels to sentences.", classifier.train, classifier.predict, classifier.evaluate)
+_add_group(
+    "classifier",
+    "Give labels to sentences.",
+    classifier.train,
+    classifier.predict,
+    classifier.evaluate,
+    classifier.review,
+)
 
 
 def _show_version(asked: bool) -> None:

@@ -25,7 +25,7 @@ To = Annotated[
     Option(
         metavar="FORMAT",
         help="In place of the suffix: native, word2vec-binary, word2vec-text, glove, projector,"
-        " parquet, csv or model2vec (a folder).",
+        " parquet, csv, fasttext or model2vec (a folder).",
     ),
 ]
 Text = Annotated[
@@ -47,6 +47,12 @@ MaxWords = Annotated[
 ]
 Approximate = Annotated[
     bool, Option("--approximate", help="Search the vectors approximately, which is faster among very many.")
+]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="A Ray cluster's HOST:PORT, or `local`.", rich_help_panel="Long runs")
+]
+Workers = Annotated[
+    int | None, Option(metavar="N", help="Workers on the cluster. By default, one a node.", rich_help_panel="Long runs")
 ]
 Teacher = Annotated[
     str | None,

@@ -63,6 +63,8 @@ def running(workers: Sequence[Callable[[Job], Result]], jobs: Iterable[Job]) -> 
 
 def mapped(function: Callable[[Job], Result], jobs: Iterable[Job], threads: int) -> list[Result]:
     """Apply a function on threads, and return the results in the order of the jobs."""
+    if threads == 1:
+        return list(map(function, jobs))
     with running([lambda job: (job[0], function(job[1]))] * threads, enumerate(jobs)) as results:
         by_index = dict(results)
     return [by_index[index] for index in range(len(by_index))]

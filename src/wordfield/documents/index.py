@@ -29,8 +29,6 @@ if TYPE_CHECKING:
 
 Columns = Column | Sequence[Column] | None
 
-_TABLE_SUFFIXES = ".csv", ".parquet", ".jsonl"
-
 
 class IndexInfo(TypedDict):
     """An index in plain values. `words` counts its terms."""
@@ -250,13 +248,17 @@ def read_collection(
 
 def _table_path(output: File | None) -> Path | None:
     if path := None if output is None else Path(output).expanduser():
-        check_suffix(path, *_TABLE_SUFFIXES)
+        from wordfield.formats.frames import TABLE_SUFFIXES
+
+        check_suffix(path, *TABLE_SUFFIXES)
         check_output(path)
     return path
 
 
 def _write(path: Path, documents: Collection, more: dict[str, Any]) -> None:
-    from wordfield.formats.frames import write_table
+    import polars as pl
 
-    own = {name: list(cells) for name, cells in documents.columns.items()}
-    write_table(path, own | {name if name not in own else f"new_{name}": cells for name, cells in more.items()})
+    from wordfield.formats.frames import with_columns, write_frames
+
+    frame = pl.DataFrame([pl.Series(name, list(cells), pl.String) for name, cells in documents.columns.items()])
+    write_frames(path, [with_columns(frame, [pl.Series(name, cells) for name, cells in more.items()], "new_")])

@@ -1,16 +1,20 @@
 """Writing tables through polars: of vectors, of documents, and what every such table needs."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, BinaryIO
 
+import numpy as np
 import polars as pl
 
 from wordfield.base.arrays import Floats, Offsets
-from wordfield.base.errors import counted, warn
-from wordfield.base.writing import uncompressed, writing
-from wordfield.sources.tables.cells import FORMULA
+from wordfield.base.errors import OutputError, counted, warn
+from wordfield.base.writing import explained_output, scratch_folder, uncompressed, writing
+from wordfield.sources.tables.cells import FORMULA, as_written
+from wordfield.sources.tables.table import distinct_names
 
+TABLE_SUFFIXES = ".csv", ".parquet", ".jsonl"
 _GROUP_VALUES = 1 << 21  # Parquet is read a group of rows at a time.
 _NEGATIVE_NUMBER = r"^-\d+(?:\.\d+)?$"  # Which is no formula.
 
@@ -35,20 +39,97 @@ def guard_formulas(cells: pl.Series, noun: str | None = None) -> pl.Series:
     return ("'" + cells).zip_with(is_formula, cells).alias(cells.name)
 
 
-def write_table(path: Path, columns: Mapping[str, Sequence[object]]) -> None:
-    """Write Parquet or JSON Lines if the suffix says so, or else CSV."""
-    frame, suffix = pl.DataFrame(dict(columns)), uncompressed(path).suffix.lower()
+def with_columns(frame: pl.DataFrame, columns: Sequence[pl.Series], prefix: str) -> pl.DataFrame:
+    """Add columns. If the frame has one of their names, they all get a prefix."""
+    while any(column.name in frame.columns for column in columns):
+        columns = [column.alias(prefix + column.name) for column in columns]
+    return frame.hstack(list(columns))
+
+
+def write_frames(path: Path, frames: Iterable[pl.DataFrame]) -> int:
+    """Write frames as they come, in the format of the suffix, and count their rows. Their columns may differ."""
+    if (suffix := uncompressed(path).suffix.lower()) in (".jsonl", ".npy"):
+        with writing(path) as draft, disk_errors(), draft.open("wb") as file:
+            return (_write_json if suffix == ".jsonl" else _write_numpy)(file, frames)
+    with explained_output(path), scratch_folder(path.parent) as folder:  # The header needs every frame's columns.
+        return join_parts(path, write_parts(folder, frames))
+
+
+def write_parts(folder: Path, frames: Iterable[pl.DataFrame]) -> list[Path]:
+    """Keep frames on disk, in files whose names sort in their order."""
+    parts = []
+    for number, frame in enumerate(frames):
+        parts.append(folder / f"{number:09}.arrow")
+        with disk_errors(), parts[-1].open("wb") as file:
+            frame.write_ipc(file)
+    return parts
+
+
+def join_parts(path: Path, parts: Sequence[Path]) -> int:
+    """Write the frames that `write_parts` kept as one file, and count their rows."""
+    frames, suffix = (pl.read_ipc(part.read_bytes()) for part in parts), uncompressed(path).suffix.lower()
+    if suffix in (".jsonl", ".npy"):
+        return write_frames(path, frames)
+    scans = [pl.scan_ipc(part, glob=False, hive_partitioning=False) for part in parts] or [pl.LazyFrame()]
+    try:
+        whole = pl.concat(scans, how="diagonal_relaxed")
+        schema = whole.collect_schema()
+    except pl.exceptions.PolarsError:
+        raise OutputError(f"{path} cannot hold a column whose type differs between rows. Write .jsonl.") from None
     with writing(path) as draft, disk_errors(), draft.open("wb") as file:
-        if suffix == ".parquet":
-            frame.write_parquet(file)
-        elif suffix == ".jsonl":
-            frame.write_ndjson(file)
-        else:
-            texts = [column for column in frame if column.dtype == pl.String]
-            is_ascii = "".join(columns).isascii() and not any(one.str.contains(r"[^\x00-\x7f]").any() for one in texts)
-            frame = frame.with_columns(guard_formulas(column, "cell") for column in texts)
-            frame.columns = guard_formulas(pl.Series(frame.columns)).to_list()
-            frame.write_csv(file, include_bom=not is_ascii)
+        if suffix != ".parquet":
+            return _write_csv(file, frames, schema.names())
+        whole.sink_parquet(file)
+        return int(whole.select(pl.len()).collect().item())
+
+
+def _write_json(file: BinaryIO, frames: Iterable[pl.DataFrame]) -> int:
+    return sum(frame.write_ndjson(file) or len(frame) for frame in frames)
+
+
+def _write_numpy(file: BinaryIO, frames: Iterable[pl.DataFrame]) -> int:
+    """Write frames of one column of vectors. NumPy's header leaves room for the rows to grow."""
+    header: dict[str, Any] = {"descr": "<f4", "fortran_order": False, "shape": (0, 0)}
+    for frame in frames:
+        matrix = frame.to_series().to_numpy()
+        header["shape"] = header["shape"][0] + len(matrix), matrix.shape[1]
+        if not file.tell():
+            np.lib.format.write_array_header_1_0(file, header)
+        file.write(np.ascontiguousarray(matrix, "<f4").data)
+    file.seek(0)
+    np.lib.format.write_array_header_1_0(file, header)
+    return int(header["shape"][0])
+
+
+def _write_csv(file: BinaryIO, frames: Iterable[pl.DataFrame], names: list[str]) -> int:
+    rows, guarded = 0, pl.Series(dtype=pl.String)
+    for number, frame in enumerate(frames):
+        own = [frame[name] if name in frame else pl.repeat(None, len(frame), eager=True).alias(name) for name in names]
+        columns = [flat for column in own for flat in _flat(column)]
+        if not number:  # Without a byte order mark, Excel takes UTF-8 for the local encoding.
+            texts = pl.concat([pl.Series(names), *(one for one in columns if one.dtype == pl.String)])
+            header = guard_formulas(pl.Series(distinct_names([column.name for column in columns])))
+            has_bom = bool(texts.str.contains(r"[^\x00-\x7f]").any())
+            pl.DataFrame(schema=header.to_list()).write_csv(file, include_bom=has_bom)
+        for i, column in enumerate(columns):
+            if column.dtype == pl.String:
+                columns[i] = guard_formulas(column)
+                guarded = pl.concat([guarded, column.filter(columns[i] != column).str.head(40).alias("")])
+        pl.DataFrame({str(i): column for i, column in enumerate(columns)}).write_csv(file, include_header=False)
+        rows += len(frame)
+    guard_formulas(guarded, "cell")  # For its warning.
+    return rows
+
+
+def _flat(column: pl.Series) -> list[pl.Series]:
+    """Spread a vector over the columns d0, d1..., and write any other list as JSON."""
+    if isinstance(column.dtype, pl.Array) and column.dtype.inner == pl.Float32:
+        return column.arr.to_struct([f"d{i}" for i in range(column.dtype.size)]).struct.unnest().get_columns()
+    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration):
+        return [
+            pl.Series(column.name, [cell if cell is None else as_written(cell) for cell in column.to_list()], pl.String)
+        ]
+    return [column.cast(pl.String) if column.dtype in (pl.Categorical, pl.Enum) else column]
 
 
 def write_vectors(

@@ -6,7 +6,9 @@ from typing import Literal, TypedDict
 from wordfield.base.checks import check_integer
 from wordfield.sources.options import Column, FileKeywords, ReadOptions
 
-Format = Literal["native", "word2vec-binary", "word2vec-text", "glove", "projector", "parquet", "csv", "model2vec"]
+Format = Literal[
+    "native", "word2vec-binary", "word2vec-text", "glove", "projector", "parquet", "csv", "model2vec", "fasttext"
+]
 
 
 class _PartKeywords(TypedDict, total=False):
@@ -46,6 +48,7 @@ class LoadOptions(ReadOptions):
     limit: int | None = None
     member: str | None = None
     word_column: Column | None = None
+    wants_classifier: bool = False  # Of a supervised fastText model, rather than its word vectors.
 
     def __post_init__(self) -> None:
         super().__post_init__()

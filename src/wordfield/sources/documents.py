@@ -1,6 +1,5 @@
 """Documents with their ids and other columns, from any source of text."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, compress
@@ -12,7 +11,7 @@ from wordfield.sources.reader import Lines, Piece, Reader, Source
 from wordfield.sources.tables import column_names
 from wordfield.sources.tables.cells import as_text, as_written
 from wordfield.sources.tables.lists import list_parser
-from wordfield.sources.tables.table import Hints, Table, as_batches
+from wordfield.sources.tables.table import Hints, Table, as_batches, distinct_names
 
 Rows = dict[str, list[str]]  # Some rows, by column.
 
@@ -82,7 +81,7 @@ class DocumentReader:
         if not layout.id_column:
             self._begin(table, ids, texts)
         own, others = [layout.id_column, *layout.text_columns], [i for i in every if i not in ids + texts]
-        names = dict(zip(others, _distinct(own + [table.columns[i] for i in others])[len(own) :], strict=True))
+        names = dict(zip(others, distinct_names(own + [table.columns[i] for i in others])[len(own) :], strict=True))
         names |= dict(zip(ids, own, strict=False)) | (same if is_by_name else dict(zip(texts, own[1:], strict=False)))
         parsers, missing = {i: list_parser(table.cells(i)) for i in texts}, self.reader.options.missing or ()
         for cells in as_batches(table.rows(every), _BATCH_ROWS):
@@ -98,9 +97,9 @@ class DocumentReader:
 
     def _begin(self, table: Table, ids: list[int], texts: list[int]) -> None:
         """Take the layout from the first table."""
-        layout, names = self.layout, _distinct(table.columns)
+        layout, names = self.layout, distinct_names(table.columns)
         layout.has_own_ids, layout.text_columns = bool(ids), [names[i] for i in texts]
-        layout.id_column = names[ids[0]] if ids else _distinct([*names, "row" if "id" in names else "id"])[-1]
+        layout.id_column = names[ids[0]] if ids else distinct_names([*names, "row" if "id" in names else "id"])[-1]
         note = f"{table.name}: the text is in {listing(layout.text_columns)}."
         if not ids and (likely := table.named(column_names.IDS)):
             self.reader.progress(Note(f"{note} Ids are row numbers, unless you set", {"id_column": names[likely[0]]}))
@@ -123,13 +122,3 @@ class DocumentReader:
             text = " ".join(rows[name][ids.index("")] for name in self.layout.text_columns if name in rows)[:60]
             raise InputError(f"The document {text!r} has no id in {self.layout.id_column!r}. Give each row one.")
         return rows
-
-
-def _distinct(names: Sequence[str]) -> list[str]:
-    """Number the repeats of a name."""
-    seen: Counter[str] = Counter()
-    distinct = []
-    for name in (name or "unnamed" for name in names):
-        seen[name] += 1
-        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return distinct

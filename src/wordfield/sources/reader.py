@@ -93,7 +93,7 @@ class Reader:
                 if not isinstance(part, Table):
                     yield from part
                 elif part.sample:
-                    index, before = self._text_column(part), self._empty_rows
+                    index, before = self.text_column(part), self._empty_rows
                     yield from self._column(part, index)
                     self._check_empty_rows(part, index, before)
         if self._empty_rows:
@@ -101,6 +101,9 @@ class Reader:
 
     def texts(self, source: Source) -> Iterator[list[str]]:
         """Yield the source's documents as strings, in batches."""
+        if isinstance(source, Texts):
+            yield list(source)
+            return
         if isinstance(source, list) and set(map(type, source)) == {str} and not os.path.isfile(source[0]):
             yield source
             return
@@ -176,7 +179,7 @@ class Reader:
                 deque(part, maxlen=0)
             elif part.sample and not are_tables:
                 quiet = replace(self, progress=silent, _told=set())
-                deque(quiet._column(part, quiet._text_column(part)), maxlen=0)
+                deque(quiet._column(part, quiet.text_column(part)), maxlen=0)
             elif part.sample:
                 named = [part.find(column) for column in self.hints.given if column is not None]
                 deque(part.rows(named or [0]), maxlen=0)
@@ -203,7 +206,8 @@ class Reader:
             self._told.add(subject)
             self.progress(note)
 
-    def _text_column(self, table: Table) -> int:
+    def text_column(self, table: Table) -> int:
+        """Return the column that was asked for, or else choose one and say so."""
         if self.options.column is not None:
             return table.find(self.options.column)
         index = table.text_column(trained=self.hints.preferred)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from wordfield.base.limits import MAX_NGRAM_WORD_BYTES
 
-_FNV_START, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
+FNV_START, FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
 
 
 def hash_ngrams(
@@ -33,12 +33,12 @@ def hash_ngrams(
     layers = list(_byte_layers(data, starts))
 
     # Item i of each array is of the run that ends with character i.
-    hashes, sizes, fits = np.full(len(starts), _FNV_START), widths, widths <= longest
+    hashes, sizes, fits = np.full(len(starts), FNV_START), widths, widths <= longest
     found_hashes, found_owners = [hashes[:0]], [owners[:0]]
     allowed = follows & np.roll(follows, -1)  # Not the lone marks.
     while fits.any():
         for characters, values in layers:
-            hashes[characters] = (hashes[characters] ^ values) * _FNV_PRIME
+            hashes[characters] = (hashes[characters] ^ values) * FNV_PRIME
         wanted = np.flatnonzero(fits & allowed & (sizes >= shortest))
         found_hashes.append(hashes[wanted])
         found_owners.append(owners[wanted])

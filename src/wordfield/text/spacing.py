@@ -1,6 +1,6 @@
 """Tokens back into text, spaced as the language is written."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import regex
 
@@ -18,6 +18,12 @@ def without_stop_words(texts: list[str], tokenizer: Tokenizer | None) -> list[st
     if not (tokenizer and tokenizer.stop_words):
         return texts
     return [join_tokens(tokenizer.with_punctuation(text), tokenizer.name).replace(PHRASE_JOINER, " ") for text in texts]
+
+
+def as_lines(texts: Sequence[str], ending: str = "\n") -> str:
+    """Join texts, each on one line."""
+    lines = ending.join(texts) + ending
+    return lines if lines.count("\n") == len(texts) else "".join(text.replace("\n", " ") + ending for text in texts)
 
 
 def join_tokens(tokens: Iterable[str], tokenizer: TokenizerName) -> str:

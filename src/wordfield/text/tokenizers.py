@@ -63,7 +63,7 @@ class Tokenizer:
     version: int = VERSION
     dictionary: tuple["Term", ...] = field(default=(), repr=False)  # Terms to keep whole, as the user wrote them.
     stop_words: tuple[str, ...] = field(default=(), repr=False)
-    stray_marks: bool = False  # Whether to keep, as punctuation, a mark that belongs to no letter or emoji.
+    stray_marks: bool = False  # In classifiers of format 1, a mark that belongs to no letter or emoji is a token.
 
     def __post_init__(self) -> None:
         check_choice("tokenizer", self.name, get_args(TokenizerName))
@@ -79,7 +79,7 @@ class Tokenizer:
     def info(self) -> dict[str, Any]:
         """Describe the tokenizer in plain values, each word list by its length if it has any words."""
         values = {one.name: getattr(self, one.name) for one in fields(self)}
-        if not self.stray_marks:  # Only classifiers have it.
+        if not self.stray_marks:
             del values["stray_marks"]
         return {
             name: len(value) if isinstance(value, tuple) else value for name, value in values.items() if value != ()

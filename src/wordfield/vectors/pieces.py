@@ -60,6 +60,12 @@ class Pieces:
         matrix = self.embed([word.replace(PHRASE_JOINER, " ") for word in words])
         return matrix, np.asarray(matrix.any(axis=1))
 
+    def sums(self, words: Sequence[str]) -> Floats:
+        """Return the sum of each word's rows. A text's vector points where the sum of its words' does."""
+        return np.array([self.matrix[ids].sum(0, np.float32) for ids in self.tokenizer(words)], np.float32).reshape(
+            len(words), self.matrix.shape[1]
+        )
+
     def embed(self, texts: Sequence[str]) -> Floats:
         """Return a row for each text: zeros where it has no known piece."""
         out = np.empty((len(texts), self.matrix.shape[1]), np.float32)

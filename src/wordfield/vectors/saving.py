@@ -10,20 +10,21 @@ from wordfield.base.arrays import Floats
 from wordfield.base.errors import OutputError, warn
 from wordfield.base.han import has_han
 from wordfield.base.writing import check_output, check_suffix, writing
-from wordfield.formats import model2vec, native, plain, projector, word2vec
+from wordfield.formats import fasttext, model2vec, native, plain, projector, word2vec
 from wordfield.formats.names import checked_outputs, output_files, output_format
 from wordfield.formats.options import Format
 from wordfield.formats.rows import check_finite
 from wordfield.text.tokenizers import Tokenizer
 from wordfield.vectors.embeddings import Embeddings
 from wordfield.vectors.packing import pack
+from wordfield.vectors.subwords import Subwords
 
 ROW_SUFFIXES = ".npy", ".parquet", ".csv"
 
 
 def check_words(words: Sequence[str], to: Format) -> None:
     """Refuse words that a format cannot hold."""
-    if to in ("word2vec-binary", "word2vec-text", "glove"):
+    if to in ("word2vec-binary", "word2vec-text", "glove", "fasttext"):
         word2vec.check_words(words)
     if to in ("word2vec-text", "glove") and "\t" in words[0]:
         raise OutputError(f"The first word, {words[0]!r}, would be read as two fields. Save as .wf or .parquet.")
@@ -38,7 +39,7 @@ def save(vectors: Embeddings, path: Path, to: Format | None) -> None:
     if to == "model2vec":
         _save_static(vectors, path)
         return
-    if vectors.subwords and to != "native":
+    if vectors.subwords and to != "native" and (to != "fasttext" or vectors.pieces):
         lost = "word pieces" if vectors.pieces else "n-grams"
         warn(f"This format has no {lost}, so unknown words get no vector from it. A .wf file keeps them.")
     with ExitStack() as stack:
@@ -50,12 +51,30 @@ def save(vectors: Embeddings, path: Path, to: Format | None) -> None:
                 word2vec.write(draft, words, matrix)
             case "word2vec-text" | "glove":
                 plain.write(draft, words, matrix, header=to != "glove")
+            case "fasttext":
+                _save_fasttext(vectors, draft)
             case "projector":
                 projector.write(draft, others[0], words, matrix)
             case "parquet" | "csv":
                 from wordfield.formats import frames
 
                 frames.write_vectors(draft, to, matrix, words, vectors.counts)
+
+
+def _save_fasttext(vectors: Embeddings, path: Path) -> None:
+    """fastText averages a word's own row with its n-grams, so solve for the row that gives our vector."""
+    words, rows = [word.encode() for word in vectors.words], vectors.storage[:]
+    if any(b"\0" in word for word in words):
+        raise OutputError("A word holds a NUL character, which ends a word in this format. Save as .wf or .parquet.")
+    ngrams = Subwords(np.zeros((0, vectors.dim), np.float32), 0, 0)
+    if isinstance(vectors.subwords, Subwords):
+        ngrams, means = vectors.subwords.in_buckets(any(map(has_han, vectors.words))), np.zeros_like(rows)
+        sizes = ngrams.average_into(means, [word * (word != b"</s>") for word in words], own_rows=0)[:, None]
+        rows = (rows + sizes * (rows - means)).astype(np.float32)
+        if vectors.subwords.keys is not None:
+            warn("fastText's n-grams share buckets, so it gives unknown words only nearly the same vectors.")
+    counts = np.ones(len(words), np.int64) if vectors.counts is None else vectors.counts.clip(1)
+    fasttext.write(path, words, counts, rows, np.asarray(ngrams.matrix, np.float32), (ngrams.shortest, ngrams.longest))
 
 
 def _save_static(vectors: Embeddings, folder: Path) -> None:

@@ -13,6 +13,7 @@ from wordfield.formats.shapes import check_array, check_range, check_types
 from wordfield.text.ngrams import hash_ngrams
 
 _BATCH_VALUES = 1 << 18
+_SPARE_BUCKETS, _USUAL_BUCKETS = 20, 2_000_000  # For each n-gram; and fastText's default.
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +75,17 @@ class Subwords:
             matrix[start + order] = totals / np.maximum(sizes[order, None] + own_rows, 1).astype(np.float32)
             counts[start : start + step] = sizes
         return counts
+
+    def in_buckets(self, has_chinese: bool) -> "Subwords":
+        """Return these as fastText keeps them. N-grams that fall in one bucket get their mean."""
+        if self.keys is None:
+            return self
+        count = max(min(_SPARE_BUCKETS * len(self.keys), _USUAL_BUCKETS), len(self.keys)) | 1
+        buckets = np.zeros((count, self.matrix.shape[1]), np.float32)
+        places = self.keys % len(buckets)
+        np.add.at(buckets, places, self.matrix / np.bincount(places)[places, None])
+        shortest = -(-self.shortest // self.cjk_width) if has_chinese else self.shortest
+        return Subwords(buckets, shortest, self.longest)
 
     def guess(self, words: Sequence[str]) -> tuple[Floats, NDArray[np.bool_]]:
         """Return vectors for words that have no row of their own, and which of them have any n-gram."""

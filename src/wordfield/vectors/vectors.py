@@ -46,7 +46,10 @@ class Vectors(Embeddings):
     @public
     def similarity(self, a: str, b: str) -> float:
         """Return the cosine of two words, or of two texts as `embed` gives them if either has several words."""
-        if a in self and b in self:
+        if (one := self.lookup.find(a)) is not None and (other := self.lookup.find(b)) is not None:
+            first, second = self.storage[one], self.storage[other]
+            if 1e-30 < (squares := float(np.vdot(first, first)) * float(np.vdot(second, second))) < 1e30:
+                return min(max(float(np.vdot(first, second)) / squares**0.5, -1.0), 1.0)
             rows = self[[a, b]]
         else:
             from wordfield.vectors.pooling import query_vectors

@@ -53,6 +53,18 @@ def test_only_the_rows_in_use_travel(ray, make_topics):
     assert 0 < megabytes < 0.3 * 2 * vectors.matrix.nbytes / 2**20
 
 
+def test_workers_label_and_embed_the_shards(ray, topics, tmp_path):
+    (folder := tmp_path / "shards").mkdir()
+    for number in range(5):
+        (folder / f"{number}.txt").write_text("\n".join(topics.lines[number::5]))
+    model, vectors = wf.train_classifier([(line, line[:2]) for line in topics.lines[:99]]), wf.train(folder, epochs=1)
+    for name, cluster in (("here", None), ("there", "auto")):
+        assert wf.predict(model, folder, tmp_path / f"{name}.csv", cluster=cluster) == len(topics.lines)
+        wf.embed(vectors, folder, tmp_path / f"{name}.npy", cluster=cluster)
+    for suffix in ("csv", "npy"):
+        assert (tmp_path / f"here.{suffix}").read_bytes() == (tmp_path / f"there.{suffix}").read_bytes()
+
+
 def test_a_bad_byte_is_named_with_its_line(ray, topics_file):
     topics_file.write_bytes(topics_file.read_bytes() + b"\n\xff")
     with pytest.raises(wf.WordfieldError, match=r"topics\.txt, line 2,001"):

@@ -260,3 +260,11 @@ def test_a_taught_index_finds_a_word_that_no_document_has(teacher, texts, tmp_pa
     hits = index.search("pet")
     assert len(hits) == 10 and all("dog" in hit["text"] or "puppy" in hit["text"] for hit in hits)
     assert index.settings["teacher"] == teacher.name
+
+
+def test_a_taught_classifier_labels_a_word_that_no_row_has(teacher, texts, tmp_path):
+    rows, notes = [(text, f"subject {i % 4}") for i, text in enumerate(texts[:16])], []
+    wf.train_classifier(rows, teacher=teacher, unlabelled=texts[16:], output=tmp_path / "a.wf", progress=notes.append)
+    found = wf.load_classifier(tmp_path / "a.wf").predict(["wallet", "bread", "storm", "pet"])
+    assert [one["label"] for one in found] == [f"subject {i}" for i in range(4)]
+    assert "300 passages" in str(notes)

@@ -6,12 +6,12 @@ import numpy as np
 
 from wordfield.base.arrays import Floats, Mask
 from wordfield.classifiers.scorer import Task, TrainedScorer
-from wordfield.classifiers.sentences import Sentences
+from wordfield.classifiers.sentences import IDF_POWER, Sentences
 from wordfield.formats.shapes import check_array
 from wordfield.vectors.storage import unit
 
 # The plain mean suits questions, whose type shows in frequent words. IDF weighting suits topics.
-IDF_POWERS = (0.0, 1.5)
+IDF_POWERS = 0.0, IDF_POWER
 _RIDGE = 0.5  # As a fraction of the means' total variance, so that it suits any vectors.
 
 
@@ -26,7 +26,7 @@ class MeanScorer:
 
     def scores(self, sentences: Sentences) -> Floats:
         """Score each label."""
-        return _centred(_means(sentences, self.power.item()), self.centre) @ self.weights + self.bias
+        return _centred(weighted_means(sentences, self.power.item()), self.centre) @ self.weights + self.bias
 
     def knows(self, sentences: Sentences) -> Mask:
         """Tell which words have a vector."""
@@ -39,13 +39,13 @@ class MeanScorer:
         check_array("weights", self.bias, np.floating, labels)
 
 
-def train(task: Task, power: float) -> TrainedScorer:
+def train(task: Task, power: float, regularization: float = 1) -> TrainedScorer:
     """Solve for the weights, once for each fold and once on all rows."""
-    means, targets = _means(task.sentences, power), np.where(task.truth, np.float32(1), np.float32(-1))
+    means, targets = weighted_means(task.sentences, power), np.where(task.truth, np.float32(1), np.float32(-1))
     centre = means.sum(axis=0) / np.float32(max(means.any(axis=1).sum(), 1))
     means = _centred(means, centre)
     squares, products = means.T @ means, means.T @ targets
-    ridge = max(_RIDGE * np.trace(squares) / len(means), 1e-6) * np.eye(len(squares))
+    ridge = max(regularization * _RIDGE * np.trace(squares) / len(means), 1e-6) * np.eye(len(squares))
     scores = []
     for rows, held in task.splits():
         out = means[held]
@@ -61,5 +61,6 @@ def _centred(means: Floats, centre: Floats) -> Floats:
     return np.subtract(means, centre, out=means, where=means.any(axis=1, keepdims=True))
 
 
-def _means(sentences: Sentences, power: float) -> Floats:
+def weighted_means(sentences: Sentences, power: float) -> Floats:
+    """Return each sentence's unit vector, with its words weighted by a power of their IDF."""
     return unit(sentences.joined.counts @ (sentences.vectors * sentences.idf[:, None] ** power))

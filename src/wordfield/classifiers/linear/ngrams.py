@@ -6,34 +6,44 @@ feature, or a word's characters, whose features are its n-grams. The product wou
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import block_diag, csc_array, csr_array, eye_array, hstack
 
-from wordfield.base.arrays import Floats, Mask, slices
+from wordfield.base.arrays import Floats, Mask
 from wordfield.base.errors import InputError
 from wordfield.base.limits import MAX_EXAMPLE_TOKENS, MAX_EXAMPLES
+from wordfield.classifiers.linear.keys import (
+    BIAS,
+    BIGRAM,
+    BOUNDARY,
+    CJK_WIDTH,
+    HASH_BITS,
+    MAX_N,
+    MAX_WORD_BYTES,
+    MIN_N,
+    MULTIPLIERS,
+    NGRAM,
+    WORD,
+)
 from wordfield.classifiers.sentences import SHORT_HASH_FLAG, Sentences, Tokens, document_frequencies, even_slices
-from wordfield.compute.threads import mapped, usable_cores
 from wordfield.formats.shapes import check_array
 from wordfield.text.ngrams import hash_ngrams
+
+if TYPE_CHECKING:
+    from wordfield.classifiers.linear.compiled import CompiledScorer
 
 Keys = NDArray[np.int64]
 Counts = TypeVar("Counts", csr_array, csc_array)
 
-# A key is a kind, then a hash. With a row's index after it, it fills 63 bits, and one plain sort counts the keys.
-_ROW_BITS, _HASH_BITS = 24, 37
-_WORD, _BIGRAM, _NGRAM, _BIAS = (kind << _HASH_BITS for kind in range(4))
-_MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93], np.uint64)
-_BOUNDARY = 1  # The hash of the padding before and after each sentence.
-_MIN_N, _MAX_N, _CJK_WIDTH = 2, 5, 2
-_MAX_WORD_BYTES = 200  # Bytes of a token that give n-grams.
+_ROW_BITS = 24  # With a row's index after it, a key fills 63 bits, and one plain sort counts the keys.
 _BIAS_VALUE = 0.3
-_BATCH_TOKENS, _BATCH_WORDS = 1 << 16, 1 << 13
+_BATCH_TOKENS = 1 << 16
+_PLAIN_TOKENS = 1 << 19  # NumPy scores so many before compiled code has loaded.
 
 
 class KeyCounts(NamedTuple):
@@ -58,7 +68,7 @@ class Features:
         tokens = sentences.tokens
         encoded, hashes = _encode(tokens), sentences.hashes
         terms, ngrams = _count_terms(tokens, hashes, slice(0, len(tokens))), _count_ngrams(encoded)
-        keys = np.concatenate([terms.keys, ngrams.keys, [_BIAS]])
+        keys = np.concatenate([terms.keys, ngrams.keys, [BIAS]])
         return cls(keys, terms.counts.tocsr(), _sublinear(tokens.counts), ngrams.counts.tocsr())
 
     def frequencies(self, sentences: Sentences) -> tuple[Floats, Mask]:
@@ -77,7 +87,7 @@ class Features:
 
     def is_short_hash(self) -> Mask:
         """Tell which features are single-row words, known by a short hash."""
-        return (self.keys >= _WORD + SHORT_HASH_FLAG) & (self.keys < _BIGRAM)
+        return (self.keys >= WORD + SHORT_HASH_FLAG) & (self.keys < BIGRAM)
 
     def weighted(self, idf: Floats, kept: NDArray[np.intp]) -> tuple[csr_array, csr_array]:
         """Return sentence x part, and part x kept feature. Terms and n-grams are each normalized to about 1."""
@@ -101,21 +111,23 @@ class NgramScorer:
     idf: Floats  # For each key, and last for any other feature.
     weights: NDArray[np.float16]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.keys, self.idf, self.weights)
+
+    @cached_property
+    def compiled(self) -> "CompiledScorer":
+        """The same scorer in compiled code, which is used from then on."""
+        from wordfield.classifiers.linear.compiled import CompiledScorer
+
+        return CompiledScorer(self.keys.view(np.uint64), self.idf, self.weights, _BIAS_VALUE)
+
     def scores(self, sentences: Sentences) -> Floats:
-        """Multiply the features, as `Features.weighted` has them, by the weights, in batches that fit the cache."""
+        """Multiply the features, as `Features.weighted` has them, by the weights."""
         tokens = sentences.tokens
-        encoded, hashes = _encode(tokens), sentences.hashes
-
-        def of_terms(rows: slice) -> Floats:
-            return self._sums(_count_terms(tokens, hashes, rows))
-
-        def of_words(words: slice) -> Floats:
-            return self._sums(_count_ngrams(encoded[words]))
-
-        threads = min(usable_cores(), 1 + len(tokens.ids) // _BATCH_TOKENS)
-        terms = np.concatenate(mapped(of_terms, even_slices(tokens.offsets, _BATCH_TOKENS), threads))
-        ngrams = np.concatenate(mapped(of_words, slices(len(encoded) or 1, _BATCH_WORDS), threads))
-        words = _sublinear(tokens.counts)
+        if "compiled" in vars(self) or len(tokens.ids) * (1 + self.weights.shape[1] // 16) > _PLAIN_TOKENS:
+            return self.compiled.scores(sentences)
+        terms = self._sums(_count_terms(tokens, sentences.hashes, slice(0, len(tokens))))
+        ngrams, words = self._sums(_count_ngrams(_encode(tokens))), _sublinear(tokens.counts)
         scores = terms[:, :-1] / _norms(terms[:, -1:])
         scores += words @ ngrams[:, :-1] / _norms(words.power(2) @ ngrams[:, -1:])
         return np.asarray(scores + _BIAS_VALUE * self.idf[-2] * self.weights[-1])
@@ -137,7 +149,7 @@ class NgramScorer:
         check_array("features", self.keys, np.int64, None)
         check_array("features", self.idf, np.float32, len(self.keys) + 1)
         check_array("weights", self.weights, np.floating, len(self.keys), labels)
-        if self.keys[-1] != _BIAS or (self.keys[1:] <= self.keys[:-1]).any():
+        if self.keys[-1] != BIAS or (self.keys[1:] <= self.keys[:-1]).any():
             raise ValueError("its features are out of order")
 
 
@@ -157,13 +169,13 @@ def _count_terms(tokens: Tokens, hashes: NDArray[np.uint64], rows: slice) -> Key
     def entries(batch: slice) -> Iterator[Keys]:
         starts = offsets[batch.start : batch.stop + 1]
         own, numbers, lengths = hashes[tokens.ids[starts[0] : starts[-1]]], np.arange(len(starts) - 1), np.diff(starts)
-        padded, owners = np.insert(own, starts - starts[0], _BOUNDARY), np.repeat(numbers, lengths)
+        padded, owners = np.insert(own, starts - starts[0], BOUNDARY), np.repeat(numbers, lengths)
         before = np.arange(len(own)) + owners
         # Unigrams; bigrams that skip one word; and adjacent bigrams, the boundaries included.
-        yield _entries(_WORD | own.view(np.int64), batch.start + owners)
-        yield _entries(_bigram_keys(padded[before], padded[before + 2], _MULTIPLIERS[2]), batch.start + owners)
+        yield _entries(WORD | own.view(np.int64), batch.start + owners)
+        yield _entries(_bigram_keys(padded[before], padded[before + 2], MULTIPLIERS[2]), batch.start + owners)
         rows_of_bigrams = np.repeat(batch.start + numbers, lengths + 1)
-        yield _entries(_bigram_keys(padded[:-1], padded[1:], _MULTIPLIERS[1]), rows_of_bigrams)
+        yield _entries(_bigram_keys(padded[:-1], padded[1:], MULTIPLIERS[1]), rows_of_bigrams)
 
     parts = chain.from_iterable(map(entries, even_slices(offsets - offsets[0], 2 * _BATCH_TOKENS)))
     keys, counts = _count_entries(np.concatenate(list(parts)), len(offsets) - 1)
@@ -171,13 +183,13 @@ def _count_terms(tokens: Tokens, hashes: NDArray[np.uint64], rows: slice) -> Key
 
 
 def _count_ngrams(encoded: list[bytes]) -> KeyCounts:
-    found, owners = hash_ngrams([word[:_MAX_WORD_BYTES] for word in encoded], _MIN_N, _MAX_N, _CJK_WIDTH)
-    return _count_entries(_entries(_NGRAM | found.astype(np.int64), owners), len(encoded))
+    found, owners = hash_ngrams([word[:MAX_WORD_BYTES] for word in encoded], MIN_N, MAX_N, CJK_WIDTH)
+    return _count_entries(_entries(NGRAM | found.astype(np.int64), owners), len(encoded))
 
 
 def _bigram_keys(first: NDArray[np.uint64], second: NDArray[np.uint64], multiplier: np.uint64) -> Keys:
-    hashes = (first * _MULTIPLIERS[0] + second) * multiplier >> np.uint64(64 - _HASH_BITS)
-    return np.asarray(hashes | _BIGRAM).view(np.int64)
+    hashes = (first * MULTIPLIERS[0] + second) * multiplier >> np.uint64(64 - HASH_BITS)
+    return np.asarray(hashes | BIGRAM).view(np.int64)
 
 
 def _entries(keys: Keys, rows: NDArray[np.intp]) -> Keys:

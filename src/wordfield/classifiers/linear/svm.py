@@ -30,14 +30,15 @@ _SHORT_HASH_BOOST = 1.5  # On the IDF of such a word, which makes up for its n-g
 _JOB_ROWS = 10_000
 
 
-def train(task: Task, epochs: int, seed: int, progress: Progress) -> TrainedScorer:
+def train(task: Task, epochs: int, seed: int, regularization: float, progress: Progress) -> TrainedScorer:
     """Train for each fold and on all rows, in parallel. The result does not depend on the number of cores."""
     labels = task.truth.shape[1]
     keys, idf, matrices = _select_features(task)
 
     def solve(split: tuple[Indices, Indices]) -> tuple[Floats, NDArray[np.float16], list[float]]:
         rows, held = split
-        weights, losses = _solve(*matrices, task.truth, rows, epochs, seed, silent if len(held) else progress)
+        own = silent if len(held) else progress
+        weights, losses = _solve(*matrices, task.truth, rows, epochs, seed, own, _COST / regularization)
         wanted = weights[:0] if len(held) else weights  # Of a fold, only its scores.
         return _multiply(*matrices, weights, held)[:, :labels], wanted[:, :labels].astype(np.float16), losses
 
@@ -74,6 +75,7 @@ def _solve(
     epochs: int,
     seed: int,
     progress: Progress,
+    cost: float = _COST,
 ) -> tuple[Floats, list[float]]:
     """Return the weights, padded to whole registers, and the mean loss in each epoch."""
     size, labels = truth.shape
@@ -82,7 +84,7 @@ def _solve(
     squares = np.zeros(size, np.float32)
     _row_squares(parts, features, gains, rows, np.zeros_like(gains), squares)
     weights, alphas = aligned_rows(len(gains), labels), np.zeros(truth.shape, np.float32)
-    descend = partial(_descend, parts, features, gains, squares, truth, alphas, weights, aligned_rows(1, labels))
+    descend = partial(_descend, parts, features, gains, squares, truth, alphas, weights, aligned_rows(1, labels), cost)
     random, losses, meter = np.random.default_rng(seed), [], Meter(progress, epochs, work=epochs, tokens=0)
     for epoch in range(1, epochs + 1):
         jobs = np.array_split(random.permutation(rows), len(rows) // _JOB_ROWS + 1)
@@ -168,10 +170,11 @@ def _descend(
     alphas: Floats,
     weights: Floats,
     steps: Floats,
+    cost: float,
     rows: Indices,
 ) -> float:
     """Take a step on each row, and return the sum of their losses. A feature's `gain` is the square of its scale."""
-    loss, ridge = 0.0, 1 / (2 * _COST)
+    loss, ridge = 0.0, 1 / (2 * cost)
     for place, row in enumerate(rows):
         _prefetch_rows(parts, features, rows, place)
         for column in range(0, weights.shape[1], LANES):

@@ -83,7 +83,8 @@ def _train_on(
     criterion = functional.binary_cross_entropy_with_logits if task.is_multi_label else functional.cross_entropy
 
     network = Network(dim, task.truth.shape[1]).to(device)
-    layers = DenseAdam(network.parameters(), settings.learning_rate, _WEIGHT_DECAY, max_norm=1.0)
+    decay = min(_WEIGHT_DECAY * (settings.regularization or 1), 0.5 / settings.learning_rate)
+    layers = DenseAdam(network.parameters(), settings.learning_rate, decay, max_norm=1.0)
     embeddings = RowAdam(table, _TABLE_RATE_FACTOR * settings.learning_rate)
     sizes = [padded(tokens, rows[indices])[0].size for indices in batches(tokens, rows, batch_size)]
     dropout = Dropout(_for_rows(len(rows), _INPUT_DROPOUTS), max(sizes) * dim, device, random)

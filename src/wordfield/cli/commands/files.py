@@ -1,5 +1,6 @@
 """The commands that describe a file of vectors, or make another file from it."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,6 +11,8 @@ from wordfield.api.outputs import check_outputs
 from wordfield.base.errors import counted, listing
 from wordfield.cli import flags, options
 from wordfield.cli.console import print_json, print_rows, progress_display, tell
+
+_SMALL_BYTES = 1 << 25
 
 
 @flags.takes(flags.LOAD)
@@ -44,12 +47,12 @@ def info(
         rows += [(f"layer {one['symbol']}", f"{' x '.join(map(str, one['shape']))}, {one['name']}") for one in layers]
         rows.append(("parameters", f"{facts['parameters']:,}"))
     if labels := facts.get("labels"):
-        rows += [("labels", listing(labels)), ("rows", f"{facts['rows']:,}")]
+        rows += [("labels", listing(labels)), ("rows", f"{facts['rows']:,}" if facts["rows"] else "unknown")]
     if held_out := facts.get("held_out"):
         rows.append(("held out", f"accuracy {held_out['accuracy']:.1%}, macro-F1 {held_out['macro_f1']:.1%}"))
     if "documents" in facts:
         rows += [("documents", f"{facts['documents']:,}"), ("columns", listing(facts["columns"]))]
-    elif facts["dim"]:
+    elif facts["dim"] and (isinstance(model, wf.Vectors) or hasattr(model, "vectors")):
         rows.append(("first words", " ".join(getattr(model, "vectors", model).words[:10])))
     print_rows([(str(name), str(value)) for name, value in rows])
 
@@ -73,20 +76,34 @@ def convert(
 @flags.takes(flags.SOURCES, flags.PRETRAINED)
 def embed(
     path: options.VectorsPath,
-    text: Annotated[str, Argument(metavar="TEXT", help="A document a line, or a table; - for standard input.")],
-    output: Annotated[Path, Option("-o", "--output", metavar="OUT", help="The .npy, .parquet or .csv file to write.")],
+    text: options.Text,
+    output: Annotated[
+        Path,
+        Option("-o", "--output", metavar="OUT", help="A .npy file; or .parquet, .jsonl or .csv, with the columns."),
+    ],
     weighted: Annotated[bool, Option("--weighted", help="Count frequent words for less.")] = False,
+    cluster: options.Cluster = None,
+    workers: options.Workers = None,
     as_json: options.Json = False,
     **keywords: Any,
 ) -> None:
     """Save a vector for each line or table row."""
     from wordfield.api.loading import load_pretrained
 
-    check_outputs([output], [text], keywords["include"], [path])
-    vectors = load_pretrained(path, keywords)
+    check_outputs([output], text, keywords["include"], [path])
+    vectors, reading = load_pretrained(path, keywords), flags.only(flags.SOURCES, keywords)
+    reading["weighted"] = weighted
     with progress_display() as progress:
-        reading = flags.only(flags.SOURCES, keywords)
-        means = vectors.embed(text, weighted=weighted, output=output, progress=progress, **reading)
-    tell(f"Saved {counted(len(means), 'row')} of {counted(vectors.dim, 'number')} to {output}.")
+        if output.suffix == ".npy" and not (cluster or workers) and len(text) == 1 and _is_small(text[0]):
+            rows = len(vectors.embed(text[0], output=output, progress=progress, **reading))
+        else:
+            keywords = reading | {"cluster": cluster, "workers": workers}
+            rows = wf.embed(vectors, options.paths(text), output, progress=progress, **keywords)
+    tell(f"Saved {counted(rows, 'row')} of {counted(vectors.dim, 'number')} to {output}.")
     if as_json:
-        print_json({"file": str(output), "rows": len(means), "dim": vectors.dim})
+        print_json({"file": str(output), "rows": rows, "dim": vectors.dim})
+
+
+def _is_small(name: str) -> bool:
+    """Whether a file's vectors surely fit in memory, which spares loading polars to stream them."""
+    return os.path.isfile(name) and os.path.getsize(name) < _SMALL_BYTES

@@ -30,13 +30,13 @@ def read_json(name: str, lines: Iterator[str], hints: Hints, is_lines: bool) -> 
     except InputError:  # The first line is no value by itself.
         gap = "\n" * (head[1][0] - head[0][0] - 1)
         head, is_lines = [(head[0][0], head[0][1] + gap + head[1][1] + "".join(lines))], False
-    values = (_parse(name, number, text) for number, text in chain(head, numbered))
+    values = (_parse(name, number, text, hints.keeps_types) for number, text in chain(head, numbered))
     return records_table(name, _rows_of(next(values), hints, is_lines) if len(head) == 1 else values, hints)
 
 
-def _parse(name: str, line: int, text: str) -> object:
+def _parse(name: str, line: int, text: str, keeps_types: bool = True) -> object:
     try:
-        return json.loads(text, parse_float=str, parse_int=str)  # Numbers stay as written.
+        return json.loads(text) if keeps_types else json.loads(text, parse_float=str, parse_int=str)
     except json.JSONDecodeError as error:
         line += text.count("\n", 0, min(error.pos, len(text.rstrip())))
         raise InputError(f"{name}, line {line:,}: not valid JSON ({error.msg}). Mend or remove it.") from None
@@ -99,7 +99,8 @@ def records_table(name: str, records: Iterable[object], hints: Hints) -> Table:
         judged += batch if not late.isdisjoint(map(folded, keys)) else []
     every = chain(first, chain.from_iterable(map(pickle.loads, map(zlib.decompress, passed))), rows)
     sample = [[row.get(column) for column in columns] for row in judged]
-    return Table(name, columns, sample, lambda indices: ([row.get(columns[i]) for i in indices] for row in every))
+    cells = lambda indices: ([row.get(columns[i]) for i in indices] for row in every)  # noqa: E731
+    return Table(name, columns, sample, cells, records=every)
 
 
 def _flattened(record: dict[Any, object], prefix: str = "") -> Record:

@@ -1,6 +1,7 @@
 """`Table`, and the choice of the text column."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -31,6 +32,7 @@ class Hints:
     rows_matter: bool = True  # Whether each row gives a row of output. If not, a doubtful header does no harm as text.
     of_numbers: bool = False  # Whether each row holds a vector.
     has_all_keys: bool = False  # Whether every key of a record is wanted, however late it first comes.
+    keeps_types: bool = False  # Whether JSON's numbers are wanted as numbers, rather than as they are written.
     has_comments: bool = False  # Lines that start with #.
     sample_rows: int = SAMPLE_ROWS
 
@@ -61,6 +63,7 @@ class Table:
     fast_batches: Callable[[Sequence[int], int], Iterable[Columns]] | None = None
     has_header: bool = True
     has_lines: bool = False  # Whether `rows` takes `LINE`.
+    records: Iterator[dict[str, object]] | None = None  # The same pass with every key, for JSON and dicts.
 
     def batches(self, indices: Sequence[int], size: int = BATCH_ROWS) -> Iterable[Columns]:
         """Make the one pass a batch of rows at a time, each column as a list or a series."""
@@ -163,6 +166,16 @@ class Table:
 def unnamed(width: int) -> list[str]:
     """Return what to call columns that have no header."""
     return [f"column {i + 1}" for i in range(width)]
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """Number the repeats of a name."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in (name or "unnamed" for name in names):
+        seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return distinct
 
 
 def as_batches(rows: Iterable[Sequence[object]], size: int) -> Iterator[Columns]:

@@ -1,0 +1,128 @@
+"""Classifiers at work: one call, a whole corpus, few rows with a teacher, and wrong labels. Prints Markdown tables.
+
+`fasttext` must be on the PATH, and its Python package installed.
+"""
+
+import argparse
+import random
+import timeit
+from pathlib import Path
+
+import polars as pl
+from classifiers import TUNED, read
+from harness import WORDFIELD, heading, row, run, run_parts
+
+import wordfield as wf
+
+TEACHER = "hf://sentence-transformers/all-MiniLM-L6-v2"
+SENTENCE = "the acting is fine but the story never really gets going"
+
+
+def train_both(options, scratch, *flags):
+    """Train on SST-2, and return the paths of our model and of fastText's."""
+    table = options.data / "sst2.train.csv"
+    lines = [f"__label__{label} {text}\n" for label, text in zip(*read(table), strict=True)]
+    (scratch / "train.txt").write_text("".join(random.Random(0).sample(lines, len(lines))), "utf-8")
+    run(["fasttext", "supervised", "-input", scratch / "train.txt", "-output", scratch / "peer", *TUNED, *flags])
+    wf.train_classifier(table, output=scratch / "ours.wf")
+    return scratch / "ours.wf", scratch / "peer.bin"
+
+
+def calls(options, scratch):
+    import fasttext
+    from model2vec import StaticModel
+
+    def microseconds(call):
+        timeit.timeit(call, number=100)
+        return 1e6 * min(timeit.repeat(call, number=200, repeat=5)) / 200
+
+    def show(title, ours, theirs=None):
+        row(title, f"{microseconds(ours):,.0f} µs", f"{microseconds(theirs):,.0f} µs" if theirs else "")
+
+    heading("One call", "wordfield", "Peer")
+    own, peer = train_both(options, scratch)
+    ours, borrowed, theirs = wf.load(own), wf.load_classifier(peer), fasttext.load_model(str(peer))
+    show("`predict`; fastText", lambda: ours.predict(SENTENCE), lambda: theirs.predict([SENTENCE]))
+    show("`predict` on fastText's model", lambda: borrowed.predict(SENTENCE), lambda: theirs.predict([SENTENCE]))
+    show("`probabilities`", lambda: ours.probabilities(SENTENCE))
+    show("`predict` with `explain`", lambda: ours.predict(SENTENCE, explain=True))
+    vectors = wf.load(options.data / "news-vectors.txt")
+    keyed, with_vectors = vectors.to_gensim(), wf.train_classifier(options.data / "sst2.train.csv", vectors=vectors)
+    show("`predict`, with vectors", lambda: with_vectors.predict(SENTENCE))
+    show("`similarity`; gensim", lambda: vectors.similarity("cat", "dog"), lambda: keyed.similarity("cat", "dog"))
+    show("`most_similar`; gensim", lambda: vectors.most_similar("cat"), lambda: keyed.most_similar("cat"))
+    show("`embed`, by words", lambda: vectors.embed([SENTENCE]))
+    taught = (
+        wf.train(options.data / "banking77.few.csv", teacher=TEACHER) if not options.taught else wf.load(options.taught)
+    )
+    taught.save(scratch / "static", to="model2vec")
+    static = StaticModel.from_pretrained(scratch / "static")
+    show("`embed`, taught; model2vec", lambda: taught.embed([SENTENCE]), lambda: static.encode([SENTENCE]))
+
+
+def corpus(options, scratch):
+    """fastText prints labels alone, on one thread. We write each line with its label and probability."""
+    heading("english.txt", "wordfield, one core", "Two", "Peak memory", "`fasttext predict-prob`")
+    text = options.data / "english.txt"
+
+    def show(title, model, peer):
+        command = [*WORDFIELD, "classifier", "predict", model, "--file", text, "-o", scratch / "out.jsonl"]
+        two, one, theirs = (
+            run(command, 3),
+            run(["taskset", "-c", 0, *command]),
+            run(["fasttext", "predict-prob", peer, text]),
+        )
+        times = (f"{own.seconds:.1f} s ({theirs.seconds / own.seconds:.1f}x)" for own in (one, two))
+        row(title, *times, f"{two.megabytes:.0f} MB", f"{theirs.seconds:.1f} s")
+
+    own, peer = train_both(options, scratch)
+    show("Our model", own, peer)
+    show("fastText's, with word pairs", peer, peer)
+    train_both(options, scratch, "-minn", 2, "-maxn", 4, "-dim", 16, "-loss", "hs")
+    run(
+        [
+            "fasttext",
+            "quantize",
+            "-input",
+            scratch / "train.txt",
+            "-output",
+            scratch / "peer",
+            "-cutoff",
+            50_000,
+            "-qnorm",
+        ]
+    )
+    show("fastText's, quantised, with character n-grams", scratch / "peer.ftz", scratch / "peer.ftz")
+
+
+def few_rows(options, _):
+    heading("Test accuracy", "No teacher", "With one")
+    train = options.data / "banking77.train.csv"
+    for title, table, more in (
+        ("BANKING77, ten rows a label", "banking77.few", None),
+        ("The same, with the other rows unlabelled", "banking77.few", train),
+        ("BANKING77", "banking77.train", None),
+        ("SST-2", "sst2.train", None),
+        ("TREC", "trec.train", None),
+    ):
+        rows, test = options.data / f"{table}.csv", options.data / f"{table.split('.')[0]}.test.csv"
+        models = wf.train_classifier(rows), wf.train_classifier(rows, teacher=TEACHER, unlabelled=more)
+        row(title, *(f"{100 * model.evaluate(test)['accuracy']:.1f}" for model in models))
+
+
+def review(options, _):
+    heading("BANKING77 with 5% of its labels changed", "Of the top 500 of `review`, those changed")
+    texts, labels = (column.to_list() for column in pl.read_csv(options.data / "banking77.train.csv"))
+    draw, names = random.Random(0), sorted(set(labels))
+    for i in (changed := set(draw.sample(range(len(labels)), len(labels) // 20))):
+        labels[i] = draw.choice([name for name in names if name != labels[i]])
+    row(f"{len(changed)} rows", f"{sum(one['row'] - 1 in changed for one in wf.review(texts, labels)[:500]) / 500:.1%}")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (calls, corpus, few_rows, review)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of the texts and tables")
+    parser.add_argument("--taught", type=Path, help="taught vectors, to spare teaching some")
+    parser.add_argument("--only", choices=parts, nargs="+", default=parts)
+    run_parts(parts, parser.parse_args())

@@ -1,0 +1,1 @@
+"""Running the classifiers that fastText trained."""
