@@ -57,7 +57,6 @@ def test_small_batches_give_the_same(model, planted, monkeypatch):
     expected = model.probabilities(texts)
     monkeypatch.setattr("wordfield.classifiers.model._BATCH_VALUES", 1000)
     monkeypatch.setattr("wordfield.classifiers.linear.ngrams._BATCH_TOKENS", 10)
-    monkeypatch.setattr("wordfield.classifiers.linear.ngrams._BATCH_WORDS", 3)
     monkeypatch.setattr("wordfield.classifiers.sentences._BATCH_TEXTS", 3)
     np.testing.assert_allclose(model.probabilities(texts), expected, atol=1e-5)
 

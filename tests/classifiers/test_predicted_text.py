@@ -21,7 +21,9 @@ def test_the_column_that_training_took(tmp_path, has_header):
     assert model.evaluate(path)["accuracy"] == 1
     with pytest.raises(wf.WordfieldError, match=r"training read from.*--column"):
         model.predict(TICKETS.rename({"subject": "title"}))
-    assert model.predict(TICKETS["subject", "label"].rename({"subject": "title"}))[0]["text"] == "reset my password"
+    with pytest.warns(wf.WordfieldWarning, match="'title' was taken"):
+        found = model.predict(TICKETS["subject", "label"].rename({"subject": "title"}))
+    assert found[0]["text"] == "reset my password"
 
 
 def test_a_files_name_is_no_sentence(tmp_path):

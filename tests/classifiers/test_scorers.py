@@ -44,8 +44,7 @@ def test_the_kernel_finds_liblinear_s_solution(task):
 
 def test_scoring_in_pieces_multiplies_the_features_that_training_sees(task, planted, monkeypatch):
     monkeypatch.setattr("wordfield.classifiers.linear.ngrams._BATCH_TOKENS", 20)
-    monkeypatch.setattr("wordfield.classifiers.linear.ngrams._BATCH_WORDS", 7)
-    scorer = svm.train(task, 2, 0, silent).scorer
+    scorer = svm.train(task, 2, 0, 1, silent).scorer
     tokens = Tokens.tokenize(["", "new new 北京 words", *(text for text, _ in planted.rows(30))], Tokenizer())
     sentences = Vocabulary([], np.ones(1), 1, Tokenizer(), None).describe(tokens)
     features, rows = Features.of(sentences), {key: row for row, key in enumerate(scorer.keys.tolist())}
@@ -76,12 +75,12 @@ def test_phrases_are_joined_as_for_word_vectors(lines):
 
 def test_held_out_scores_come_from_the_other_rows_alone(task):
     flipped = Task(task.sentences, np.concatenate([task.truth[:30][::-1], task.truth[30:]]), task.folds)
-    for train in (lambda one: svm.train(one, 4, 0, silent), lambda one: means.train(one, 1.0)):
+    for train in (lambda one: svm.train(one, 4, 0, 1, silent), lambda one: means.train(one, 1.0)):
         np.testing.assert_allclose(train(task).held_out_scores, train(flipped).held_out_scores, atol=1e-5)
 
 
 def test_the_mean_scorer_is_ridge_regression(task):
-    inputs, targets = means._means(task.sentences, 0), 2.0 * task.truth - 1
+    inputs, targets = means.weighted_means(task.sentences, 0), 2.0 * task.truth - 1
     ridge = Ridge(alpha=means._RIDGE * inputs.var(axis=0).sum())
     trained = means.train(task, 0)
     np.testing.assert_allclose(

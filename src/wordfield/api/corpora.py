@@ -20,7 +20,7 @@ from wordfield.base.progress import Progress, silent
 from wordfield.base.signatures import public
 from wordfield.base.writing import File
 from wordfield.classifiers.settings import THRESHOLD
-from wordfield.formats.frames import TABLE_SUFFIXES, with_columns
+from wordfield.formats.frames import TABLE_SUFFIXES, table_suffix, with_columns
 from wordfield.formats.options import PretrainedKeywords
 from wordfield.sources.options import ReadOptions, SourceKeywords
 from wordfield.sources.reader import Source
@@ -71,10 +71,9 @@ def predict(
     if unknown := [label for label in kept or () if label not in classifier.labels]:
         raise SettingError(f"{option_name('keep')} names {listing(unknown)}, of none of {listing(classifier.labels)}.")
     work = _Labelling(classifier, kept, min_probability, threshold)
-    job = Job(
-        work, _key(model, kept, min_probability, threshold), options, Hints(preferred=classifier.labelling.columns)
-    )
-    return run_job(job, source, Path(output).expanduser(), cluster, workers, progress)
+    key, path = _key(model, kept, min_probability, threshold), Path(output).expanduser()
+    job = Job(work, key, table_suffix(path), options, Hints(preferred=classifier.labelling.columns))
+    return run_job(job, source, path, cluster, workers, progress)
 
 
 @public
@@ -99,11 +98,10 @@ def embed(
     """
     options, path = pick(ReadOptions, keywords), Path(output).expanduser()
     check_outputs([output], [source], options.include, [vectors], (".npy", *TABLE_SUFFIXES))
-    keeps_columns = any(suffix.lower() in TABLE_SUFFIXES for suffix in path.suffixes[-2:])
-    work = _Embedding(load_pretrained(vectors, keywords), weighted, keeps_columns)
-    return run_job(
-        Job(work, _key(vectors, weighted, keywords), options, Hints()), source, path, cluster, workers, progress
-    )
+    suffix = table_suffix(path, ".npy")
+    work = _Embedding(load_pretrained(vectors, keywords), weighted, keeps_columns=suffix != ".npy")
+    job = Job(work, _key(vectors, weighted, keywords), suffix, options, Hints())
+    return run_job(job, source, path, cluster, workers, progress)
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,7 @@ class Job:
 
     work: Callable[[pl.DataFrame, list[str]], pl.DataFrame]
     key: str
+    suffix: str  # Of the output's format.
     options: ReadOptions
     hints: Hints
 
@@ -55,16 +56,14 @@ def run_job(job: Job, source: Source, output: Path, cluster: str | None, workers
     """Write the output, and count its rows."""
     paths = named_paths(source)
     files = list_files(paths, job.options.include, log)
-    if output.suffix != ".npy" and any(
-        output.resolve().is_relative_to(Path(one).expanduser().resolve()) for one in paths
-    ):
+    if job.suffix != ".npy" and any(output.resolve().is_relative_to(Path(one).expanduser().resolve()) for one in paths):
         raise OutputError(f"{output} is inside the corpus, and would be read as part of it. Choose another folder.")
     if workers and not cluster:
         raise SettingError(f"{option_name('workers')} applies only with {option_name('cluster')}.")
     if cluster and (not files or any(map(is_pipe, files))):
         raise SettingError(f"{option_name('cluster')} needs files, which its workers can open too.")
     if not cluster and (len(files) < 2 or any(map(is_pipe, files))):
-        return frames.write_frames(output, job.run(source, log))
+        return frames.write_frames(output, job.suffix, job.run(source, log))
 
     folder = hidden_beside(output, ".parts").absolute()
     with explained_output(folder):
@@ -82,7 +81,9 @@ def run_job(job: Job, source: Source, output: Path, cluster: str | None, workers
         meter.report(1, float("nan"), epoch_done=False)
     if lost := [file for file, parts in shards.items() if not parts.exists()]:
         raise OutputError(f"The results for {lost[0]} are not in {folder}. The workers must share that folder.")
-    rows = frames.join_parts(output, [part for parts in shards.values() for part in sorted(parts.iterdir())])
+    rows = frames.join_parts(
+        output, job.suffix, [part for parts in shards.values() for part in sorted(parts.iterdir())]
+    )
     shutil.rmtree(folder)
     return rows
 

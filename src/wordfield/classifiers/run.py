@@ -26,6 +26,7 @@ from wordfield.vectors.matching import match_words
 from wordfield.vectors.vectors import Vectors
 
 _HELD_OUT_ROWS = {"linear": 4_000, "mean": 10_000, "lstm": 500}  # Folds are run until this many rows are scored.
+_MANY_ROWS = 300
 
 
 class Suspect(TypedDict):
@@ -163,7 +164,8 @@ def _fit(
         trained.append(training.train(task, settings, device, progress))
     if has_pieces:
         trained.append(centres.train(task, settings.regularization or 1, settings.seed))
-    elif task.sentences.vectors.shape[1]:
+    # Centres are made of the words that rows share, and a tiny table has too few.
+    if task.sentences.vectors.shape[1] and not (has_pieces and len(task.truth) >= _MANY_ROWS):
         trained += [means.train(task, power, settings.regularization or 1) for power in means.IDF_POWERS]
     return settings, trained
 

@@ -11,6 +11,7 @@ import numpy as np
 from wordfield.base.arrays import Floats
 from wordfield.base.checks import check_integer, check_number, pick
 from wordfield.base.errors import MissingPartError, SettingError, counted, option_name, warn
+from wordfield.base.limits import MAX_TOPICS
 from wordfield.base.progress import Note, Progress, silent
 from wordfield.base.signatures import public
 from wordfield.base.writing import File, check_output, check_suffix
@@ -180,7 +181,7 @@ class Index:
             seed: The same seed gives the same topics.
             output: A .csv, .parquet or .jsonl file for the collection, with each document's topic.
         """
-        check_integer("k", k, 1, settings.MAX_TOPICS)
+        check_integer("k", k, 1, MAX_TOPICS)
         check_integer("seed", seed, 0)
         made, path = self.parts, _table_path(output)
         topics = find_topics(made, k, seed)
@@ -258,7 +259,8 @@ def _table_path(output: File | None) -> Path | None:
 def _write(path: Path, documents: Collection, more: dict[str, Any]) -> None:
     import polars as pl
 
-    from wordfield.formats.frames import with_columns, write_frames
+    from wordfield.formats.frames import table_suffix, with_columns, write_frames
 
     frame = pl.DataFrame([pl.Series(name, list(cells), pl.String) for name, cells in documents.columns.items()])
-    write_frames(path, [with_columns(frame, [pl.Series(name, cells) for name, cells in more.items()], "new_")])
+    frame = with_columns(frame, [pl.Series(name, cells) for name, cells in more.items()], "new_")
+    write_frames(path, table_suffix(path), [frame])

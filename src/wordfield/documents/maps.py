@@ -3,9 +3,9 @@
 import numpy as np
 
 from wordfield.base.checks import check_integer
-from wordfield.base.limits import MAX_MAP_WORDS
+from wordfield.base.limits import MAX_MAP_WORDS, MAX_TOPICS
 from wordfield.documents.parts import Parts
-from wordfield.documents.settings import MAP_DOCUMENTS, MAX_TOPICS
+from wordfield.documents.settings import MAP_DOCUMENTS
 from wordfield.documents.topics import find_topics, points
 from wordfield.plotting.maps import WordMap
 from wordfield.plotting.settings import Settings

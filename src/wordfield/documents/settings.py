@@ -1,5 +1,4 @@
 """The defaults that commands show. It imports nothing heavy."""
 
 NEAR_COPY, SAME_MEANING = 0.8, 0.9  # Thresholds: a share of the words, and a cosine.
-MAX_TOPICS = 1000
 MAP_DOCUMENTS = 3000

@@ -46,13 +46,18 @@ def with_columns(frame: pl.DataFrame, columns: Sequence[pl.Series], prefix: str)
     return frame.hstack(list(columns))
 
 
-def write_frames(path: Path, frames: Iterable[pl.DataFrame]) -> int:
-    """Write frames as they come, in the format of the suffix, and count their rows. Their columns may differ."""
-    if (suffix := uncompressed(path).suffix.lower()) in (".jsonl", ".npy"):
+def table_suffix(path: Path, usual: str = ".csv") -> str:
+    """Return the suffix that names a file's format, or the usual one if its own names none."""
+    return suffix if (suffix := uncompressed(path).suffix.lower()) in TABLE_SUFFIXES else usual
+
+
+def write_frames(path: Path, suffix: str, frames: Iterable[pl.DataFrame]) -> int:
+    """Write frames as they come, in the format of a suffix, and count their rows. Their columns may differ."""
+    if suffix in (".jsonl", ".npy"):
         with writing(path) as draft, disk_errors(), draft.open("wb") as file:
             return (_write_json if suffix == ".jsonl" else _write_numpy)(file, frames)
     with explained_output(path), scratch_folder(path.parent) as folder:  # The header needs every frame's columns.
-        return join_parts(path, write_parts(folder, frames))
+        return join_parts(path, suffix, write_parts(folder, frames))
 
 
 def write_parts(folder: Path, frames: Iterable[pl.DataFrame]) -> list[Path]:
@@ -65,11 +70,11 @@ def write_parts(folder: Path, frames: Iterable[pl.DataFrame]) -> list[Path]:
     return parts
 
 
-def join_parts(path: Path, parts: Sequence[Path]) -> int:
+def join_parts(path: Path, suffix: str, parts: Sequence[Path]) -> int:
     """Write the frames that `write_parts` kept as one file, and count their rows."""
-    frames, suffix = (pl.read_ipc(part.read_bytes()) for part in parts), uncompressed(path).suffix.lower()
+    frames = (pl.read_ipc(part.read_bytes()) for part in parts)
     if suffix in (".jsonl", ".npy"):
-        return write_frames(path, frames)
+        return write_frames(path, suffix, frames)
     scans = [pl.scan_ipc(part, glob=False, hive_partitioning=False) for part in parts] or [pl.LazyFrame()]
     try:
         whole = pl.concat(scans, how="diagonal_relaxed")

@@ -268,3 +268,8 @@ def test_a_taught_classifier_labels_a_word_that_no_row_has(teacher, texts, tmp_p
     found = wf.load_classifier(tmp_path / "a.wf").predict(["wallet", "bread", "storm", "pet"])
     assert [one["label"] for one in found] == [f"subject {i}" for i in range(4)]
     assert "300 passages" in str(notes)
+
+
+def test_one_row_a_label_is_enough_for_taught_vectors(taught):
+    model = wf.train_classifier([("card", "money"), ("soup", "food")], vectors=taught)
+    assert [one["label"] for one in model.predict(["wallet", "bread"])] == ["money", "food"]

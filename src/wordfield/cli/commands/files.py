@@ -67,7 +67,7 @@ def convert(
 ) -> None:
     """Write vectors in another format."""
     result = wf.convert(path, output, to=to, **keywords)
-    files = " and ".join(result["files"])
+    files = output if to == "model2vec" else " and ".join(result["files"])
     tell(f"Saved {counted(result['words'], 'vector')} to {files}, in the {result['format']} format.")
     if as_json:
         print_json(result)
