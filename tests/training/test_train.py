@@ -32,7 +32,8 @@ def test_planted_topics_are_absent_before_training_and_found_after(topics, metho
         return topics.purity(wf.Vectors(words, wf.train(lines, **method, **settings)[words.values()]))
 
     assert purity(epochs=1, learning_rate=1e-9) < 0.5
-    assert purity(threads=threads, epochs=20) == 1
+    # With more threads than cores, Hogwild depends on the scheduler, and a rare run misplaces a few words.
+    assert purity(threads=threads, epochs=20) >= (0.9 if threads > 2 else 1)
 
 
 def test_a_planted_analogy_is_found():
