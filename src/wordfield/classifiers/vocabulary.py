@@ -38,8 +38,7 @@ class Phrases:
         self._followers: dict[str, set[str]] = defaultdict(set)
         if vectors is not None:
             for first, second in vectors.phrases:
-                if first + PHRASE_JOINER + second in vectors.lookup.rows:
-                    self._followers[self._fold(first)].add(self._fold(second))
+                self._followers[self._fold(first)].add(self._fold(second))
 
     def join(self, tokens: Tokens) -> tuple[Tokens, Tokens]:
         """Return the tokens as they are, and with pairs joined from the left. Both list the phrases as words."""

@@ -45,11 +45,11 @@ def find_groups(parts: Parts, threshold: float, semantic: bool, approximate: boo
             return float(parts.vectors[a] @ parts.vectors[b]) + 1e-6
         return comparer.similarity(text(a).words, text(b).words) if text(a).words else 0
 
-    if len(distinct) > 1 and semantic:
-        pairs = _near_vectors(parts, distinct, threshold, approximate, log)
-        _join(leaders, pairs, similarity, threshold, lambda row: text(row).numbers, log)
-    elif len(distinct) > 1:
-        pairs = _best_pairs(_near_hashes(parts.terms, distinct, _SLACK * threshold))
+    if len(distinct) > 1:
+        if semantic:
+            pairs = _near_vectors(parts, distinct, threshold, approximate, log)
+        else:
+            pairs = _best_pairs(_near_hashes(parts.terms, distinct, _SLACK * threshold))
         _join(leaders, pairs, similarity, threshold, lambda row: text(row).numbers, log)
     groups: dict[int, list[int]] = {}
     for row in range(len(leaders)):

@@ -1,13 +1,13 @@
 """Documents with their ids and other columns, from any source of text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, compress
 
 from wordfield.base.errors import InputError, SettingError, counted, listing, option_name, warn
 from wordfield.base.progress import Note
 from wordfield.sources.options import Column, Layout
-from wordfield.sources.reader import Lines, Piece, Reader, Source
+from wordfield.sources.reader import Piece, Reader, Source, line_batches
 from wordfield.sources.tables import column_names
 from wordfield.sources.tables.cells import as_text, as_written
 from wordfield.sources.tables.lists import list_parser
@@ -57,10 +57,9 @@ class DocumentReader:
             layout.per_file = per_file
             if per_file and self.per_file is None:
                 self.reader.progress(Note("Each file is a document. For each line, set --per-line (per_file=False)."))
-        lines = Lines()
-        batches = chain(filter(None, map(lines.add, pieces)), iter(lines.flush, []))
+        batches: Iterable[list[str]] = filter(None, line_batches(pieces))
         if isinstance(source, list | tuple) and set(map(type, source)) == {str}:  # They keep their line breaks.
-            batches = chain([list(source)])
+            batches = [list(source)]
         for texts in [["\n".join(chain.from_iterable(batches))]] if per_file else batches:
             yield {layout.id_column: [name] if per_file else self._numbers(len(texts)), layout.text_columns[0]: texts}
 

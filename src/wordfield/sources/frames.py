@@ -5,7 +5,7 @@ from itertools import chain, islice
 
 import polars as pl
 
-from wordfield.sources.reader import Lines, Reader, Source
+from wordfield.sources.reader import Reader, Source, line_batches
 from wordfield.sources.tables.cells import as_text, as_written
 from wordfield.sources.tables.labelled import PREFIX, without_labels
 from wordfield.sources.tables.lists import list_parser
@@ -20,8 +20,7 @@ def read_frames(reader: Reader, source: Source) -> Iterator[tuple[pl.DataFrame, 
         if isinstance(part, Table):
             yield from _of_table(reader, part) if part.sample else ()
         else:
-            lines = Lines()
-            for texts in chain(filter(None, map(lines.add, part)), iter(lines.flush, [])):
+            for texts in filter(None, line_batches(part)):
                 yield pl.DataFrame([_strings("text", texts)]), texts
 
 

@@ -64,6 +64,13 @@ class Lines:
         return lines
 
 
+def line_batches(pieces: Iterable[Piece]) -> Iterator[list[str]]:
+    """Yield whole documents, a batch at a time. The last batch may be empty."""
+    lines = Lines()
+    yield from filter(None, map(lines.add, pieces))
+    yield lines.flush()
+
+
 @dataclass
 class Reader:
     """Reads a source once."""
@@ -107,9 +114,7 @@ class Reader:
         if isinstance(source, list) and set(map(type, source)) == {str} and not os.path.isfile(source[0]):
             yield source
             return
-        lines = Lines()
-        yield from filter(None, map(lines.add, self.read(source)))
-        yield lines.flush()
+        yield from line_batches(self.read(source))
 
     def tables(self, source: Source) -> Iterator[Table]:
         """Yield a table for each file of the source, whatever its suffix. Use up each before taking the next."""

@@ -57,8 +57,10 @@ def hold_items(cells: Iterable[Any], name: str) -> bool:
     """Whether a column's lists hold items, such as ids or the names of products, rather than the parts of a text."""
     lists = (cell for cell in cells if isinstance(cell, Iterable) and not isinstance(cell, str | bytes))
     parts = [str(part) for cell in lists for part in islice(cell, 100)]
-    if are_ids(parts) or not parts or folded(name) in column_names.TEXTS or not _are_short(parts):
-        return are_ids(parts)
+    if are_ids(parts):
+        return True
+    if not parts or folded(name) in column_names.TEXTS or not _are_short(parts):
+        return False
     return bool(column_names.BASKETS.fullmatch(folded(name))) or (_do_repeat(parts) and " " in "".join(parts))
 
 
