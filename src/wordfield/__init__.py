@@ -9,9 +9,10 @@ from wordfield.base.errors import UnknownWordError, WordfieldError, WordfieldWar
 from wordfield.compute.forks import guard_forks
 
 if TYPE_CHECKING:
+    from wordfield.api.converting import convert
     from wordfield.api.corpora import embed, predict
     from wordfield.api.documents import build_index
-    from wordfield.api.loading import convert, load, load_classifier, load_index, load_language_model, load_vectors
+    from wordfield.api.loading import load, load_classifier, load_index, load_language_model, load_vectors
     from wordfield.api.text import cooccur, phrases, tokenize
     from wordfield.api.training import review, train, train_classifier, train_language_model
     from wordfield.api.views import compare, explore, plot
@@ -34,7 +35,8 @@ guard_forks()
 _MODULES = {
     "api.corpora": "embed predict",
     "api.documents": "build_index",
-    "api.loading": "convert load load_classifier load_index load_language_model load_vectors",
+    "api.converting": "convert",
+    "api.loading": "load load_classifier load_index load_language_model load_vectors",
     "api.text": "cooccur phrases tokenize",
     "api.training": "review train train_classifier train_language_model",
     "api.views": "compare explore plot",

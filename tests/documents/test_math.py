@@ -64,5 +64,5 @@ def test_every_scan_gives_the_cosines(monkeypatch, plain, threaded):
     monkeypatch.setattr(rows, "_BLOCK", 8)
     matrix = np.random.default_rng(0).standard_normal((100, 70), np.float32)
     matrix[3] = 0
-    stored, units = rows.Rows.of([matrix[:60].copy(), matrix[60:].copy()], 100, 70), unit(matrix)
+    stored, units = rows.Rows.rounded([matrix[:60].copy(), matrix[60:].copy()], 100, 70), unit(matrix)
     np.testing.assert_allclose(stored.products(units[0]), units @ units[0], atol=0.005)

@@ -20,7 +20,6 @@ from wordfield.sources.options import Column, FolderKeywords, Layout
 from wordfield.sources.reader import Source
 from wordfield.text.options import TextOptions, TokenizerKeywords
 from wordfield.training.settings import Settings, Teaching
-from wordfield.vectors.vectors import Vectors
 
 
 class IndexKeywords(PretrainedKeywords, TokenizerKeywords, FolderKeywords):
@@ -75,20 +74,12 @@ def build_index(
 
         pretrained = load_teacher(teaching, Settings(seed=seed)).teach_texts(collection.texts(), progress)
     elif pretrained:
-        pretrained = _for_texts(pretrained)
+        pretrained = pretrained.for_texts()
     named = teaching.in_use() if teacher is not None else {}
     index = Index(parts.build(collection, tokenizer, pretrained, settings | named, progress))
     if output is not None:
         index.save(output)
     return index
-
-
-def _for_texts(vectors: Vectors) -> Vectors:
-    """Copy only what embeds a text."""
-    rows = slice(1 if vectors.pieces else None)
-    counts = None if vectors.counts is None else vectors.counts[rows]
-    kept = {name: getattr(vectors, name) for name in ("subwords", "tokenizer", "phrases")}
-    return Vectors(vectors.words[rows], vectors.storage[rows], counts, **kept)
 
 
 @contextmanager

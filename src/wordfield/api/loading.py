@@ -1,12 +1,11 @@
-"""Loading the model in any file, folder or hub repository, and converting it."""
+"""Loading the model in any file, folder or hub repository."""
 
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, Unpack
 
-from wordfield.api.outputs import check_outputs
 from wordfield.base.checks import pick
 from wordfield.base.decoding import Decoding
 from wordfield.base.errors import InputError, MissingFileError, SettingError, listing, option_name
@@ -14,8 +13,7 @@ from wordfield.base.reading import Archive, Stream, open_stream
 from wordfield.base.signatures import public
 from wordfield.base.writing import File
 from wordfield.formats import fasttext, hub, native, plain, projector, token_table, word2vec
-from wordfield.formats.names import checked_outputs, output_files, output_format
-from wordfield.formats.options import Format, LoadKeywords, LoadOptions, PretrainedKeywords
+from wordfield.formats.options import LoadKeywords, LoadOptions, PretrainedKeywords
 from wordfield.formats.rows import Stored, check_finite, without_repeats
 from wordfield.formats.sniffing import sniff
 from wordfield.formats.tensors import FAULTS, DamageError, Tensors, damaged
@@ -33,15 +31,6 @@ if TYPE_CHECKING:
 Model: TypeAlias = "Vectors | LanguageModel | Classifier | Index"
 Pretrained: TypeAlias = "Model | File | None"
 Kind = TypeVar("Kind")
-
-
-class Converted(TypedDict):
-    """What `convert` wrote."""
-
-    files: list[str]
-    format: Format
-    words: int
-    dim: int
 
 
 @public
@@ -87,18 +76,6 @@ def load_index(path: File) -> "Index":
     from wordfield.documents.index import Index
 
     return _load_kind(path, Index, "an index", "index build")
-
-
-@public
-def convert(
-    source: "Model | File", output: File, *, to: Format | None = None, **keywords: Unpack[LoadKeywords]
-) -> Converted:
-    """Write word vectors in the format that `to` names, or else the suffix of `output`."""
-    to = output_format(path := Path(output).expanduser(), to)
-    check_outputs(checked_outputs(path, to), others=[source])
-    vectors = as_vectors(source, pick(LoadOptions, keywords))
-    vectors.save(path, to)
-    return {"files": list(map(str, output_files(path, to))), "format": to, "words": len(vectors), "dim": vectors.dim}
 
 
 def _load_kind(path: File, kind: type[Kind], name: str, command: str) -> Kind:

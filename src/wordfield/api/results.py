@@ -1,6 +1,6 @@
 """The types of what the public functions return and hand to callbacks, for annotations."""
 
-from wordfield.api.loading import Converted
+from wordfield.api.converting import Converted, Shrunk
 from wordfield.base.progress import Event, Note, Reading, Training, Working
 from wordfield.classifiers.explaining import Reason
 from wordfield.classifiers.metrics import Coverage, HeldOut, LabelScores, Mistake, Report
@@ -21,8 +21,35 @@ from wordfield.vectors.embeddings import Info
 from wordfield.vectors.evaluation import Evaluation
 
 __all__ = [
-    "Change", "ClassifierInfo", "Comparison", "Converted", "Cooccurrence", "Coverage", "Epoch", "Evaluation", "Event",
-    "Group", "HeldOut", "Hit", "IndexInfo", "Info", "LabelScores", "LanguageModelInfo", "Mistake", "Note", "Page",
-    "Perplexity", "Phrase", "Prediction", "Reading", "Reason", "Report", "Stats", "Suspect", "Topic", "Training",
+    "Change",
+    "ClassifierInfo",
+    "Comparison",
+    "Converted",
+    "Cooccurrence",
+    "Coverage",
+    "Epoch",
+    "Evaluation",
+    "Event",
+    "Group",
+    "HeldOut",
+    "Hit",
+    "IndexInfo",
+    "Info",
+    "LabelScores",
+    "LanguageModelInfo",
+    "Mistake",
+    "Note",
+    "Page",
+    "Perplexity",
+    "Phrase",
+    "Prediction",
+    "Reading",
+    "Reason",
+    "Report",
+    "Shrunk",
+    "Stats",
+    "Suspect",
+    "Topic",
+    "Training",
     "Working",
 ]  # fmt: skip

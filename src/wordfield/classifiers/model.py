@@ -26,6 +26,7 @@ from wordfield.classifiers.lstm.scorer import LstmScorer
 from wordfield.classifiers.packing import Parts, pack
 from wordfield.classifiers.sentences import Tokens, even_slices
 from wordfield.classifiers.settings import THRESHOLD
+from wordfield.compute.compact import Compact
 from wordfield.formats import native
 from wordfield.formats.rows import check_answers
 from wordfield.sources.options import ReadOptions, SourceKeywords
@@ -254,7 +255,9 @@ class Classifier(Parts):
     @public
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a `.wf` file, with the word vectors inside."""
-        native.save(Path(path).expanduser(), *pack(self, dict(self.info())))
+        is_rounded = isinstance(getattr(self.scorers[0], "weights", None), Compact)  # Then most weights are 0.
+        compresses = is_rounded and self.vocabulary.vectors is None
+        native.save(Path(path).expanduser(), *pack(self, dict(self.info())), compresses)
 
     def _predict_one(self, sentence: str) -> Prediction:
         """Serve the usual call of a service, in which each use of NumPy would be a tenth of the time."""

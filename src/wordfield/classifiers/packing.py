@@ -51,6 +51,11 @@ class Parts:
     held_out: HeldOut | None
 
 
+def parts_of(model: Parts) -> Parts:
+    """Return the parts alone, without what a classifier has cached."""
+    return Parts(*(getattr(model, one.name) for one in fields(Parts)))
+
+
 def pack(model: Parts, info: dict[str, Any]) -> tuple[dict[str, Any], native.Arrays]:
     """Put each part's arrays under `part.field`."""
     vocabulary, kinds = model.vocabulary, {kind: name for name, kind in _SCORERS.items()}

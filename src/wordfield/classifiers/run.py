@@ -136,11 +136,8 @@ def _read(
         if not vectors.pieces:
             progress(Note(match_words(vectors, tokens.words, corpus.tokenizer)[1]))
         vectors.storage.inverse_norms()  # Refuses NaN.
-        if vectors.pieces:  # Which give every word its vector.
-            vectors = Vectors([""], np.zeros((1, vectors.dim)), subwords=vectors.pieces)
-        else:
-            kept = {name: getattr(vectors, name) for name in ("subwords", "tokenizer", "phrases")}
-            vectors = Vectors(vectors.words, vectors.storage, **kept)
+        vectors = vectors.for_texts()
+        vectors.counts = None  # The training rows give the weights.
     learns_words = settings.model == "linear" or settings.unfreeze or vectors is None
     return tokens, Vocabulary.select(tokens, corpus.tokenizer, vectors, learns_words)
 

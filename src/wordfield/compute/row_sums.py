@@ -6,38 +6,49 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordfield.base.arrays import Bags, Floats, Ids, Offsets
+from wordfield.compute.compact import Compact, Matrix
 from wordfield.compute.jit import kernel
-from wordfield.compute.simd import LANES, LOADS_HALVES, aligned_rows, broadcast, load, prefetch_to_read, store
+from wordfield.compute.simd import LANES, aligned_rows, broadcast, load, loadable, prefetch_to_read, store
 
 _TILE = 8 * LANES  # The columns whose sums stay in registers.
 _AHEAD = 8  # Rows between asking for one from memory and adding it.
 
 
 class RowSums:
-    """A table of float32, or of float16, which halves the memory that a sum waits for."""
+    """A table of float32, or of narrower numbers, which shorten the wait for memory."""
 
-    def __init__(self, table: NDArray[np.floating]) -> None:
-        if table.shape[1] % _TILE:
-            table = np.pad(table, ((0, 0), (0, -table.shape[1] % _TILE)))
-        is_half = table.dtype == np.float16 and LOADS_HALVES
-        self._table = np.ascontiguousarray(table.view(np.uint16) if is_half else table.astype(np.float32, copy=False))
+    def __init__(self, table: Matrix) -> None:
+        is_compact = isinstance(table, Compact) and table.basis is None
+        codes, scales = (table.codes, table.scales) if is_compact else (np.asarray(table), ())  # type: ignore[union-attr]
+        if codes.shape[1] % _TILE:
+            codes = np.pad(codes, ((0, 0), (0, -codes.shape[1] % _TILE)))
+        self.table = loadable(codes), np.asarray(scales, np.float32)
 
     def fill(self, out: Floats, bags: Bags, divisors: NDArray[Any] | None, weights: Floats | None = None) -> None:
         """Write each bag's sum over its divisor, or with none at length 1. Where that is 0 / 0, write zeros."""
         divisors, weights = (np.asarray(() if one is None else one, np.float32) for one in (divisors, weights))
-        _sum_rows(self._table, *bags, divisors, weights, aligned_rows(1, self._table.shape[1]), out)
+        sum_rows(*self.table, *bags, divisors, weights, aligned_rows(1, self.table[0].shape[1]), out)
 
 
 @kernel
-def _sum_rows(
-    table: NDArray[Any], ids: Ids, offsets: Offsets, divisors: Floats, weights: Floats, total: Floats, out: Floats
+def sum_rows(
+    table: NDArray[Any],
+    scales: Floats,
+    ids: Ids,
+    offsets: Offsets,
+    divisors: Floats,
+    weights: Floats,
+    total: Floats,
+    out: Floats,
 ) -> None:
+    """Do the work of `RowSums.fill`. An empty array stands for None."""
     for bag in range(len(out)):
         for column in range(0, table.shape[1], _TILE):
             a = b = c = d = e = f = g = h = broadcast(0)
             for i in range(offsets[bag], offsets[bag + 1]):
                 row, ahead = ids[i], ids[min(i + _AHEAD, len(ids) - 1)]
                 w = weights[i] if len(weights) else np.float32(1)
+                w *= scales[row] if len(scales) else np.float32(1)
                 for step in range(0, _TILE, 64 // table.itemsize):
                     prefetch_to_read(table, ahead, column + step)
                 a, b = a + w * load(table, row, column), b + w * load(table, row, column + LANES)

@@ -19,13 +19,14 @@ CACHE_LINE = 16  # floats
 _FEATURES = config.CPU_FEATURES
 if _FEATURES is None:
     _FEATURES = binding.get_host_cpu_features().flatten()
-LOADS_HALVES = "+f16c" in _FEATURES or "+fp-armv8" in _FEATURES  # Whether `load` can take float16.
+_LOADS_HALVES = "+f16c" in _FEATURES or "+fp-armv8" in _FEATURES  # Whether `load` can take float16.
 LANES = 16 if "+avx512f" in _FEATURES else 8
 
 Lanes = Any  # In annotations. The values exist only inside compiled code.
 
 _BYTE, _INT = ir.IntType(8), ir.IntType(32)
 _VECTOR, _EIGHT = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.FloatType(), 8)
+_NARROW = {types.uint16: (ir.HalfType(), "fpext"), types.int8: (_BYTE, "sitofp")}
 _FUSE = ("contract",)  # Lets LLVM turn a * b + c into one instruction.
 
 
@@ -95,14 +96,24 @@ def broadcast(_: Any, number: Any) -> Any:
     return _lanes(number), _on_lanes(lambda builder, register: register)
 
 
+def loadable(matrix: NDArray[Any]) -> NDArray[Any]:
+    """Return a matrix as `load` takes it. Numba has no float16, so uint16 stands for that."""
+    if matrix.dtype == np.float16 and _LOADS_HALVES:
+        return np.ascontiguousarray(matrix).view(np.uint16)
+    return np.ascontiguousarray(matrix, np.int8 if matrix.dtype == np.int8 else np.float32)
+
+
 @intrinsic
 def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
-    """Read matrix[row, column : column + LANES]. Numba has no float16, so a matrix of uint16 stands for that."""
-    if matrix.dtype != types.uint16:
-        return _lanes(matrix, row, column), _at_address(lambda builder, at: builder.load(at, align=4, typ=_VECTOR))
-    halves = ir.VectorType(ir.HalfType(), LANES)
-    emit = _at_address(lambda builder, at: builder.fpext(builder.load(at, align=2, typ=halves), _VECTOR), halves)
-    return _lanes(matrix, row, column), emit
+    """Read matrix[row, column : column + LANES], as float32."""
+    element, widen = _NARROW.get(matrix.dtype, (ir.FloatType(), None))
+    kind = ir.VectorType(element, LANES)
+
+    def read(builder: Any, at: Any) -> Any:
+        values = builder.load(at, align=matrix.dtype.bitwidth // 8, typ=kind)
+        return getattr(builder, widen)(values, _VECTOR) if widen else values
+
+    return _lanes(matrix, row, column), _at_address(read, kind)
 
 
 @intrinsic

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wordfield.base.arrays import Floats, Ids, Mask, slices
 from wordfield.base.progress import Progress
+from wordfield.compute.compact import Matrix, take_rows
 from wordfield.documents.collection import Collection
 from wordfield.documents.rows import Rows
 from wordfield.documents.sparse import Sparse
@@ -28,7 +28,7 @@ _EMPHASIS, _PIECES_EMPHASIS = 0.25, 0.4
 class Encoder:
     """The unit vectors of both kinds are centred, joined, and projected on the collection's principal axes."""
 
-    table: NDArray[np.float16]
+    table: Matrix
     rows: Ids  # Each term's row in the table, or -1.
     centre: Floats
     axes: Floats
@@ -72,7 +72,7 @@ class Encoder:
             some = list(islice(texts, _BATCH)) if self.pretrained else []
             return self._joined(self._sums(counts.take(batch)), some) @ self.axes
 
-        return Rows.of(map(encode, slices(len(counts), _BATCH)), len(counts), self.axes.shape[1])
+        return Rows.rounded(map(encode, slices(len(counts), _BATCH)), len(counts), self.axes.shape[1])
 
     def query(self, terms: Ids, text: str) -> Floats:
         """Return the unit vector of a text with these terms, with no compiled code."""
@@ -88,7 +88,7 @@ class Encoder:
         """Return the same for some of the terms."""
         rows = self.rows[is_kept]
         numbers = np.where(rows >= 0, np.cumsum(rows >= 0) - 1, -1).astype(np.int32)
-        return replace(self, table=self.table[rows[rows >= 0]], rows=numbers)
+        return replace(self, table=take_rows(self.table, rows[rows >= 0]), rows=numbers)
 
     def _sums(self, counts: Sparse) -> Floats:
         some = _in_rows(counts, self.rows)

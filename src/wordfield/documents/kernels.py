@@ -58,16 +58,6 @@ def adagrad(table: Floats, squares: Floats, rows: Indices, gradients: Floats, ra
 
 
 @kernel
-def dot_products(codes: NDArray[np.int8], vector: Floats, out: Floats) -> None:
-    """Multiply a matrix of bytes by a vector."""
-    for i in range(len(codes)):
-        row, total = codes[i], np.float32(0)
-        for column in range(len(row)):
-            total += np.float32(row[column]) * vector[column]
-        out[i] = total
-
-
-@kernel
 def min_hashes(offsets: Offsets, documents: Ids, hashes: NDArray[np.uint32], out: NDArray[np.uint32]) -> None:
     """Lower each document's hashes to those of each term that it holds."""
     for term in range(len(hashes)):

@@ -73,7 +73,7 @@ def unpack(header: dict[str, Any], arrays: Mapping[str, NDArray[Any]]) -> Parts:
 
     own = {name.partition(".")[2]: value for name, value in arrays.items() if name.startswith("pretrained.")}
     pretrained = Vectors(**packing.unpack(header["vectors"], own, None)) if own else None
-    table, rows = array("encoder.table", np.float16, None, None), array("encoder.rows", np.int32, len(stems))
+    table, rows = array("encoder.table", np.floating, None, None), array("encoder.rows", np.int32, len(stems))
     check_range("rows", rows, -1, len(table) - 1)
     width = table.shape[1] + (pretrained.dim if pretrained else 0)
     shapes = {"centre": [width], "axes": [width, dim], "emphasis": [dim]}

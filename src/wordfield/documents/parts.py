@@ -9,12 +9,15 @@ import numpy as np
 from wordfield.base.arrays import Mask
 from wordfield.base.errors import warn
 from wordfield.base.progress import Note, Progress
+from wordfield.compute.compact import Compact
 from wordfield.documents.collection import Collection
 from wordfield.documents.encoder import Encoder
 from wordfield.documents.rows import Rows
 from wordfield.documents.sparse import Sparse
 from wordfield.documents.terms import Terms
+from wordfield.formats.options import Dtype
 from wordfield.text.tokenizers import Tokenizer
+from wordfield.vectors import shrinking
 from wordfield.vectors.storage import Storage
 from wordfield.vectors.vectors import Vectors
 
@@ -46,7 +49,7 @@ class Parts:
         """Return the approximate search, which is made on first use."""
         from wordfield.vectors.approximate import ApproximateSearch
 
-        self._approximate = self._approximate or ApproximateSearch(Storage(self.vectors[:]), 10, progress)
+        self._approximate = self._approximate or ApproximateSearch(Storage(self.vectors), 10, progress)
         return self._approximate
 
 
@@ -88,8 +91,8 @@ def _with_counts(vectors: Vectors, terms: Terms) -> Vectors:
     """Let the collection say which words are frequent, and so count for less."""
     stems = (own[0] for own in terms.of_tokens(list(map(terms.tokenizer.normalize, vectors.words))))
     counts = np.append(terms.frequencies, 0)[[terms.numbers.get(stem, -1) for stem in stems]]
-    kept = {name: getattr(vectors, name) for name in ("subwords", "tokenizer", "phrases")}
-    return Vectors(vectors.words, vectors.storage, counts, **kept)
+    vectors.counts = counts
+    return vectors
 
 
 def added(parts: Parts, new: Collection, progress: Progress) -> Parts:
@@ -111,3 +114,15 @@ def kept(parts: Parts, is_kept: Mask) -> Parts:
     encoder = replace(parts.encoder.kept(is_held), trained_on=min(parts.encoder.trained_on, int(is_kept.sum())))
     vectors = Rows(parts.vectors.codes[is_kept], parts.vectors.scales[is_kept])
     return Parts(parts.documents.kept(is_kept), terms, encoder, vectors, parts.settings)
+
+
+def shrunk(parts: Parts, dtype: Dtype | None, dim: int | None) -> Parts:
+    """Keep the strongest axes, which come first, and round the tables. The documents' vectors are int8 already."""
+    encoder, old = parts.encoder, parts.vectors
+    shrinking.check_dim(dim, old.shape[1])
+    table = Compact.of(encoder.table, dtype) if dtype == "int8" and len(encoder.table) else encoder.table
+    pretrained = encoder.pretrained and dtype and shrinking.shrunk(encoder.pretrained, dtype, None, keeps_space=True)
+    axes, emphasis = np.ascontiguousarray(encoder.axes[:, :dim]), encoder.emphasis[:dim]
+    encoder = replace(encoder, table=table, axes=axes, emphasis=emphasis, pretrained=pretrained or encoder.pretrained)
+    vectors = Rows(np.ascontiguousarray(old.codes[:, :dim]), old.scales).emphasised(np.ones_like(emphasis))
+    return Parts(parts.documents, parts.terms, encoder, vectors, parts.settings)

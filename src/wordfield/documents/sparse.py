@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordfield.base.arrays import Floats, Ids, Indices, Mask, Offsets
+from wordfield.compute.compact import Matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,7 @@ class Sparse:
         transpose(self.offsets, self.columns, self.values, other.offsets, other.columns, other.values)
         return Sparse(other.offsets[:-1], other.columns, other.values)
 
-    def __matmul__(self, dense: NDArray[np.floating]) -> Floats:
+    def __matmul__(self, dense: Matrix) -> Floats:
         from wordfield.compute.row_sums import RowSums
 
         product = np.empty((len(self), dense.shape[1]), np.float32)

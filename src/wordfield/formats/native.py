@@ -1,7 +1,8 @@
 """The `.wf` file: safetensors arrays with a JSON header. Nothing in it is code."""
 
 import json
-from collections.abc import Mapping, Sequence
+import lzma
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,26 +12,29 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_hexdigest
 
 from wordfield.base.arrays import slices
-from wordfield.base.writing import check_suffix, writing
-from wordfield.formats.shapes import check_types
+from wordfield.base.writing import check_suffix, uncompressed, writing
+from wordfield.compute.compact import Compact
+from wordfield.formats.shapes import check_array, check_types
 from wordfield.formats.tensors import BLOCK_BYTES, Tensors
 
 FORMAT_VERSION = 2
 SUFFIXES = ".wf", ".safetensors", ".bin"
 _HEADER_KEY = "wordfield"  # The only one: safetensors writes several in random order.
 
-Arrays = dict[str, NDArray[Any]]
+Arrays = dict[str, Any]  # NumPy's, or `Compact`.
 
 
 class NewerError(Exception):
     """A file needs something that this release lacks."""
 
 
-def save(path: Path, header: Mapping[str, Any], arrays: Arrays) -> None:
+def save(path: Path, header: Mapping[str, Any], arrays: Arrays, compresses: bool = False) -> None:
     """Write a model that has no other format."""
     check_suffix(path, *SUFFIXES)
     with writing(path) as draft:
         write(draft, header, arrays)
+        if compresses and uncompressed(path) == path:
+            draft.write_bytes(lzma.compress(draft.read_bytes(), preset=1))
 
 
 def write(path: Path, header: Mapping[str, Any], arrays: Arrays) -> None:
@@ -38,7 +42,7 @@ def write(path: Path, header: Mapping[str, Any], arrays: Arrays) -> None:
     from safetensors import SafetensorError
     from safetensors.numpy import save_file
 
-    arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}  # safetensors does not look.
+    arrays = {name: np.ascontiguousarray(array) for name, array in _plain(arrays)}  # safetensors does not look.
     checksums = {}
     for name, array in arrays.items():
         data = array.reshape(-1).view(np.uint8)
@@ -50,6 +54,28 @@ def write(path: Path, header: Mapping[str, Any], arrays: Arrays) -> None:
         save_file(arrays, path, {_HEADER_KEY: text})
     except SafetensorError as error:
         raise OSError(str(error)) from None
+
+
+def _plain(arrays: Arrays) -> Iterator[tuple[str, NDArray[Any]]]:
+    """A compact matrix is its codes under its own name, with `NAME:scales` and any `NAME:basis` beside them."""
+    for name, array in arrays.items():
+        if isinstance(array, Compact):
+            yield from ((name, array.codes), (f"{name}:scales", array.scales))
+            yield from () if array.basis is None else [(f"{name}:basis", array.basis)]
+        else:
+            yield name, array
+
+
+def _with_compact(arrays: Arrays) -> Arrays:
+    """Undo `_plain`. The codes may have been read only in part."""
+    for name in [name.removesuffix(":scales") for name in arrays if name.endswith(":scales")]:
+        codes, basis = arrays[name], arrays.pop(f"{name}:basis", None)
+        check_array(name, codes, np.int8 if codes.dtype == np.int8 else np.float16, None, None)
+        check_array(name, scales := arrays.pop(f"{name}:scales")[: len(codes)], np.float32, len(codes))
+        if basis is not None:
+            check_array(name, basis, np.float32, codes.shape[1], None)
+        arrays[name] = Compact(codes, scales, basis)
+    return arrays
 
 
 def _header_checksum(header: Mapping[str, Any], forms: Mapping[str, tuple[np.dtype[Any], list[int]]]) -> str:
@@ -78,7 +104,7 @@ def read(tensors: Tensors, limit: int | None) -> tuple[dict[str, Any], Arrays]:
             raise ValueError("it does not match its checksum")
 
     rows = {"matrix": limit, "vectors.matrix": limit}
-    return header, {name: tensors.read(name, rows.get(name), partial(check, name)) for name in tensors}
+    return header, _with_compact({name: tensors.read(name, rows.get(name), partial(check, name)) for name in tensors})
 
 
 def check_history(header: dict[str, Any]) -> None:

@@ -9,6 +9,7 @@ from wordfield.sources.options import Column, FileKeywords, ReadOptions
 Format = Literal[
     "native", "word2vec-binary", "word2vec-text", "glove", "projector", "parquet", "csv", "model2vec", "fasttext"
 ]
+Dtype = Literal["float16", "int8"]
 
 
 class _PartKeywords(TypedDict, total=False):

@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from wordfield.compute.compact import Compact
+
 
 def check_array(name: str, array: Any, kind: type, *shape: int | None) -> None:
     """Refuse another type of number or another shape. None stands for any length."""
-    fits = isinstance(array, np.ndarray) and np.issubdtype(array.dtype, kind) and array.ndim == len(shape)
+    fits = isinstance(array, np.ndarray | Compact) and np.issubdtype(array.dtype, kind) and array.ndim == len(shape)
     if not fits or any(wanted not in (None, length) for wanted, length in zip(shape, array.shape, strict=True)):
         raise ValueError(f"its {name} do not fit the rest")
 

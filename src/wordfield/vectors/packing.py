@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from wordfield.compute.compact import Compact, take_rows
 from wordfield.formats import native
 from wordfield.formats.shapes import check_array, check_range, check_types
 from wordfield.text.tokenizers import VERSION, Tokenizer
@@ -50,7 +51,7 @@ def unpack_tokenizer(header: dict[str, Any], arrays: Mapping[str, NDArray[Any]])
 def pack(vectors: Embeddings) -> tuple[dict[str, Any], native.Arrays]:
     """Put each part's arrays under `part.field`, and its other fields in the header."""
     header = dict(vectors.info())
-    arrays: native.Arrays = {"words": native.pack_words(vectors.words), "matrix": vectors.storage[:]}
+    arrays: native.Arrays = {"words": native.pack_words(vectors.words), "matrix": vectors.storage.rows}
     if vectors.counts is not None:
         arrays["counts"] = vectors.counts
     if vectors.tokenizer:
@@ -60,7 +61,7 @@ def pack(vectors: Embeddings) -> tuple[dict[str, Any], native.Arrays]:
     for name, kind in _PARTS.items():
         part = getattr(vectors, name)
         values = {field.name: getattr(part, field.name) for field in fields(kind)} if isinstance(part, kind) else {}
-        arrays |= {f"{name}.{key}": value for key, value in values.items() if isinstance(value, np.ndarray)}
+        arrays |= {f"{name}.{key}": value for key, value in values.items() if isinstance(value, np.ndarray | Compact)}
         header[name] = {key: value for key, value in values.items() if f"{name}.{key}" not in arrays} or None
     return header, arrays
 
@@ -74,7 +75,7 @@ def unpack(header: dict[str, Any], arrays: Mapping[str, NDArray[Any]], limit: in
         check_range("counts", arrays["counts"][:limit], 0, np.inf)
     arguments: dict[str, Any] = {
         "words": native.unpack_words(arrays["words"])[:limit],
-        "matrix": Storage(arrays["matrix"][:limit]),
+        "matrix": Storage(take_rows(arrays["matrix"], slice(limit))),
         "counts": arrays["counts"][:limit] if "counts" in arrays else None,
         "phrases": list(zip(paired[::2], paired[1::2], strict=True)),
         "tokenizer": unpack_tokenizer(header, arrays) if header["tokenizer"] else None,

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from wordfield.base.arrays import Bags, Floats, Mask, Offsets, slices
 from wordfield.base.errors import counted, warn
+from wordfield.compute.compact import Matrix
 from wordfield.compute.threads import mapped, usable_cores
 from wordfield.formats.shapes import check_array, check_range, check_types
 from wordfield.text.pieces import PieceTokenizer, as_bags
@@ -27,7 +28,7 @@ _JOB_TEXTS = 512
 class Pieces:
     """A row for each token of a tokenizer. The other fields say how the model's own library embeds a text."""
 
-    matrix: NDArray[np.floating]
+    matrix: Matrix
     definition: NDArray[np.uint8]  # The bytes of tokenizer.json.
     normalize: bool = True
     unknown: int | None = None  # A piece that is left out of the mean. Its row is zero.

@@ -82,7 +82,7 @@ def _save_static(vectors: Embeddings, folder: Path) -> None:
     for path in checked_outputs(folder, "model2vec"):
         check_output(path)
     if pieces := vectors.pieces:
-        matrix, definition = pieces.matrix.astype(np.float32), pieces.definition.tobytes()
+        matrix, definition = np.asarray(pieces.matrix, np.float32), pieces.definition.tobytes()
         lost: dict[str, object] = {"the stop words": vectors.tokenizer and vectors.tokenizer.stop_words}
     else:
         matrix, (definition, lost) = np.pad(vectors.storage[:], ((0, 1), (0, 0))), _word_tokenizer(vectors)

@@ -27,7 +27,7 @@ def cosine_score(units: Floats, storage: Storage) -> Score:
         some = units[queries]
         if len(some) > storage.shape[1]:  # Scale whichever is smaller.
             return some @ (storage[rows] * scales[rows, None]).T
-        scores = some @ storage[rows].T
+        scores = storage.products(some, rows)
         scores *= scales[rows]
         return scores
 

@@ -23,7 +23,7 @@ class Subwords:
     An n-gram's row is the place of its hash in `keys`; or, as in fastText, the hash modulo the number of rows.
     """
 
-    matrix: NDArray[np.floating]
+    matrix: Any  # Of floats, or `Compact`.
     shortest: int
     longest: int
     encoding: str = "utf-8"  # Hashes are of bytes.
@@ -83,7 +83,7 @@ class Subwords:
         count = max(min(_SPARE_BUCKETS * len(self.keys), _USUAL_BUCKETS), len(self.keys)) | 1
         buckets = np.zeros((count, self.matrix.shape[1]), np.float32)
         places = self.keys % len(buckets)
-        np.add.at(buckets, places, self.matrix / np.bincount(places)[places, None])
+        np.add.at(buckets, places, self.matrix[:] / np.bincount(places)[places, None])
         shortest = -(-self.shortest // self.cjk_width) if has_chinese else self.shortest
         return Subwords(buckets, shortest, self.longest)
 

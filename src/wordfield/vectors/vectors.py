@@ -1,5 +1,6 @@
 """`Vectors`: words and their matrix. It knows nothing of how they were trained."""
 
+import copy
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -24,7 +25,7 @@ from wordfield.vectors.embeddings import Embeddings
 from wordfield.vectors.queries import Ranking, Terms, make_query, rank, rank_nearest
 from wordfield.vectors.search import top_k
 from wordfield.vectors.settings import EVALUATED_WORDS, Rule
-from wordfield.vectors.storage import unit
+from wordfield.vectors.storage import Storage, unit
 
 if TYPE_CHECKING:
     from wordfield.sources.reader import Source
@@ -179,6 +180,13 @@ class Vectors(Embeddings):
         if path:
             saving.save_rows(means, path)
         return means
+
+    def for_texts(self) -> "Vectors":
+        """Copy only what embeds a text. Word pieces give every word its vector, so they need no words beside them."""
+        if self.pieces:
+            return Vectors([""], np.zeros((1, self.dim)), subwords=self.pieces, tokenizer=self.tokenizer)
+        kept = {name: getattr(self, name) for name in ("counts", "subwords", "tokenizer", "phrases")}
+        return Vectors(self.words, Storage(copy.deepcopy(self.storage.rows)), **kept)
 
     @public
     def evaluate(

@@ -35,7 +35,7 @@ class CentreScorer:
         """Do so for sentences' unit vectors."""
         scores = np.empty((len(units), len(self.bias)), np.float32)
         for batch in slices(len(units), _BATCH):
-            scores[batch] = _nearness(units[batch], self.centres) @ self.weights + self.bias
+            scores[batch] = _nearness(units[batch], self.centres[:]) @ self.weights + self.bias
         return scores
 
     def knows(self, sentences: Sentences) -> Mask:

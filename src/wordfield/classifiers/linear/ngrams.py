@@ -31,6 +31,7 @@ from wordfield.classifiers.linear.keys import (
     WORD,
 )
 from wordfield.classifiers.sentences import SHORT_HASH_FLAG, Sentences, Tokens, document_frequencies, even_slices
+from wordfield.compute.compact import Matrix
 from wordfield.formats.shapes import check_array
 from wordfield.text.ngrams import hash_ngrams
 
@@ -41,6 +42,7 @@ Keys = NDArray[np.int64]
 Counts = TypeVar("Counts", csr_array, csc_array)
 
 _ROW_BITS = 24  # With a row's index after it, a key fills 63 bits, and one plain sort counts the keys.
+IDF_POWER = 0.7
 _BIAS_VALUE = 0.3
 _BATCH_TOKENS = 1 << 16
 _PLAIN_TOKENS = 1 << 19  # NumPy scores so many before compiled code has loaded.
@@ -109,7 +111,7 @@ class NgramScorer:
 
     keys: Keys
     idf: Floats  # For each key, and last for any other feature.
-    weights: NDArray[np.float16]
+    weights: Matrix
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.keys, self.idf, self.weights)
@@ -119,7 +121,7 @@ class NgramScorer:
         """The same scorer in compiled code, which is used from then on."""
         from wordfield.classifiers.linear.compiled import CompiledScorer
 
-        return CompiledScorer(self.keys.view(np.uint64), self.idf, self.weights, _BIAS_VALUE)
+        return CompiledScorer(self.keys.view(np.uint64), self.idf, np.asarray(self.weights), _BIAS_VALUE)
 
     def scores(self, sentences: Sentences) -> Floats:
         """Multiply the features, as `Features.weighted` has them, by the weights."""
@@ -137,7 +139,7 @@ class NgramScorer:
         rows = np.searchsorted(self.keys, found.keys)  # The bias, which is always kept, has the last key.
         is_kept = self.keys[rows] == found.keys
         idf, kept = self.idf[np.where(is_kept, rows, -1)], np.flatnonzero(is_kept)
-        weights = np.multiply(self.weights.take(rows[kept], axis=0), idf[kept, None])
+        weights = np.multiply(self.weights[rows[kept]], idf[kept, None])
         return np.column_stack([found.counts[:, kept] @ weights, found.counts.power(2) @ idf**2])
 
     def knows(self, sentences: Sentences) -> Mask:

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from wordfield.base.arrays import Floats, Indices, Mask
 from wordfield.base.progress import Meter, Progress, silent
-from wordfield.classifiers.linear.ngrams import Features, Keys, NgramScorer
+from wordfield.classifiers.linear.ngrams import IDF_POWER, Features, Keys, NgramScorer
 from wordfield.classifiers.scorer import Task, TrainedScorer
 from wordfield.classifiers.sentences import inverse_frequency
 from wordfield.compute.jit import inlined, kernel
@@ -23,7 +23,6 @@ Sparse = tuple[NDArray[np.uint32], NDArray[np.uint32], Floats]  # CSR: indptr, i
 
 EPOCHS = 4
 _COST = 0.25  # C
-_IDF_POWER = 0.7
 _SCALING_STRENGTH = 0.3
 _MAX_WEIGHTS = 1 << 26  # With many labels, only the most frequent features are kept.
 _SHORT_HASH_BOOST = 1.5  # On the IDF of such a word, which makes up for its n-grams that are dropped.
@@ -56,7 +55,7 @@ def _select_features(task: Task) -> tuple[Keys, Floats, tuple[csr_array, csr_arr
     kept = np.flatnonzero(is_shared | features.is_short_hash())
     if len(kept) > (max_features := _MAX_WEIGHTS // max(labels, LANES)):
         kept = np.sort(kept[np.argsort(frequencies[kept], kind="stable")[-max_features:]])
-    idf = inverse_frequency(np.append(frequencies, np.float32(1)), size) ** _IDF_POWER
+    idf = inverse_frequency(np.append(frequencies, np.float32(1)), size) ** IDF_POWER
     idf[:-1][features.is_short_hash()] *= _SHORT_HASH_BOOST
     return features.keys[kept], idf[np.append(kept, -1)], features.weighted(idf[:-1], kept)
 

@@ -11,6 +11,7 @@ from wordfield.api.outputs import check_outputs
 from wordfield.base.errors import counted, listing
 from wordfield.cli import flags, options
 from wordfield.cli.console import print_json, print_rows, progress_display, tell
+from wordfield.formats.options import Dtype
 
 _SMALL_BYTES = 1 << 25
 
@@ -59,16 +60,26 @@ def info(
 
 @flags.takes(flags.LOAD)
 def convert(
-    path: options.VectorsPath,
+    path: Annotated[str, Argument(metavar="MODEL", help="A model or a file of word vectors.")],
     output: Annotated[Path, Argument(metavar="OUT", help=options.OUTPUT_HELP)],
     to: options.To = None,
+    dtype: Annotated[Dtype | None, Option(help="Keep each number in two bytes or in one, in a .wf file.")] = None,
+    dim: Annotated[int | None, Option(metavar="N", help="Keep only the N strongest directions.")] = None,
     as_json: options.Json = False,
     **keywords: Any,
 ) -> None:
-    """Write vectors in another format."""
-    result = wf.convert(path, output, to=to, **keywords)
+    """Write vectors in another format, or any model in a smaller file."""
+    result = wf.convert(path, output, to=to, dtype=dtype, dim=dim, **keywords)
     files = output if to == "model2vec" else " and ".join(result["files"])
-    tell(f"Saved {counted(result['words'], 'vector')} to {files}, in the {result['format']} format.")
+    saved = counted(result["words"], "vector") if result["kind"] == "vectors" else f"the {result['kind']}"
+    tell(f"Saved {saved} to {files}, in the {result['format']} format.")
+    if shrunk := result.get("shrunk"):
+        before = f", where it was {shrunk['bytes_before'] / 1e6:,.2f} MB" if shrunk["bytes_before"] else ""
+        tell(
+            f"It takes {shrunk['bytes'] / 1e6:,.2f} MB{before}, and keeps {shrunk['kept']:.1%} of {shrunk['answers']}."
+        )
+        if shrunk["left_out"]:
+            tell(f"Left out {' and '.join(shrunk['left_out'])}.")
     if as_json:
         print_json(result)
 
