@@ -74,7 +74,7 @@ def test_the_matrix_of_small_vectors_can_be_changed(planted, tmp_path):
      ("a.wf", {"dtype": "int4"}, "float16"), ("a.wf", {"dim": 0}, "dim")],
 )  # fmt: skip
 def test_refusals(planted, tmp_path, name, keywords, message):
-    with pytest.raises(wf.SettingError, match=message):
+    with pytest.raises(wf.WordfieldError, match=message):
         wf.convert(planted, tmp_path / name, **keywords)
     assert not list(tmp_path.iterdir())
 
@@ -110,8 +110,8 @@ def test_a_small_index_finds_the_same_and_can_grow(everyday, tmp_path):
     assert small.search("zeppelin")[0]["id"] == "301"
 
 
-def test_the_command_says_what_was_lost(everyday, tmp_path, cli):
+def test_the_command_says_what_was_lost(everyday, tmp_path, wordfield):
     everyday.save(tmp_path / "big.wf")
-    done = cli("convert", tmp_path / "big.wf", tmp_path / "small.wf", "--dtype", "int8", "--json")
-    assert "nearest neighbours" in done.err and "Left out the output vectors" in done.err
-    assert 0.9 < json.loads(done.out)["shrunk"]["kept"] <= 1
+    done = wordfield("convert", tmp_path / "big.wf", tmp_path / "small.wf", "--dtype", "int8", "--json")
+    assert "nearest neighbours" in done.stderr and "Left out the output vectors" in done.stderr
+    assert 0.9 < json.loads(done.stdout)["shrunk"]["kept"] <= 1
