@@ -34,3 +34,12 @@ def hostile():
 def lacking():
     """Skip for want of a program or a font, except in CI, which installs them."""
     return pytest.fail if os.environ.get("CI") else pytest.skip
+
+
+@pytest.fixture(scope="session")
+def index():
+    """Ninety documents on three subjects."""
+    random = np.random.default_rng(0)
+    subjects = ["piano violin chord melody tune", "tiger zebra otter badger heron", "flour butter oven dough yeast"]
+    texts = [" ".join(random.choice(subjects[i % 3].split(), 12)) + f" code{i}x" for i in range(90)]
+    return wf.build_index(texts)

@@ -22,4 +22,5 @@ def document_map(parts: Parts, k: int | None, settings: Settings) -> WordMap:
     rows = np.random.default_rng(settings.seed).permutation(len(documents))[: settings.top or MAP_DOCUMENTS]
     names = [f"{number}. {', '.join(words[:_NAME_WORDS])}" for number, words in enumerate(topics.words, 1)]
     labels = [f"{' '.join(documents.text(row)[:_LABEL_CHARACTERS].split())} [{documents.ids[row]}]" for row in rows]
-    return make_topic_map(names, labels, points(parts, rows), topics.numbers()[rows], len(documents), settings)
+    ids = [documents.ids[row] for row in rows]
+    return make_topic_map(names, labels, ids, points(parts, rows), topics.numbers()[rows], len(documents), settings)

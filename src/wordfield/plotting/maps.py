@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from wordfield.base.arrays import Floats
 from wordfield.base.errors import SettingError, option_name
 from wordfield.base.progress import Note, Progress
+from wordfield.plotting.coordinates import Coordinates
 from wordfield.plotting.projection import linear
 from wordfield.plotting.selection import Selection
 from wordfield.plotting.settings import Settings
@@ -34,6 +35,7 @@ class WordMap:
     points: Floats
     clusters: NDArray[np.intp]
     caption: str
+    coordinates: Coordinates
     noun: str = "word"  # What a point stands for.
 
 
@@ -51,7 +53,8 @@ def make_map(vectors: Vectors, selection: Selection, settings: Settings, progres
     clusters = _around_given(units, selection) if settings.top is None else None
     if clusters is None:
         clusters = _k_means(units, points)
-    return WordMap(selection, matrix, points, clusters, f"{method} of {selection.description}")
+    coordinates = {"word": selection.words, "x": points[:, 0], "y": points[:, 1], "cluster": clusters + 1}
+    return WordMap(selection, matrix, points, clusters, f"{method} of {selection.description}", coordinates)
 
 
 def project(units: Floats, settings: Settings) -> tuple[Floats, str]:

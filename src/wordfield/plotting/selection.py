@@ -31,7 +31,7 @@ def select(vectors: Vectors, words: Iterable[str], pairs: Iterable[Pair], settin
     given = list(dict.fromkeys(asked + [word for pair in ends for word in pair]))
     each = settings.neighbours
     if each is None:  # As many as can still be labelled.
-        each = min(NEIGHBOURS, max(PICTURE_WORDS // len(asked) - 1, 0)) if asked else 0
+        each = min(NEIGHBOURS, max(min(top, PICTURE_WORDS) // len(asked) - 1, 0)) if asked else 0
     centres = [word for word in (asked if settings.neighbours is None else given) if each and vectors[word].any()]
     _check_size(min(len(given) + len(centres) * each, len(vectors)))  # Before a long search.
     rankings = vectors.most_similar_many(centres, topn=each) if centres else []

@@ -12,7 +12,7 @@ _JUDGED_DOCUMENTS = 500
 
 
 def make_topic_map(
-    names: list[str], labels: list[str], units: Floats, topics: Indices, total: int, settings: Settings
+    names: list[str], labels: list[str], ids: list[str], units: Floats, topics: Indices, total: int, settings: Settings
 ) -> WordMap:
     """Place the documents, and each name where its topic's are densest."""
     points, method = project(units, settings)
@@ -30,6 +30,7 @@ def make_topic_map(
         np.vstack([places, points]),
         colours[[*shown, *topics]],
         caption,
+        {"id": ids, "x": points[:, 0], "y": points[:, 1], "topic": topics + 1},
         "document",
     )
 

@@ -9,7 +9,7 @@ import wordfield as wf
 from wordfield.cli import flags, options
 from wordfield.cli.console import print_json, print_rows, progress_display, tell
 from wordfield.cli.words import match_case
-from wordfield.plotting.settings import NEIGHBOURS, PAGE_WORDS, PICTURE_WORDS, Method, Settings
+from wordfield.plotting.settings import NEIGHBOURS, PAGE_WORDS, PICTURE_WORDS, Method, PictureOptions, Settings
 
 _TOP_HELP = f"Show the N commonest words. With no WORD: {PICTURE_WORDS} in a picture, {PAGE_WORDS:,} on a page."
 _OUTPUT_HELP = "A .png, .svg or .pdf picture, or an .html page to explore."
@@ -30,6 +30,9 @@ def plot(
     seed: Annotated[int, Option(help="The same seed gives the same map.")] = Settings.seed,
     loss: Annotated[bool, Option("--loss", help="Draw the model's loss in each epoch instead of a map.")] = False,
     title: Annotated[str | None, Option(metavar="TEXT", help="A heading.")] = None,
+    size: options.Size = None,
+    dpi: options.Dpi = None,
+    coordinates: options.Coordinates = None,
     as_json: options.Json = False,
     **keywords: Any,
 ) -> None:
@@ -37,16 +40,17 @@ def plot(
     from wordfield.api.loading import load_mappable
     from wordfield.api.views import check_picture
 
-    check_picture(output.expanduser(), loss, [path])
+    check_picture(output.expanduser(), loss, [path], PictureOptions.of(title, size, dpi, coordinates))
     model = wf.load(path, **keywords) if loss else load_mappable(path, keywords)
     chosen: dict[str, Any] = {"top": top, "neighbours": neighbours, "method": method, "seed": seed, "title": title}
+    chosen |= {"size": size, "dpi": dpi, "coordinates": coordinates}
     words, pairs = words or [], pair or []
     if isinstance(model, wf.Vectors) and not loss:
         words = match_case(model, words)
         pairs = [":".join(match_case(model, one.split(":"))) if one.count(":") == 1 else one for one in pairs]
     with progress_display() as progress:
         wf.plot(model, words, k=k, pair=pairs, output=output, loss=loss, progress=progress, **chosen)
-    tell(f"Saved {output}.")
+    tell(f"Saved {output}{f' and {coordinates}' if coordinates else ''}.")
     if as_json:
         print_json({"file": str(output)})
 

@@ -12,21 +12,27 @@ from wordfield.base.errors import InputError
 from wordfield.plotting.figures.fonts import prepare_labels
 from wordfield.plotting.figures.picture import Picture, own_style
 from wordfield.plotting.maps import COLOURS
+from wordfield.plotting.settings import PictureOptions
 
 _MARKED_EPOCHS = 40
 _NUMBERED_LABELS = 30
 _NAMED_LABELS = 150
+_MATRIX_BORDERS = 1.7, 0.9  # Inches, across and up, for the scale and the axes' titles.
 
 
 @own_style()
-def draw_losses(losses: Sequence[float | None], perplexities: Sequence[float], title: str | None) -> Picture:
+def draw_losses(losses: Sequence[float | None], perplexities: Sequence[float], options: PictureOptions) -> Picture:
     """Draw the loss of each epoch, and beside it a language model's validation perplexity."""
     if all(loss is None for loss in losses):
         raise InputError("This model holds no losses. Only a model trained by wordfield and saved as .wf keeps them.")
     curves = {"Training loss": losses} | ({"Validation perplexity": perplexities} if perplexities else {})
-    figure = Picture(1 + 4 * len(curves), 3.4, title)
+    figure = Picture(1 + 4 * len(curves), 3.4, options)
+    figure.coordinates = {"epoch": range(1, len(losses) + 1), "loss": list(losses)}
+    if perplexities:
+        figure.coordinates |= {"perplexity": [*perplexities, *[None] * len(losses)][: len(losses)]}
+    grid = (1, len(curves)) if figure.room[0] > 1.3 * figure.room[1] else (len(curves), 1)
     for place, (name, values) in enumerate(curves.items()):
-        axes = figure.add_subplot(1, len(curves), place + 1, xlabel="Epoch", ylabel=name)
+        axes = figure.add_subplot(*grid, place + 1, xlabel="Epoch", ylabel=name)
         epochs, measured = zip(*((i, value) for i, value in enumerate(values, 1) if value is not None), strict=True)
         axes.plot(epochs, measured, color=COLOURS[place], marker="o" if len(epochs) <= _MARKED_EPOCHS else "", ms=4)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
@@ -37,7 +43,7 @@ def draw_losses(losses: Sequence[float | None], perplexities: Sequence[float], t
 
 
 @own_style()
-def draw_confusion(result: Mapping[str, Any], title: str | None) -> Picture:
+def draw_confusion(result: Mapping[str, Any], options: PictureOptions) -> Picture:
     """Draw how often each true label (a row) got each prediction (a column), shaded by its fraction of that label."""
     labels = result["labels"]
     count, counts = len(labels), _checked(result["confusion"], len(labels))
@@ -52,11 +58,25 @@ def draw_confusion(result: Mapping[str, Any], title: str | None) -> Picture:
     size = min(10, 0.7 * 72 * side / min(count, _NAMED_LABELS))
     longest = max(map(_ems, names)) * size / 72
     is_tilted = longest > 0.9 * side / count
-    figure = Picture(side + longest + 1.7, side + 0.9 + 0.7 * longest * is_tilted, title, "compressed")
+    needed = np.array([side + longest, side + 0.7 * longest * is_tilted])
+    figure = Picture(needed[0] + _MATRIX_BORDERS[0], needed[1] + _MATRIX_BORDERS[1], options, "compressed")
+    scale = max(((np.array(figure.room) - _MATRIX_BORDERS) / needed).min(), 0.1)
+    side, size = side * scale, min(10, size * scale**0.35)  # The text shrinks less than the squares.
+    size = min(size, 0.7 * 72 * side / min(count, _NAMED_LABELS))
+    is_tilted = max(map(_ems, names)) * size / 72 > 0.9 * side / count
+    true, predicted = np.indices(counts.shape).reshape(2, -1)
+    texts = np.array(list(map(str, labels)), object)
+    figure.coordinates = {
+        "true": texts[true].tolist(),
+        "predicted": texts[predicted].tolist(),
+        "count": counts.ravel(),
+        "share": fractions.ravel(),
+    }
     axes = figure.add_subplot(xlabel="Predicted label", ylabel="True label")
-    axes.set_title(f"Accuracy {accuracy:.1%} of {rows:,}", size=11)
+    axes.set_title(f"Accuracy {accuracy:.1%} of {rows:,}", size=max(size, 8) + 1)
     image = axes.imshow(fractions, cmap="Blues", vmin=0, vmax=1, interpolation="nearest")
-    bar = figure.colorbar(image, label="Share of the true label", format=PercentFormatter(1), aspect=7 * side)
+    bar = figure.colorbar(image, label="Share of the true label", format=PercentFormatter(1), aspect=max(7 * side, 15))
+    bar.ax.tick_params(labelsize=max(size, 7))
     bar.ax.spines[:].set_visible(False)
 
     step = -(-count // _NAMED_LABELS)

@@ -1,22 +1,24 @@
 """A map as a picture. Lengths are in typographic points."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.colors import to_rgba_array
 from matplotlib.patches import FancyArrowPatch
 from numpy.typing import NDArray
 
-from wordfield.base.errors import counted, listing, warn
+from wordfield.base.errors import counted, listing, option_name, warn
 from wordfield.plotting.figures.fonts import prepare_labels
 from wordfield.plotting.figures.labels import OccupancyGrid
+from wordfield.plotting.figures.markers import scatter
 from wordfield.plotting.figures.picture import MUTED, Picture, own_style
 from wordfield.plotting.maps import COLOURS, LABEL_COLOURS, WordMap
+from wordfield.plotting.settings import PictureOptions
 
 INCH = 72
+MORE_ROOM = f"Give a larger {option_name('size')}, or make an .html map, which can zoom in."
 _CAPTION_HEIGHT = 18
 _BORDERS = np.array([120, 50])  # Room for the outermost labels, across and up.
 _DENSE_POINTS = 700  # With more dots than this, labels lie on top of pale dots, and only some words get one.
@@ -25,42 +27,57 @@ _PADDING, _DENSE_PADDING = (2.4, 0.8), (8, 5)
 _ARROW: dict[str, Any] = {"arrowstyle": "-|>", "mutation_scale": 12, "shrinkA": 4, "shrinkB": 4, "linewidth": 1.2}
 
 
+class Sheet(NamedTuple):
+    """A figure that frames some points, a grid for its labels, and the points' places on that."""
+
+    figure: Picture
+    axes: Axes
+    grid: OccupancyGrid
+    dots: NDArray[np.float64]
+    crowding: float  # How many points would be as dense on a figure of the size that suits them.
+
+
 @own_style()
-def draw_map(word_map: WordMap, title: str | None) -> Picture:
+def draw_map(word_map: WordMap, options: PictureOptions) -> Picture:
     """Draw a dot for each word, an arrow for each pair, and every label that has room."""
     selection, points = word_map.selection, word_map.points.astype(np.float64)
     count = len(points)
-    figure, axes, grid, dots = blank_map(points, word_map.caption, title)
-    colours = np.array(COLOURS)[word_map.clusters]
-    radii = np.full(count, np.interp(math.log10(count), [1.3, 2.5, 3.7, 5], [2.6, 1.8, 1.7, 0.6]))
+    figure, axes, grid, dots, crowding = sheet = blank_map(points, word_map.caption, options)
+    figure.coordinates = word_map.coordinates
+    radii = np.full(count, np.interp(math.log10(crowding), [1.3, 2.5, 3.7, 5], [2.6, 2, 1.7, 0.6]))
     radii[: _bold_count(word_map)] = 3.4
-    opacity = np.where(np.arange(count) < selection.given, 1, 0.3 if count > _DENSE_POINTS else 0.85)
-    axes.scatter(points[:, 0], points[:, 1], (2 * radii) ** 2, to_rgba_array(colours, opacity), linewidths=0, zorder=2)
+    opacity = np.where(np.arange(count) < selection.given, 1, 0.35 if count > _DENSE_POINTS else 0.9)
+    scatter(axes, points, word_map.clusters, radii, opacity)
 
     for i in range(selection.given if count > _DENSE_POINTS else count):
         grid.add_dot(dots[i], radii[i])
     for a, b in selection.pairs:
-        axes.add_patch(FancyArrowPatch(tuple(points[a]), tuple(points[b]), color=colours[a], **_ARROW))
+        colour = COLOURS[word_map.clusters[a]]
+        axes.add_patch(FancyArrowPatch(tuple(points[a]), tuple(points[b]), color=colour, **_ARROW))
         grid.add_line(dots[a], dots[b])
-    if leaders := _label(axes, word_map, grid, dots, radii):
-        _, corner, per_point = _frame(points)
-        lines = list(corner + np.array(leaders) * per_point)
-        axes.add_collection(LineCollection(lines, color="#9aa2ad", linewidth=0.4, zorder=1))
+    if leaders := _label(sheet, word_map, radii):
+        pixels = np.vstack(leaders) * figure.dpi / INCH + axes.bbox.p0
+        lines = list(axes.transData.inverted().transform(pixels).reshape(-1, 2, 2))
+        axes.add_collection(LineCollection(lines, color="#858d99", linewidth=0.4, zorder=1))
     return figure
 
 
-def blank_map(
-    points: NDArray[np.float64], caption: str, title: str | None
-) -> tuple[Picture, Axes, OccupancyGrid, NDArray[np.float64]]:
-    """Make a figure that frames the points, a grid for its labels, and the points' places on that."""
-    size, corner, per_point = _frame(points)
-    figure = Picture(size[0] / INCH, (size[1] + _CAPTION_HEIGHT) / INCH, title, layout="none")
-    whole = figure.get_figheight() * INCH
-    figure.text(8 / size[0], 7 / whole, caption, size=7.5, color=MUTED)
+def blank_map(points: NDArray[np.float64], caption: str, options: PictureOptions) -> Sheet:
+    """Frame the points above a caption, with one scale for both axes."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    usual = _usual_size(len(points), high - low)
+    figure = Picture(usual[0] / INCH, (usual[1] + _CAPTION_HEIGHT) / INCH, options, layout="none")
+    width, height = figure.get_size_inches() * INCH
+    text = figure.text(8 / width, 5 / height, caption, size=7.5, color=MUTED, va="bottom")
+    bottom = max(figure.wrap(text) * INCH + 8, _CAPTION_HEIGHT)
+    size = np.array(figure.room) * INCH - (0, bottom)
+    per_point = ((high - low) / (size - np.minimum(_BORDERS, size / 4))).max() or 1
+    corner = (low + high - size * per_point) / 2
     xlim, ylim = zip(corner, corner + size * per_point, strict=True)
-    axes = figure.add_axes((0, _CAPTION_HEIGHT / whole, 1, size[1] / whole), xlim=xlim, ylim=ylim)
+    axes = figure.add_axes((0, bottom / height, 1, size[1] / height), xlim=xlim, ylim=ylim)
     axes.set_axis_off()
-    return figure, axes, OccupancyGrid(*size), (points - corner) / per_point
+    crowding = len(points) * usual.prod() / size.prod()
+    return Sheet(figure, axes, OccupancyGrid(*size), (points - corner) / per_point, crowding)
 
 
 def _bold_count(word_map: WordMap) -> int:
@@ -68,29 +85,23 @@ def _bold_count(word_map: WordMap) -> int:
     return word_map.selection.given % len(word_map.points)
 
 
-def _frame(points: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64], float]:
-    """Return the drawing's size, the coordinates of its lower left corner, and its one scale for both axes."""
-    low, high = points.min(axis=0), points.max(axis=0)
-    spans = high - low
-    width = np.interp(len(points), [10, 60, 300, _DENSE_POINTS], [5.5, 7.5, 10, 12]) * INCH
+def _usual_size(count: int, spans: NDArray[np.float64]) -> NDArray[np.float64]:
+    width = np.interp(count, [10, 60, 300, _DENSE_POINTS], [5.5, 7.5, 10, 12]) * INCH
     height = (width - _BORDERS[0]) * spans[1] / (spans[0] or 1) + _BORDERS[1]
-    size = np.array([width, np.clip(height, 0.55 * width, 0.9 * width)])
-    per_point = (spans / (size - _BORDERS)).max() or 1
-    return size, (low + high - size * per_point) / 2, per_point
+    return np.array([width, np.clip(height, 0.55 * width, 0.9 * width)])
 
 
-def _label(
-    axes: Axes, word_map: WordMap, grid: OccupancyGrid, dots: NDArray[np.float64], radii: NDArray[np.float64]
-) -> list[Any]:
+def _label(sheet: Sheet, word_map: WordMap, radii: NDArray[np.float64]) -> list[Any]:
     """Draw the labels. Return the leader lines of those set apart from their dots."""
+    _, axes, grid, dots, crowding = sheet
     words, given, count = word_map.selection.words, word_map.selection.given, len(dots)
     labels, text_options = prepare_labels(words[:_MAX_DENSE_LABELS])
-    size = np.interp(count, [10, 60, 300], [11, 9, 7.5])
+    size = np.interp(crowding, [10, 60, 300], [11, 9, 7.5])
     text_options |= {"textcoords": "offset points", "ha": "center", "va": "center"}
     leaders, labelled = [], set()
     for i in _labelling_order(dots, _bold_count(word_map)) if count <= _DENSE_POINTS else range(len(labels)):
         font = {"size": size + 2, "weight": "bold"} if i < _bold_count(word_map) else {"size": size}
-        colour = (COLOURS if count <= _DENSE_POINTS else LABEL_COLOURS)[word_map.clusters[i]]
+        colour = LABEL_COLOURS[word_map.clusters[i]]
         text = axes.annotate(labels[i], tuple(word_map.points[i]), (0, 0), color=colour, **font, **text_options)
         is_wanted = count <= _DENSE_POINTS or i < given
         padding = _PADDING if is_wanted else _DENSE_PADDING
@@ -104,7 +115,7 @@ def _label(
         if placement.edge is not None:
             leaders.append([dots[i], dots[i] + placement.edge])
     if lost := [words[i] for i in range(count if count <= _DENSE_POINTS else given) if i not in labelled]:
-        warn(f"There is no room to label {counted(len(lost), 'word')}: {listing(lost, 5)}. An .html map can zoom in.")
+        warn(f"There is no room to label {counted(len(lost), 'word')}: {listing(lost, 5)}. {MORE_ROOM}")
     return leaders
 
 

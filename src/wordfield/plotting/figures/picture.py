@@ -13,12 +13,14 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
+from wordfield.base.errors import SettingError, option_name
 from wordfield.base.writing import replacing
+from wordfield.plotting.coordinates import Coordinates, write_coordinates
 from wordfield.plotting.figures.fonts import prepare_labels
+from wordfield.plotting.settings import DPI, PictureOptions
 
 MUTED = "#667080"
-_DPI = 200
-_TITLE_MARGIN = 0.15  # Inches.
+_MARGIN = 0.15  # Inches.
 _METADATA_WITHOUT_DATE: dict[str, dict[str, Any]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
@@ -39,26 +41,42 @@ def own_style() -> Iterator[None]:
 
 
 class Picture(Figure):
-    """A matplotlib figure that needs no screen, stays out of pyplot's list, and still shows in a notebook."""
+    """A matplotlib figure that needs no screen, stays out of pyplot's list, and still shows in a notebook.
 
-    def __init__(self, width: float, height: float, title: str | None, layout: Any = "constrained") -> None:
-        super().__init__((width, height), _DPI, facecolor="white", layout=layout)
+    A drawing gives the width and height that suit it, lays itself out in `room`, and sets `coordinates`.
+    """
+
+    def __init__(self, width: float, height: float, options: PictureOptions, layout: Any = "constrained") -> None:
+        super().__init__(options.size or (width, height), DPI, facecolor="white", layout=layout)
         FigureCanvasAgg(self)
         if engine := self.get_layout_engine():
             engine.set(w_pad=0.1, h_pad=0.1)  # type: ignore[call-arg]
-        if title:
-            self._add_title(title)
+        self.options = options
+        self.coordinates: Coordinates = {}
+        self.room = self.get_figwidth(), self.get_figheight()  # Inches, below any title.
+        if options.title:
+            self._add_title(options.title)
 
     def _add_title(self, title: str) -> None:
-        """Write a user's heading on as many lines as it needs, in room that is added at the top."""
+        """Write a user's heading at the top. It adds to the height, unless the user chose that."""
         (label,), text_options = prepare_labels([title], longest=1000)
         text = self.suptitle(label, size=12, **text_options)
-        room, characters = (self.get_figwidth() - 2 * _TITLE_MARGIN) * self.dpi, len(label)
+        band = self.wrap(text) + 1.5 * _MARGIN
+        if not self.options.size:
+            self.set_figheight(self.get_figheight() + band)
+        elif band > self.get_figheight() / 2:
+            raise SettingError(f"The title would fill the picture. Shorten it, or give a larger {option_name('size')}.")
+        self.room = self.get_figwidth(), self.get_figheight() - band
+        text.set_y(1 - _MARGIN / self.get_figheight())
+
+    def wrap(self, text: Text) -> float:
+        """Break a text into lines that fit across the picture, and return its height in inches."""
+        label = text.get_text()
+        room, characters = (self.get_figwidth() - 2 * _MARGIN) * self.dpi, len(label)
         while characters > 1 and (width := text.get_window_extent().width) > room:
             characters = max(int(characters * max(room / width, 0.5) * 0.98), 1)
             text.set_text(textwrap.fill(label, characters))
-        self.set_figheight(self.get_figheight() + text.get_window_extent().height / self.dpi + 1.5 * _TITLE_MARGIN)
-        text.set_y(1 - _TITLE_MARGIN / self.get_figheight())
+        return float(text.get_window_extent().height / self.dpi)
 
     def draw(self, renderer: Any) -> None:
         """Draw in our style: ticks take their colours, and texts their fonts, only now."""
@@ -66,23 +84,32 @@ class Picture(Figure):
             super().draw(renderer)
 
     def savefig(self, *arguments: Any, **keywords: Any) -> None:
-        """Save on white, unless told otherwise."""
+        """Save on white and at the DPI of the options, unless told otherwise."""
+        keywords.setdefault("dpi", self.options.dpi or DPI)
         with own_style():
             super().savefig(*arguments, **keywords)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         image = io.BytesIO()
-        self.savefig(image, format="png", dpi=_DPI)
+        self.savefig(image, format="png", dpi=DPI)
         return image.getvalue(), {"width": round(100 * self.get_figwidth())}
 
 
-def save(figure: Figure, path: Path) -> None:
-    """Write the format that the suffix names. The same figure gives the same bytes."""
+def save(figure: Picture, path: Path | None) -> None:
+    """Write the picture, in the format of its suffix, and the coordinates, if each is wanted."""
+    if path:
+        _write_image(figure, path)
+    if figure.options.coordinates:
+        write_coordinates(figure.coordinates, figure.options.coordinates)
+
+
+def _write_image(figure: Picture, path: Path) -> None:
+    """The same figure gives the same bytes."""
     kind = path.suffix[1:].lower()
     # Publishers ask for TrueType fonts in a PDF. Other fonts than the first may have outlines of another kind.
     is_one_font = all(len(text.get_fontfamily()) == 1 for text in figure.findobj(Text))
     image = io.BytesIO()  # The PDF writer would hide a full disk behind an error of its own.
     with rc_context({"svg.hashsalt": "wordfield", "pdf.fonttype": 42 if is_one_font else 3}):
-        figure.savefig(image, format=kind, dpi=_DPI, metadata=_METADATA_WITHOUT_DATE[kind])
+        figure.savefig(image, format=kind, metadata=_METADATA_WITHOUT_DATE[kind])
     with replacing(path) as draft:
         draft.write_bytes(image.getbuffer())
