@@ -16,6 +16,7 @@ _STARTS = [
     rb"(?:\x89PNG|<\?xml).*Matplotlib",
     rb"<!doctype html>.*Content-Security-Policy\" content=\"default-src 'none'; img-src data:;",
     rb'(?:\xef\xbb\xbf)?(?:item,rank,neighbour,score\n|(?:"word",)?"d0"(?:,"d1"|,"count"|\n))',
+    rb"(?:\xef\xbb\xbf)?(?:word,x,y,cluster|id,x,y,topic|true,predicted,count,share|epoch,loss(?:,perplexity)?)\n",
 ]
 _START = re.compile(b"|".join(_STARTS), re.DOTALL)
 # The head may end anywhere in a row. Numbers that people write have fewer digits, or stand one to a row.
