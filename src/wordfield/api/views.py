@@ -1,6 +1,6 @@
 """Maps, charts and comparisons of models."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
@@ -13,10 +13,11 @@ from wordfield.base.signatures import public
 from wordfield.base.writing import File
 from wordfield.formats.options import LoadKeywords, LoadOptions
 from wordfield.plotting import settings as choices
+from wordfield.plotting.coordinates import write_coordinates
 from wordfield.plotting.explorer.page import Page, make_page
 from wordfield.plotting.maps import WordMap, make_map
 from wordfield.plotting.selection import Pair, select
-from wordfield.plotting.settings import Method, Settings
+from wordfield.plotting.settings import Method, PictureOptions, Settings, Size
 from wordfield.vectors import comparison
 from wordfield.vectors.vectors import Vectors
 
@@ -41,6 +42,9 @@ def plot(
     seed: int = Settings.seed,
     loss: bool = False,
     title: str | None = None,
+    size: Size | None = None,
+    dpi: int | None = None,
+    coordinates: File | None = None,
     progress: Progress = silent,
     **keywords: Unpack[LoadKeywords],
 ) -> Any:
@@ -58,6 +62,9 @@ def plot(
         seed: The same seed gives the same map.
         loss: Draw the model's loss in each epoch instead of a map.
         title: A heading.
+        size: A picture's width and height in inches, such as `(6, 4)`. By default it suits the content.
+        dpi: Its dots per inch; by default 200.
+        coordinates: A .csv, .parquet or .jsonl file to write the drawn numbers to.
         progress: Called with notes.
     """
     path = None if output is None else Path(output).expanduser()
@@ -65,9 +72,11 @@ def plot(
     is_chart = loss or isinstance(source, Mapping)
     if is_chart and (words or pairs or top or neighbours or method):
         raise SettingError(f"Words, pairs and map settings do not go with {option_name('loss')} or an evaluation.")
-    check_picture(path, is_chart, [source])
+    drawing = PictureOptions.of(title, size, dpi, coordinates)
+    check_picture(path, is_chart, [source], drawing)
     if path and choices.is_page(path):
-        page = explore(source, words, k=k, pair=pairs, title=title, progress=progress, **vars(settings), **keywords)  # type: ignore[arg-type]
+        chosen: dict[str, Any] = {"k": k, "pair": pairs, "title": title, "coordinates": coordinates}
+        page = explore(cast("Model | File", source), words, progress=progress, **chosen | vars(settings), **keywords)
         page.save(path)
         return page
 
@@ -76,16 +85,15 @@ def plot(
     if isinstance(source, Mapping):
         if not {"labels", "confusion"} <= source.keys():
             raise InputError("Only the result of a classifier's `evaluate`, with labels and confusion, can be drawn.")
-        figure = charts.draw_confusion(source, title)
+        figure = charts.draw_confusion(source, drawing)
     elif loss:
         model = as_model(source, pick(LoadOptions, keywords))
-        figure = charts.draw_losses(model.losses, getattr(model, "perplexities", ()), title)
+        figure = charts.draw_losses(model.losses, getattr(model, "perplexities", ()), drawing)
     else:
         model = as_model(source, options := pick(LoadOptions, keywords))
-        word_map = _map(model, options, words, pairs, k, settings, choices.PICTURE_WORDS, progress)[1]
-        figure = (map_figure.draw_map if word_map.noun == "word" else topic_figure.draw_topics)(word_map, title)
-    if path:
-        picture.save(figure, path)
+        word_map = _map(model, options, words, pairs, k, settings, drawing.words, progress)[1]
+        figure = (map_figure.draw_map if word_map.noun == "word" else topic_figure.draw_topics)(word_map, drawing)
+    picture.save(figure, path)
     return figure
 
 
@@ -101,13 +109,17 @@ def explore(
     pair: Pairs = (),
     seed: int = Settings.seed,
     title: str | None = None,
+    coordinates: File | None = None,
     progress: Progress = silent,
     **keywords: Unpack[LoadKeywords],
 ) -> Page:
     """Make the explorer page, which shows in a notebook and has `save`. The arguments are those of `plot`."""
+    _check_coordinates(coordinates, [source])
     settings, model = Settings(top, neighbours, method, seed), as_model(source, options := pick(LoadOptions, keywords))
     chosen = _listed(words), _listed_pairs(pair), k
     vectors, word_map = _map(model, options, *chosen, settings, choices.PAGE_WORDS, progress)
+    if coordinates is not None:
+        write_coordinates(word_map.coordinates, Path(coordinates).expanduser())
     return make_page(vectors, word_map, title or f"{word_map.noun.title()} map", progress)
 
 
@@ -134,13 +146,23 @@ def compare(
     return comparison.compare(one, other, topn, neighbours, min_count)
 
 
-def check_picture(path: Path | None, is_chart: bool, inputs: Iterable[object]) -> None:
+def check_picture(path: Path | None, is_chart: bool, inputs: Sequence[object], drawing: PictureOptions) -> None:
     """Refuse, before any long work, a picture that could not be drawn or written."""
     if path:
         choices.check_suffix(path, choices.PICTURE_SUFFIXES + (() if is_chart else (choices.PAGE_SUFFIX,)))
         check_outputs([path], others=inputs)
     if not choices.is_page(path):
         require("matplotlib", "Drawing a picture")
+    elif drawing.size or drawing.dpi:
+        raise SettingError(f"A page fills its window. Leave out {option_name('size' if drawing.size else 'dpi')}.")
+    _check_coordinates(drawing.coordinates, inputs)
+
+
+def _check_coordinates(path: File | None, inputs: Sequence[object]) -> None:
+    if path is not None:
+        from wordfield.formats.frames import TABLE_SUFFIXES
+
+        check_outputs([path], others=inputs, suffixes=TABLE_SUFFIXES)
 
 
 def _map(
