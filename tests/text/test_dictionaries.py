@@ -14,7 +14,7 @@ TERMS = ["阿托伐他汀", "c++", "covid-19", "heart attack", "heart attack ris
 
 
 def cutting(name="words", terms=TERMS, stop_words=(), **options):
-    return Tokenizer(name, dictionary=read_dictionary(terms), stop_words=tuple(stop_words), **options)
+    return Tokenizer(name, dictionary=read_dictionary(terms).terms, stop_words=tuple(stop_words), **options)
 
 
 @pytest.mark.parametrize(
@@ -85,9 +85,9 @@ LINES |= {line: [(line, None)] for line in WHOLE.split("|")}
 def test_a_line_means_the_same_alone_and_beside_others(tmp_path):
     for line, terms in LINES.items():
         (tmp_path / "terms").write_text(line)
-        assert list(read_dictionary(tmp_path / "terms")) == terms
+        assert list(read_dictionary(tmp_path / "terms").terms) == terms
     (tmp_path / "terms").write_text("\r\n\r\n".join(LINES))
-    assert list(read_dictionary(tmp_path / "terms")) == [term for terms in LINES.values() for term in terms]
+    assert list(read_dictionary(tmp_path / "terms").terms) == [term for terms in LINES.values() for term in terms]
 
 
 def test_a_number_after_a_chinese_term_serves_as_a_frequency_and_as_part_of_it(tmp_path, lines_of):

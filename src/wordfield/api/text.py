@@ -9,7 +9,7 @@ from wordfield.base.signatures import public
 from wordfield.sources.reader import Source
 from wordfield.text.corpus import Corpus, as_corpus, check_no_options, encode_source
 from wordfield.text.options import CorpusKeywords, TextOptions
-from wordfield.text.phrases import Phrase, find_phrases
+from wordfield.text.phrases import Phrase, find_phrases, list_new_words
 from wordfield.text.settings import PHRASE_COUNT, PHRASE_THRESHOLD
 from wordfield.training.settings import Settings, Window
 
@@ -26,8 +26,8 @@ def tokenize(
     if isinstance(source, Corpus):
         check_no_options(options)
         return source.lines()
-    encoder, _, batches = encode_source(source, options, progress)
-    return encoder.decode_lines(batches)
+    encoding = encode_source(source, options, progress)
+    return encoding.encoder.decode_lines(encoding.batches)
 
 
 @public
@@ -39,10 +39,14 @@ def phrases(
     progress: Progress = silent,
     **keywords: Unpack[CorpusKeywords],
 ) -> list[Phrase]:
-    """List the pairs of words seen `min_count` times whose NPMI is above `threshold`, best first."""
+    """List the pairs of words seen `min_count` times whose NPMI is above `threshold`, best first.
+
+    A Chinese text's new words come before them, commonest first. Each has one entry in `words`.
+    """
     check_number("threshold", threshold, -1, 1)
     check_integer("min_count", min_count, 1)
-    return find_phrases(as_corpus(corpus, pick(TextOptions, keywords), progress), threshold, min_count)
+    corpus = as_corpus(corpus, pick(TextOptions, keywords), progress)
+    return list_new_words(corpus, min_count) + find_phrases(corpus, threshold, min_count)
 
 
 @public

@@ -43,6 +43,8 @@ _ENTRY = re.compile(
 )
 _TAG = re.compile(r"[a-z]|eng|n(?:rfg|r[1-2jft]?|[gstwxz])|[adgmrtvz]g|a[dn]|df|mq|r[rz]|u[dgjlvz]|v[dinq]")
 _JIEBA_LINE = re.compile(r"(.+?)(?: ([0-9]{1,18}))?(?: ([A-Za-z_]+))?")  # A term, its frequency, its part of speech.
+_ALIASES = re.compile(r'((?:[^"=]|=(?!>)|"[^"]*+")++)=>(.+)')  # As in Solr's lists of synonyms.
+_ALIAS_COLUMN = re.compile(r"alias(es)?|synonyms?|别名|別名|别称|別稱|同义词|同義詞")
 _EMPTY_ROW = re.compile(r"\s*(?:[,;]{2,}\s*)?")
 _DELIMITED = re.compile(r"(?i)\.(csv|tsv|tab|txt)(\.gz)?$")
 
@@ -53,16 +55,47 @@ class Entry(NamedTuple):
     word: str
     frequency: int | None = None
     jieba: Term | None = None
+    main: str | None = None  # If the word is an alias, the term that it is read as.
 
 
-def read_dictionary(source: WordList, progress: Progress = silent) -> tuple[Term, ...]:
-    """Return each term with its frequency, if it has one. Strings given in Python are terms as they stand."""
+class Dictionary(NamedTuple):
+    """Each term with its frequency, if it has one, and each alias among them with its main term."""
+
+    terms: tuple[Term, ...]
+    aliases: tuple[tuple[str, str], ...]
+
+
+def read_dictionary(source: WordList, progress: Progress = silent) -> Dictionary:
+    """Read terms and their aliases. Strings given in Python are terms as they stand."""
     entries = _read(source, "dictionary", _line_terms, _OPTIONS, progress, has_columns=True)
     terms = dict(term for entry in entries for term in (entry[:2], entry.jieba) if term)
-    for term, frequency in source.items() if isinstance(source, Mapping) else ():
-        check_integer("dictionary", frequency, 0)
-        terms[term] = frequency
-    return tuple((term, count and min(int(count), _MAX_FREQUENCY)) for term, count in terms.items() if term.strip())
+    aliases = [(entry.word, entry.main) for entry in entries if entry.main]
+    for term, value in source.items() if isinstance(source, Mapping) else ():
+        if isinstance(value, list | tuple | set):
+            aliases += [(alias, str(term)) for alias in sorted(_strings(value, "dictionary"))]
+        elif isinstance(value, str):
+            raise SettingError(f"In a dictionary, {term!r} takes a frequency or a list of aliases, such as {[value]}.")
+        else:
+            check_integer("dictionary", value, 0)
+            terms[term] = value
+    terms |= {term: terms.get(term) for pair in aliases for term in pair}
+    capped = tuple((term, count and min(int(count), _MAX_FREQUENCY)) for term, count in terms.items() if term.strip())
+    return Dictionary(capped, _checked_aliases(aliases))
+
+
+def _checked_aliases(pairs: list[tuple[str, str]]) -> tuple[tuple[str, str], ...]:
+    """Refuse an alias of two terms, and an alias of an alias: either is a slip."""
+    pairs = list(dict.fromkeys((alias, main) for alias, main in pairs if alias.strip() and alias != main))
+    mains = dict(pairs)
+    for alias, main in pairs:
+        if mains[alias] != main:
+            raise InputError(f"In the dictionary, {alias!r} is an alias of {main!r} and of {mains[alias]!r}. Keep one.")
+        if main in mains:
+            raise InputError(
+                f"In the dictionary, {alias!r} is an alias of {main!r}, and that of {mains[main]!r}. "
+                "Give both the same main term."
+            )
+    return tuple(pairs)
 
 
 def read_stop_words(source: WordList, of_ids: bool, progress: Progress = silent) -> tuple[str, ...]:
@@ -107,7 +140,12 @@ def _line_stop_words(line: str) -> list[Entry]:
 
 
 def _line_terms(line: str) -> list[Entry]:
-    """Keep `Arthritis, Rheumatoid` whole, and read jieba's lines."""
+    """Keep `Arthritis, Rheumatoid` whole, and read aliases and jieba's lines."""
+    if (sides := _ALIASES.fullmatch(line.strip())) and not line.lstrip().startswith(("# ", "//")):
+        main, *others = _line_entries(sides[2]) or [Entry("")]
+        if others or not main.word:
+            raise InputError(f"The dictionary's line {line.strip()!r} must have one main term after its arrow.")
+        return [Entry(main.word), *(Entry(alias.word, main=main.word) for alias in _line_entries(sides[1]))]
     entries, line = _line_entries(line), line.strip().rstrip(",; \t")
     if len(entries) == 2 and line == f"{entries[0].word}, {entries[1].word}":
         return [Entry(line)]
@@ -193,12 +231,15 @@ def _table_entries(table: Table, of_ids: bool, known: Container[str]) -> list[En
         table = replace(table, columns=unnamed(2))
     if not (columns := {i: cells for i, cells in columns.items() if any(cells)}):
         return []
+    aliases = [columns.pop(i) for i in table.named(_ALIAS_COLUMN) if i in columns and len(columns) > 1 and not of_ids]
     if (words := _word_column(table, columns, of_ids, known)) in table.named(names.COUNTS):
         raise InputError(f"{table.name} holds counts, but no words beside them. Its columns are {table.menu()}.")
     counts = table.named(names.COUNTS) if table.has_names else [words + 1]  # As in jieba's files.
     numbers = map(without_point, next((columns[i] for i in counts if i in columns), [""] * len(columns[words])))
     pairs = zip(columns[words], numbers, strict=True)
-    return [Entry(word, int(number[:18]) if number.isdecimal() else None) for word, number in pairs]
+    entries = [Entry(word, int(number[:18]) if number.isdecimal() else None) for word, number in pairs]
+    listed = [(main, cell) for cells in aliases for main, cell in zip(columns[words], cells, strict=True) if cell]
+    return entries + [Entry(alias.word, main=main) for main, cell in listed for alias in _line_entries(cell)]
 
 
 def _word_column(table: Table, columns: dict[int, list[str]], of_ids: bool, known: Container[str]) -> int:

@@ -3,7 +3,8 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
-from typing import TypedDict, Unpack
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,16 +12,21 @@ from numpy.typing import NDArray
 from wordfield.base.arrays import Ids, Offsets
 from wordfield.base.checks import check_integer, pick
 from wordfield.base.errors import InputError, SettingError, counted, listing, option_name, warn
-from wordfield.base.han import count_han, has_han
 from wordfield.base.progress import Note, Progress, Reading, silent
 from wordfield.base.signatures import public
 from wordfield.sources.reader import Piece, Reader, Source
 from wordfield.sources.tables.table import Hints
 from wordfield.text.encoder import Batch, Encoder
+from wordfield.text.fitting import Fitting, explain_segmenting
 from wordfield.text.lexicon import gather_runs, with_room
 from wordfield.text.options import CorpusKeywords, TextOptions
+from wordfield.text.scripts import simplified
+from wordfield.text.settings import NEW_WORD_COUNT
 from wordfield.text.spool import spool
 from wordfield.text.tokenizers import Tokenizer
+
+if TYPE_CHECKING:
+    from wordfield.text.new_words import NewWord
 
 Watch = Callable[[Iterable[Piece]], Iterable[Piece]]  # Sees the text on its way to the tokenizer.
 
@@ -78,9 +84,9 @@ class Corpus:
         self, source: Source, options: TextOptions, progress: Progress, rows_matter: bool = True, watch: Watch = iter
     ) -> None:
         started = time.perf_counter()
-        self._encoder, reader, batches = encode_source(source, options, progress, rows_matter, watch)
+        self._encoder, reader, fitting, batches = encode_source(source, options, progress, rows_matter, watch)
         self._store(batches, lambda size: progress(Reading(size, time.perf_counter() - started)))
-        self.tokenizer = self._encoder.tokenizer
+        self.tokenizer, self.new_words = self._encoder.tokenizer, fitting.new_words
         if not self._encoder.saw_text:
             self.tokenizer = Tokenizer("whitespace", stop_words=self.tokenizer.stop_words)
             if options.dictionary is not None and len(self.ids):
@@ -167,21 +173,21 @@ class Corpus:
         return other
 
     def explain_chinese(self, progress: Progress) -> None:
-        """Before training, say how Chinese text was segmented, and warn if it was not."""
-        if not self._encoder.saw_text:
-            return
-        sample = self.decode(self.ids[:: len(self.ids) // 1000 + 1])
-        chinese = list(filter(has_han, sample))
-        if 20 * len(chinese) <= len(sample):
-            return
-        if self.tokenizer.name == "words":
-            progress(Note("Chinese was segmented into words with jieba. For characters, set", {"tokenizer": "han"}))
-        elif sum(map(count_han, chinese)) > 5 * len(chinese):
-            warn(
-                "This Chinese has no spaces between its words, so whole clauses became tokens. "
-                f"For words, set {option_name('tokenizer', 'words')}; "
-                f"for characters, {option_name('tokenizer', 'han')}."
-            )
+        """Before training, say how text without spaces was segmented. If it was not, warn or stop."""
+        if self._encoder.saw_text and self.tokenizer.name != "function":
+            explain_segmenting(self.sample(), self.tokenizer, progress)
+
+    def tokenizer_to_save(self, words: list[str]) -> Tokenizer:
+        """Return the tokenizer, less the rare words of segmented text that are not among a model's words."""
+        rare = {one.word for one in self.new_words if one.count < NEW_WORD_COUNT}
+        if not rare:
+            return self.tokenizer
+        rare -= set(simplified(words))
+        return replace(self.tokenizer, new_words=tuple(one for one in self.tokenizer.new_words if one[0] not in rare))
+
+    def sample(self) -> list[str]:
+        """Return up to a thousand tokens, evenly spaced."""
+        return self.decode(self.ids[:: len(self.ids) // 1000 + 1])
 
 
 def describe_size(counts: Offsets, lines: int) -> str:
@@ -189,22 +195,45 @@ def describe_size(counts: Offsets, lines: int) -> str:
     return f"{counted(counts.sum(), 'token')} ({np.count_nonzero(counts):,} distinct) on {counted(lines, 'line')}"
 
 
+class Encoding(NamedTuple):
+    """Batches of token ids that are read as they are used. The tokenizer is fitted just before the first."""
+
+    encoder: Encoder
+    reader: Reader
+    fitting: Fitting
+    batches: Iterable[Batch]
+
+
 def encode_source(
     source: Source, options: TextOptions, progress: Progress, rows_matter: bool = True, watch: Watch = iter
-) -> tuple[Encoder, Reader, Iterable[Batch]]:
-    """Return batches of token ids that are read as they are used, with the encoder and the reader behind them."""
+) -> Encoding:
+    """Start to read and encode a source."""
     encoder = Encoder(options.make_tokenizer(progress))
     are_ids = encoder.tokenizer.name == "whitespace"
     if options.group_by is None:
         lists_are_tokens = None if options.tokenizer is None else are_ids
         reader = Reader(options, progress, Hints(rows_matter=rows_matter), lists_are_tokens)
-        return encoder, reader, encoder.encode(watch(reader.read(source)))
+        fitting = Fitting(watch(reader.read(source)))
+        return Encoding(encoder, reader, fitting, _encode_text(fitting, encoder, options, progress))
     if not are_ids:
         raise SettingError(
             f"With {option_name('group_by')}, ids stay as written. Leave out {option_name('tokenizer')}."
         )
     reader = Reader(options, progress, Hints([options.group_by, options.order_by]))
-    return encoder, reader, _encode_events(source, reader, encoder)
+    return Encoding(encoder, reader, Fitting(()), _encode_events(source, reader, encoder))
+
+
+def _encode_text(fitting: Fitting, encoder: Encoder, options: TextOptions, progress: Progress) -> Iterator[Batch]:
+    encoder.tokenizer = fitting.fit(encoder.tokenizer, options, progress)
+    yield from encoder.encode(fitting.pieces())
+
+
+def fit_to_whole(source: Source, options: TextOptions, progress: Progress) -> tuple[TextOptions, list["NewWord"]]:
+    """Return options with which each part of a text is tokenized as the whole would be, and the text's new words."""
+    tokenizer = options.make_tokenizer(progress)
+    fitting = encode_source(source, replace(options, fitted=tokenizer), silent, rows_matter=False).fitting
+    tokenizer = fitting.fit(tokenizer, options, progress)
+    return replace(options, fitted=tokenizer, dictionary=None, stop_words=None), fitting.new_words
 
 
 def _encode_events(source: Source, reader: Reader, encoder: Encoder) -> Iterator[Batch]:

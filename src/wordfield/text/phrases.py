@@ -14,6 +14,7 @@ from wordfield.base.arrays import Ids, Offsets
 from wordfield.compute.jit import kernel
 from wordfield.text.corpus import Corpus
 from wordfield.text.encoder import Batch
+from wordfield.text.scripts import simplified
 from wordfield.text.settings import PHRASE_JOINER
 
 _PASS_TOKENS = 1 << 27  # More are counted in several passes, each over some of the first words.
@@ -21,12 +22,12 @@ _JOINED_TOKENS = 1 << 22
 
 
 class Phrase(NamedTuple):
-    """Two words, how often they stand together, and their NPMI."""
+    """Two words, how often they stand together, and their NPMI. A new Chinese word has only itself in `words`."""
 
     phrase: str
     score: float
     count: int  # type: ignore[assignment]
-    words: tuple[str, str]
+    words: tuple[str, ...]
 
 
 def find_phrases(corpus: Corpus, threshold: float, min_count: int) -> list[Phrase]:
@@ -119,3 +120,12 @@ def _join(ids: Ids, line_ends: Offsets, starts: Offsets, seconds: Ids, joined: I
             size += 1
         line_ends[line] = size
     return size
+
+
+def list_new_words(corpus: Corpus, min_count: int) -> list[Phrase]:
+    """List the words that were found while the corpus was read, as it writes them, commonest first."""
+    scores = {one.word: one.score for one in corpus.new_words}
+    ids = corpus.commonest(min_count) if scores else np.zeros(0, np.intp)
+    words = corpus.decode(ids)
+    rows = zip(words, simplified(words) if scores else [], corpus.counts[ids].tolist(), strict=True)
+    return [Phrase(word, scores[plain], count, (word,)) for word, plain, count in rows if plain in scores]

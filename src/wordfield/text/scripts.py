@@ -1,12 +1,22 @@
 """Converting between simplified and traditional Chinese, by OpenCC."""
 
+from collections.abc import Iterable
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 
 def to_simplified(text: str) -> str:
     """Return the text in simplified characters, one for each that it had."""
     return str(_converter("t2s").convert(text))
+
+
+def simplified(words: Iterable[str]) -> list[str]:
+    """Convert many words, in one call to OpenCC."""
+    words = list(words)
+    text = to_simplified("\n".join(words).encode(errors="replace").decode()) if words else ""
+    starts = accumulate((len(word) + 1 for word in words), initial=0)
+    return [text[start : start + len(word)] for start, word in zip(starts, words, strict=False)]
 
 
 def to_traditional(text: str) -> str:

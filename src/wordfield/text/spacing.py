@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 
 import regex
 
-from wordfield.text.settings import PHRASE_JOINER, TokenizerName
+from wordfield.text.settings import PHRASE_JOINER, TokenizerKind
 from wordfield.text.tokenizers import Tokenizer
 
 # Scripts written without spaces, and their punctuation.
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\u3000-\u303f\uff00-\uff65]")
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\u30fc\u3000-\u303f\uff00-\uff65]")
 _CLOSING, _OPENING = ".,;:!?%)]}”’»…-/'", "([{“‘«$£€#@-/'’"
 _FULL_WIDTH = dict(zip(",;:!?()", "，；：！？（）", strict=True))
 
@@ -26,7 +26,7 @@ def as_lines(texts: Sequence[str], ending: str = "\n") -> str:
     return lines if lines.count("\n") == len(texts) else "".join(text.replace("\n", " ") + ending for text in texts)
 
 
-def join_tokens(tokens: Iterable[str], tokenizer: TokenizerName) -> str:
+def join_tokens(tokens: Iterable[str], tokenizer: TokenizerKind) -> str:
     """Undo a tokenizer, as far as its tokens tell how."""
     if tokenizer == "chars":
         return "".join(tokens)
