@@ -69,7 +69,9 @@ def predict(
     classifier = load_classifier(model) if isinstance(model, str | os.PathLike) else model
     kept = None if keep is None else [keep] if isinstance(keep, str) else list(map(str, keep))
     if unknown := [label for label in kept or () if label not in classifier.labels]:
-        raise SettingError(f"{option_name('keep')} names {listing(unknown)}, of none of {listing(classifier.labels)}.")
+        raise SettingError(
+            f"{option_name('keep')} names {listing(unknown)}. The labels are {listing(classifier.labels)}."
+        )
     work = _Labelling(classifier, kept, min_probability, threshold)
     key, path = _key(model, kept, min_probability, threshold), Path(output).expanduser()
     job = Job(work, key, table_suffix(path), options, Hints(preferred=classifier.labelling.columns))

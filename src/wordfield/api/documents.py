@@ -74,7 +74,7 @@ def build_index(
 
         pretrained = load_teacher(teaching, Settings(seed=seed)).teach_texts(collection.texts(), progress)
     elif pretrained:
-        pretrained = pretrained.for_texts()
+        pretrained = pretrained.for_texts(copies=True)
     named = teaching.in_use() if teacher is not None else {}
     index = Index(parts.build(collection, tokenizer, pretrained, settings | named, progress))
     if output is not None:

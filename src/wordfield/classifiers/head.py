@@ -35,13 +35,6 @@ class Head:
         weights = self.mixing + self.scorer_weights[:, None, None] * np.eye(len(self.bias), dtype=np.float32)
         return np.asarray((scores @ weights).sum(axis=0) + self.bias)
 
-    def of_one(self, scores: Floats) -> list[float]:
-        """Return the softmax's `probabilities` for one sentence and one scorer, with fewer calls to NumPy."""
-        logits = scores * self.scorer_weights + self.bias
-        odds = np.exp((logits + scores @ self.mixing[0] if len(self.mixing) else logits).astype(np.float64)).tolist()
-        scale, floor = (1 - (smoothing := self.smoothing.item())) / sum(odds), smoothing / len(odds)
-        return [scale * value + floor for value in odds]
-
     def probabilities(self, scores: Floats, is_multi_label: bool) -> Floats:
         """Return the probability of each label."""
         unsmoothed = np.exp(log_probabilities(self.logits(scores), is_multi_label))

@@ -1,10 +1,11 @@
 """`Classifier`: trained scorers with their labels, and what can be asked of them."""
 
-import math
 import os
-from collections.abc import Iterable, Sequence
+import threading
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, Unpack, overload
 
@@ -37,6 +38,7 @@ from wordfield.vectors.vectors import Vectors
 
 if TYPE_CHECKING:
     from wordfield.classifiers.dataset import LabelColumns
+    from wordfield.classifiers.linear.serving import Server
     from wordfield.sources.reader import Source
 
 KIND = "classifier"
@@ -68,7 +70,8 @@ class Prediction(TypedDict):
 
 # The memory of a batch, in numbers. Each token and each sentence takes its scores, its vector and a few more.
 _BATCH_VALUES, _TOKEN_VALUES = 1 << 27, 16
-_PLAIN_CALLS = 20
+_PLAIN_CALLS, _PLAIN_CHARACTERS = 20, 1_500_000
+_WARMING = threading.Lock()
 
 
 class Classifier(Parts):
@@ -78,6 +81,10 @@ class Classifier(Parts):
         __getattr__ = missing_attribute
 
     _calls = 0
+    _server: "Server | None" = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("_calls", "_server", "_best")}
 
     def __repr__(self) -> str:
         return f"<Classifier ({self.settings['model']}) of {len(self.labels):,} labels>"
@@ -163,7 +170,8 @@ class Classifier(Parts):
         if (
             type(sentences) is str
             and topn is None
-            and not (min_probability or explain or keywords or self.is_multi_label)
+            and threshold is THRESHOLD
+            and not (min_probability or explain or keywords or self.labelling.is_multi_label)
         ):
             return self._predict_one(sentences)
         check_integer("topn", topn, 1)
@@ -262,10 +270,11 @@ class Classifier(Parts):
     def _predict_one(self, sentence: str) -> Prediction:
         """Serve the usual call of a service, in which each use of NumPy would be a tenth of the time."""
         _refuse_file_name(sentence)
-        values, is_guess = self._run_one(text := without_labels(sentence))
-        if not math.isfinite(sum(values)):
-            check_answers(values)
-        label = self.labelling.names[values.index(best := max(values))]
+        text = without_labels(sentence)
+        index, best, is_guess = self._best(text)
+        if not best >= 0:
+            check_answers([best])
+        label = self.labelling.names[index]
         return {
             "text": text,
             "label": label,
@@ -275,35 +284,54 @@ class Classifier(Parts):
             "probabilities": [best],
         }
 
-    def _run_one(self, text: str) -> tuple[list[float], bool]:
-        """After a few calls, compiled code is worth loading."""
+    def _best(self, text: str) -> tuple[int, float, bool]:
+        """Return the likeliest label, its probability and whether it is a guess. A server takes this method's place."""
+        probabilities, is_guess = self.run([text])
+        if self._server:
+            vars(self)["_best"] = self._server.best
+        return int(probabilities.argmax()), float(probabilities.max()), bool(is_guess[0])
+
+    def _warm_up(self, texts: Sequence[str]) -> None:
+        """After a few calls, or for much text, compiled code is worth loading."""
         self._calls += 1
         scorer = self.scorers[0]
-        if self._calls > _PLAIN_CALLS and isinstance(scorer, NgramScorer):
-            compiled = scorer.compiled
-            if len(self.scorers) == 1:
-                numbers: dict[str, int] = {}
-                tokens = self.tokenizer(text if text.isascii() else text.encode(errors="replace").decode())
-                ids = [numbers.setdefault(token, len(numbers)) for token in tokens]
-                hashes, is_known = self.vocabulary.describe_few(words := list(numbers))
-                return self.head.of_one(compiled.score_one(words, hashes, ids)), not is_known
-        probabilities, is_guess = self.run([text])
-        return probabilities[0].tolist(), bool(is_guess[0])
+        if isinstance(scorer, NgramScorer) and (self._calls > _PLAIN_CALLS or sum(map(len, texts)) > _PLAIN_CHARACTERS):
+            from wordfield.classifiers.linear.serving import Server
+
+            with _WARMING:
+                compiled = scorer.compiled
+                if len(self.scorers) == 1 and not self._server:
+                    self._server = Server(compiled, self.vocabulary, self.head)
 
     def run(self, texts: Sequence[str]) -> tuple[Floats, Mask]:
         """Return the probabilities, and which sentences have no known word."""
+        if not self._server:
+            self._warm_up(texts)
         probabilities, is_guess = np.zeros((len(texts), len(self.labels)), np.float32), np.zeros(len(texts), bool)
+        for batch, scores, guesses in self._served(texts) if self._server else self._scored(texts):
+            probabilities[batch], is_guess[batch] = self.head.probabilities(scores, self.is_multi_label), guesses
+        check_answers(probabilities)
+        return probabilities, is_guess
+
+    def _served(self, texts: Sequence[str]) -> Iterator[tuple[slice, Floats, Mask]]:
+        assert self._server
+        size = _BATCH_VALUES // (len(self.labels) + _TOKEN_VALUES)  # In characters, as a word's record is wide.
+        is_whole = len(texts) == 1 or len(texts) + sum(map(len, texts)) <= size
+        for batch in (
+            [slice(len(texts))] if is_whole else even_slices(np.cumsum([0, *(len(one) + 1 for one in texts)]), size)
+        ):
+            scores, is_guess = self._server.scores(texts[batch])
+            yield batch, scores[None], is_guess
+
+    def _scored(self, texts: Sequence[str]) -> Iterator[tuple[slice, Floats, Mask]]:
         tokens = Tokens.tokenize(texts, self.tokenizer)
         work = tokens.offsets + np.arange(len(texts) + 1)
         width = len(self.labels) + (0 if self.vocabulary.vectors is None else self.vocabulary.vectors.dim)
         for batch in even_slices(work, max(_BATCH_VALUES // (width + _TOKEN_VALUES), 1)):
             sentences = self.vocabulary.describe(tokens[batch])
-            scores = np.stack([scorer.scores(sentences) for scorer in self.scorers])
-            probabilities[batch] = self.head.probabilities(scores, self.is_multi_label)
             is_known = np.any([scorer.knows(sentences) for scorer in self.scorers], axis=0)
-            is_guess[batch] = ~sentences.contain_known(is_known)
-        check_answers(probabilities)
-        return probabilities, is_guess
+            scores = np.stack([scorer.scores(sentences) for scorer in self.scorers])
+            yield batch, scores, ~sentences.contain_known(is_known)
 
 
 def _refuse_file_name(sentence: str) -> None:
@@ -320,9 +348,7 @@ def _texts(sentences: "Source", columns: Sequence[str], options: ReadOptions, pr
         if given := options.given():
             raise SettingError(f"{option_name(given[0])} is for a file. Give one with --file, or as a pathlib.Path.")
         return list(map(without_labels, texts))
-    from wordfield.sources.reader import Reader
+    from wordfield.sources.reader import Reader, line_batches
     from wordfield.sources.tables.table import Hints
 
-    pieces = Reader(options, progress, Hints(preferred=columns)).read(sentences)
-    lines = (piece if isinstance(piece, str) else " ".join(piece).replace("\n", " ") + "\n" for piece in pieces)
-    return "".join(lines).split("\n")[:-1]
+    return list(chain.from_iterable(line_batches(Reader(options, progress, Hints(preferred=columns)).read(sentences))))

@@ -6,24 +6,26 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from unicodedata import category
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from wordfield.base.arrays import Floats, Indices, Mask, slices
+from wordfield.base.arrays import Bags, Floats, Indices, Mask, Offsets, slices
 from wordfield.text.spacing import as_lines
 from wordfield.text.tokenizers import Tokenizer
 
 if TYPE_CHECKING:
     from wordfield.text.corpus import Corpus
+    from wordfield.text.encoder import Encoder
 
 
 _BATCH_TEXTS = 500
 _PLAIN_CHARACTERS = 3_000_000
 SHORT_HASH_FLAG = 1 << 32
+MARKS_SHIFT = 56
 IDF_POWER = 1.5  # Of a word's weight in a weighted mean.
 
 
@@ -47,11 +49,8 @@ class Tokens:
             from wordfield.text.encoder import Encoder
 
             encoder = Encoder(tokenizer)
-            batches = list(encoder.encode([as_lines(texts)]))
-            starts = np.cumsum([0, *(len(ids) for ids, _ in batches)])
-            ends = np.concatenate([[0], *(start + own for start, (_, own) in zip(starts, batches, strict=False))])
-            words = encoder.tokens.strings(np.arange(len(encoder.tokens)))
-            return cls(words, np.concatenate([ids for ids, _ in batches]), ends)
+            bags = encoded_lines(encoder, texts)
+            return cls(encoder.tokens.strings(np.arange(len(encoder.tokens))), *bags)
 
         def chunks(some: slice) -> list[str]:
             lines = [text.replace("\n", " ") for text in texts[some]]
@@ -113,12 +112,29 @@ class Sentences:
         """Tell which sentences contain a known word. Punctuation counts only in a sentence that has nothing else."""
         firsts = np.array(self.tokens.words, "U1").view(np.uint32)
         are_words = np.isin(firsts, [code for code in set(firsts.tolist()) if is_word(chr(code))])
-        marks = (is_known & are_words) + 2 * are_words.view(np.uint8) + 4 * is_known.view(np.uint8)
-        found = np.zeros(len(self), np.uint8)
+        marks, found = word_marks(is_known, are_words), np.zeros(len(self), np.int64)
         for tokens in {id(one): one for one in (self.tokens, self.joined)}.values():
             filled = np.flatnonzero(np.diff(tokens.offsets))
             found[filled] |= np.bitwise_or.reduceat(marks.take(tokens.ids), tokens.offsets[filled])
-        return np.asarray((found & 1 > 0) | (found == 4))
+        return has_known(found)
+
+
+def word_marks(is_known: Any, is_word: Any) -> Any:
+    """Return three bits for a token, or for each of many."""
+    return (is_known & is_word) + 2 * is_word + 4 * is_known
+
+
+def has_known(marks: Offsets) -> Mask:
+    """Tell from the union of a sentence's marks whether it counts as having a known word."""
+    return np.asarray((marks & 1 > 0) | (marks == 4))
+
+
+def encoded_lines(encoder: "Encoder", texts: Sequence[str]) -> Bags:
+    """Return the token ids of each text."""
+    batches = list(encoder.encode([as_lines(texts)]))
+    starts = np.cumsum([0, *(len(ids) for ids, _ in batches)])
+    ends = np.concatenate([[0], *(start + own for start, (_, own) in zip(starts, batches, strict=False))])
+    return np.concatenate([ids for ids, _ in batches]), ends
 
 
 def is_word(token: str) -> bool:

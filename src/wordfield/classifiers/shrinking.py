@@ -39,7 +39,7 @@ def _smaller(scorer: Scorer, dtype: Dtype, rows: int) -> Scorer:
 
 
 def _rounded(scorer: NgramScorer, rows: int) -> NgramScorer:
-    """Round a feature's weights more coarsely the less it adds to scores. Most become 0, so the file compresses well."""
+    """Round a feature's weights more coarsely the less it adds to scores. Most become 0, which compresses well."""
     weights, idf = scorer.weights, scorer.idf[:-1]
     frequencies = np.clip((rows + 1) / np.exp(idf ** (1 / IDF_POWER) - 1) - 1, 1, rows)
     importance, blocks = idf * frequencies**_FREQUENCY_POWER, list(slices(len(weights), BLOCK_ROWS))

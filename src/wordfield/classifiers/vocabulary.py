@@ -17,7 +17,15 @@ from numpy.typing import NDArray
 
 from wordfield.base.arrays import Floats
 from wordfield.classifiers import sentences
-from wordfield.classifiers.sentences import IDF_POWER, SHORT_HASH_FLAG, Sentences, Tokens, is_word
+from wordfield.classifiers.sentences import (
+    IDF_POWER,
+    MARKS_SHIFT,
+    SHORT_HASH_FLAG,
+    Sentences,
+    Tokens,
+    is_word,
+    word_marks,
+)
 from wordfield.text.settings import PHRASE_JOINER
 from wordfield.text.tokenizers import Tokenizer
 from wordfield.vectors.matching import any_case_rows
@@ -105,15 +113,17 @@ class Vocabulary:
         idf = sentences.inverse_frequency(frequencies, self.size)
         return Sentences(tokens, joined, rows, hashes.view(np.uint64), idf, self._vectors_of(words))
 
-    def describe_few(self, words: list[str]) -> tuple[list[int], bool]:
-        """Return what `describe` would: the words' hashes, and whether `Sentences.contain_known` holds of them."""
-        hashes, known = list(map(crc32, map(str.encode, words))), list(filter(self._rows.__contains__, words))
-        for i, word in enumerate(words) if self._short_hashes else ():
-            short = hashes[i] % 2**self.hash_bits
-            if short in self._short_hashes and word not in self._rows and not _DIGIT.search(word):
-                hashes[i] = short + SHORT_HASH_FLAG
-                known.append(word)
-        return hashes, any(map(is_word, known)) or (bool(known) and not any(map(is_word, words)))
+    def marked_hashes(self, words: list[str]) -> list[int]:
+        """Return the hashes that `describe` would, each with its `word_marks` in the highest bits."""
+        hashes = []
+        for word in words:
+            own, is_known = crc32(word.encode()), word in self._rows
+            if self._short_hashes and not is_known:
+                short = own % 2**self.hash_bits
+                if short in self._short_hashes and not _DIGIT.search(word):
+                    own, is_known = short + SHORT_HASH_FLAG, True
+            hashes.append(own | word_marks(is_known, is_word(word)) << MARKS_SHIFT)
+        return hashes
 
     @cached_property
     def _short_hashes(self) -> set[int]:

@@ -32,11 +32,15 @@ def guard_formulas(cells: pl.Series, noun: str | None = None) -> pl.Series:
     """Put an apostrophe before what a spreadsheet would run. Given a noun for the cells, warn of any."""
     is_formula = cells.str.contains(f"^{FORMULA}") & ~cells.str.contains(_NEGATIVE_NUMBER)
     if noun and len(guarded := cells.filter(is_formula)):
-        warn(
-            f"Put an apostrophe before {counted(len(guarded), noun)}, such as {guarded[0]!r}, that a spreadsheet "
-            f"would run as a formula. A Parquet file holds every {noun} unchanged."
-        )
+        _warn_of_guards(len(guarded), noun, guarded[0])
     return ("'" + cells).zip_with(is_formula, cells).alias(cells.name)
+
+
+def _warn_of_guards(count: int, noun: str, first: str) -> None:
+    warn(
+        f"Put an apostrophe before {counted(count, noun)}, such as {first[:40]!r}, that a spreadsheet "
+        f"would run as a formula. A Parquet file holds every {noun} unchanged."
+    )
 
 
 def with_columns(frame: pl.DataFrame, columns: Sequence[pl.Series], prefix: str) -> pl.DataFrame:
@@ -107,7 +111,7 @@ def _write_numpy(file: BinaryIO, frames: Iterable[pl.DataFrame]) -> int:
 
 
 def _write_csv(file: BinaryIO, frames: Iterable[pl.DataFrame], names: list[str]) -> int:
-    rows, guarded = 0, pl.Series(dtype=pl.String)
+    rows, guarded, first = 0, 0, ""
     for number, frame in enumerate(frames):
         own = [frame[name] if name in frame else pl.repeat(None, len(frame), eager=True).alias(name) for name in names]
         columns = [flat for column in own for flat in _flat(column)]
@@ -119,10 +123,12 @@ def _write_csv(file: BinaryIO, frames: Iterable[pl.DataFrame], names: list[str])
         for i, column in enumerate(columns):
             if column.dtype == pl.String:
                 columns[i] = guard_formulas(column)
-                guarded = pl.concat([guarded, column.filter(columns[i] != column).str.head(40).alias("")])
+                if len(changed := column.filter(columns[i] != column)):
+                    guarded, first = guarded + len(changed), first or changed[0]
         pl.DataFrame({str(i): column for i, column in enumerate(columns)}).write_csv(file, include_header=False)
         rows += len(frame)
-    guard_formulas(guarded, "cell")  # For its warning.
+    if guarded:
+        _warn_of_guards(guarded, "cell", first)
     return rows
 
 

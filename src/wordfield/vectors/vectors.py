@@ -181,12 +181,12 @@ class Vectors(Embeddings):
             saving.save_rows(means, path)
         return means
 
-    def for_texts(self) -> "Vectors":
-        """Copy only what embeds a text. Word pieces give every word its vector, so they need no words beside them."""
+    def for_texts(self, copies: bool = False) -> "Vectors":
+        """Return only what embeds a text. Word pieces give every word its vector, so they need no words beside them."""
         if self.pieces:
             return Vectors([""], np.zeros((1, self.dim)), subwords=self.pieces, tokenizer=self.tokenizer)
         kept = {name: getattr(self, name) for name in ("counts", "subwords", "tokenizer", "phrases")}
-        return Vectors(self.words, Storage(copy.deepcopy(self.storage.rows)), **kept)
+        return Vectors(self.words, Storage(copy.deepcopy(self.storage.rows)) if copies else self.storage, **kept)
 
     @public
     def evaluate(

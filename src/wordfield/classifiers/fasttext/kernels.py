@@ -25,7 +25,8 @@ _ONE = np.uint64(1)
 
 
 @inlined
-def _extend(key: np.uint32, byte: np.uint8) -> np.uint32:
+def extend_hash(key: np.uint32, byte: np.uint8) -> np.uint32:
+    """Take a step of FNV-1a."""
     return np.uint32((key ^ np.uint32(np.int8(byte))) * FNV_PRIME)  # The byte's sign spreads, as in fastText.
 
 
@@ -85,10 +86,14 @@ def _pend_subwords(
     for start in range(size + _ONE):
         if start and word[start - _ONE] & 0xC0 == 0x80:
             continue
-        key, i, length = _extend(FNV_START, np.uint8(_OPEN)) if not start else FNV_START, np.uint64(start or _ONE), 0
+        key, i, length = (
+            extend_hash(FNV_START, np.uint8(_OPEN)) if not start else FNV_START,
+            np.uint64(start or _ONE),
+            0,
+        )
         length += not start
         while length < shape[3] and i <= size + _ONE:
-            key, i = _extend(key, word[i - _ONE] if i <= size else np.uint8(_CLOSE)), i + _ONE
+            key, i = extend_hash(key, word[i - _ONE] if i <= size else np.uint8(_CLOSE)), i + _ONE
             if i > size or word[i - _ONE] & 0xC0 != 0x80:
                 length += 1
                 if length >= shape[2]:
@@ -103,7 +108,7 @@ def prepare(dictionary: Dictionary, shape: Shape, kept: Ids, table: Floats, size
     for number in range(len(starts) - 1):
         first, last, key = np.uint64(starts[number]), np.uint64(starts[number + 1] - 1), FNV_START
         for i in range(first, last):
-            key = _extend(key, data[i])
+            key = extend_hash(key, data[i])
         slot = _find(dictionary, data, first, last, key)
         slots[slot, 0], slots[slot, 1] = key, number + 1
         if number < shape[0] and number != end and shape[3]:
@@ -139,7 +144,7 @@ def predict(
         while text[i] != 10:
             start, key = i, FNV_START
             while text[i] > 32 or not (text[i] == 32 or text[i] == 0 or 9 <= text[i] <= 13):
-                key, i = _extend(key, text[i]), i + _ONE
+                key, i = extend_hash(key, text[i]), i + _ONE
             if i == start:
                 i += _ONE
                 continue
@@ -165,6 +170,29 @@ def predict(
             total[0], np.float32(1 / max(rows[0] + more, 1)), outputs, children, shape[5], scratch[1], out[line]
         )
         out[line, -1] = not known
+
+
+@kernel
+def best_label(
+    dictionary: Dictionary,
+    shape: Shape,
+    kept: Ids,
+    table: Floats,
+    sizes: Ids,
+    outputs: Floats,
+    children: Ids,
+    rows: Ids,
+    keys: NDArray[np.uint64],
+    scratch: Floats,
+    out: Floats,
+    line: Bytes,
+) -> tuple[int, float, bool]:
+    """Return one line's likeliest label, its probability, and whether the line had no known word."""
+    predict(line, dictionary, shape, kept, table, sizes, outputs, children, rows, keys, scratch, out)
+    best = 0
+    for label in range(out.shape[1] - 1):
+        best = label if not out[0, label] <= out[0, best] else best
+    return best, out[0, best], out[0, -1] > 0
 
 
 @inlined

@@ -1,7 +1,9 @@
 """`FastTextClassifier`: a supervised `.bin` or `.ftz`, with the methods of our own classifiers."""
 
 import os
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ from wordfield.base.errors import MissingPartError, OutputError
 from wordfield.classifiers.fasttext import kernels
 from wordfield.classifiers.model import KIND, Classifier, ClassifierInfo
 from wordfield.classifiers.packing import Labels
+from wordfield.compute.binding import bound
 from wordfield.compute.simd import aligned_rows
 from wordfield.compute.threads import mapped, usable_cores
 from wordfield.formats.fasttext import LOSSES, Supervised
@@ -81,10 +84,17 @@ class FastTextClassifier(Classifier):
         """Refuse, since the model's own file is the one to keep."""
         raise OutputError("A fastText classifier cannot be saved as .wf. Keep its own file.")
 
-    def _run_one(self, text: str) -> tuple[list[float], bool]:
-        self._fill([text], out := np.empty((1, len(self.labels) + 1), np.float32))
-        *probabilities, is_guess = out.tolist()[0]
-        return probabilities, bool(is_guess)
+    @cached_property
+    def _best(self) -> Callable[[str], tuple[int, float, bool]]:
+        call = bound(kernels.best_label, *self._arguments(), np.empty((1, len(self.labels) + 1), np.float32), b"")
+        lock = threading.Lock()
+
+        def best(text: str) -> tuple[int, float, bool]:
+            line = (text.replace("\n", " ") + _END).encode("utf-8", "replace")
+            with lock:
+                return call(line)  # type: ignore[no-any-return]
+
+        return best
 
     def run(self, texts: Sequence[str]) -> tuple[Floats, Mask]:
         """Return the probabilities, and which texts have no known word."""
@@ -97,11 +107,15 @@ class FastTextClassifier(Classifier):
         return out[:, :-1], out[:, -1] > 0
 
     def _fill(self, texts: Sequence[str], out: Floats) -> None:
-        lines = as_lines(texts, _END)
+        kernels.predict(
+            np.frombuffer(as_lines(texts, _END).encode(errors="replace"), np.uint8), *self._arguments(), out
+        )
+
+    def _arguments(self) -> Any:
+        """Return the model as the kernels take it, with new buffers."""
         model = self._dictionary, self._shape, self._kept, self._table, self._sizes, self._outputs, self._children
-        rows, keys = np.empty(_PENDING_ROWS, np.int32), np.empty(self._shape[4], np.uint64)
-        scratch = np.empty((2, max(self._table.shape[1], 2 * out.shape[1])), np.float32)
-        kernels.predict(np.frombuffer(lines.encode(errors="replace"), np.uint8), *model, rows, keys, scratch, out)
+        scratch = np.empty((2, max(self._table.shape[1], 2 * len(self.labels) + 2)), np.float32)
+        return *model, np.empty(_PENDING_ROWS, np.int32), np.empty(self._shape[4], np.uint64), scratch
 
 
 def _huffman_children(counts: Offsets) -> Ids:

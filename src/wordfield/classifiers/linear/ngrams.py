@@ -19,6 +19,7 @@ from wordfield.base.errors import InputError
 from wordfield.base.limits import MAX_EXAMPLE_TOKENS, MAX_EXAMPLES
 from wordfield.classifiers.linear.keys import (
     BIAS,
+    BIAS_VALUE,
     BIGRAM,
     BOUNDARY,
     CJK_WIDTH,
@@ -43,7 +44,6 @@ Counts = TypeVar("Counts", csr_array, csc_array)
 
 _ROW_BITS = 24  # With a row's index after it, a key fills 63 bits, and one plain sort counts the keys.
 IDF_POWER = 0.7
-_BIAS_VALUE = 0.3
 _BATCH_TOKENS = 1 << 16
 _PLAIN_TOKENS = 1 << 19  # NumPy scores so many before compiled code has loaded.
 
@@ -96,7 +96,7 @@ class Features:
         size, terms = self.terms.shape
         term_squares = self.terms.power(2) @ idf[:terms] ** 2
         ngram_squares = self.words.power(2) @ (self.ngrams.power(2) @ idf[terms:-1] ** 2)
-        bias = csr_array(np.full((size, 1), _BIAS_VALUE, np.float32))
+        bias = csr_array(np.full((size, 1), BIAS_VALUE, np.float32))
         kept_terms, kept_ngrams = np.split(kept[:-1], [np.searchsorted(kept, terms)])  # The bias is always kept.
         parts = [_normalized(self.terms[:, kept_terms], term_squares), _normalized(self.words, ngram_squares), bias]
         eye = partial(eye_array, dtype=np.float32, format="csr")
@@ -121,7 +121,7 @@ class NgramScorer:
         """The same scorer in compiled code, which is used from then on."""
         from wordfield.classifiers.linear.compiled import CompiledScorer
 
-        return CompiledScorer(self.keys.view(np.uint64), self.idf, np.asarray(self.weights), _BIAS_VALUE)
+        return CompiledScorer(self.keys.view(np.uint64), self.idf, self.weights)
 
     def scores(self, sentences: Sentences) -> Floats:
         """Multiply the features, as `Features.weighted` has them, by the weights."""
@@ -132,7 +132,7 @@ class NgramScorer:
         ngrams, words = self._sums(_count_ngrams(_encode(tokens))), _sublinear(tokens.counts)
         scores = terms[:, :-1] / _norms(terms[:, -1:])
         scores += words @ ngrams[:, :-1] / _norms(words.power(2) @ ngrams[:, -1:])
-        return np.asarray(scores + _BIAS_VALUE * self.idf[-2] * self.weights[-1])
+        return np.asarray(scores + BIAS_VALUE * self.idf[-2] * self.weights[-1])
 
     def _sums(self, found: KeyCounts) -> Floats:
         """Return each row's scores, and in a last column its squared norm."""
@@ -151,6 +151,8 @@ class NgramScorer:
         check_array("features", self.keys, np.int64, None)
         check_array("features", self.idf, np.float32, len(self.keys) + 1)
         check_array("weights", self.weights, np.floating, len(self.keys), labels)
+        if getattr(self.weights, "basis", None) is not None:
+            raise ValueError("its weights do not fit the rest")
         if self.keys[-1] != BIAS or (self.keys[1:] <= self.keys[:-1]).any():
             raise ValueError("its features are out of order")
 
