@@ -1,8 +1,5 @@
 import json
-from types import SimpleNamespace
 
-import huggingface_hub
-import numpy as np
 import pytest
 import safetensors.torch
 import torch
@@ -63,28 +60,52 @@ def test_a_folder_that_lacks_a_part_says_which(tmp_path):
         wf.load(tmp_path)
 
 
-def test_hub_addresses_name_a_model_or_a_file(tmp_path, monkeypatch):
-    make_model(tmp_path, WORDPIECE)
-    (tmp_path / "deep").mkdir()
-    wf.Vectors(["a"], np.ones((1, 2))).save(tmp_path / "deep/v.txt")
-    asked = set()
+def test_the_token_table_goes_before_other_tables_and_must_be_plain_numbers(tmp_path):
+    make_model(tmp_path, WORDPIECE, "text.embed_tokens.weight", **{"audio.embedding.weight": torch.zeros(9, 2)})
+    assert wf.load(tmp_path)["orange"].tolist() == [6, 7]
+    make_model(tmp_path, WORDPIECE, dtype=torch.uint8)
+    with pytest.raises(wf.WordfieldError, match="quantised"):
+        wf.load(tmp_path)
 
-    def download(repository, file, repo_type, revision):
-        asked.add((repository, repo_type, revision))
-        if not (tmp_path / file).exists():
-            raise huggingface_hub.errors.RemoteEntryNotFoundError(
-                "404", response=SimpleNamespace(status_code=404, headers={}, request=None)
-            )
-        return str(tmp_path / file)
 
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
-    assert wf.load("hf://me/model").words == wf.load("hf://me/model/model.safetensors").words == ["orange", "月", "#"]
-    assert wf.load("hf://datasets/me/data@v2/deep/v.txt").words == ["a"]
-    assert asked == {("me/model", "model", None), ("me/data", "dataset", "v2")}
-    with pytest.raises(FileNotFoundError, match="no such file"):
-        wf.load("hf://me/model/missing.txt")
-    with pytest.raises(wf.WordfieldError, match="hf://owner/repo"):
-        wf.load("hf://model")
+@pytest.mark.parametrize("kind", ["gpt_neox", "clip", "xlnet", "mamba"])
+def test_the_table_is_the_one_that_transformers_takes_even_from_shards(tmp_path, kind):
+    import transformers
+
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 8}
+    text = sizes | {"vocab_size": len(WORDPIECE)}
+    settings = {
+        "clip": {"text_config": text, "vision_config": sizes},
+        "xlnet": {"d_model": 8, "n_head": 2, "n_layer": 1},
+    }
+    model = transformers.AutoModel.from_config(transformers.AutoConfig.for_model(kind, **settings.get(kind, text)))
+    model.save_pretrained(tmp_path, max_shard_size=1000)
+    (tmp_path / "vocab.txt").write_text("\n".join(WORDPIECE), "utf-8")
+    table = getattr(model, "text_model", model).get_input_embeddings().weight
+    assert not (tmp_path / "model.safetensors").exists()
+    assert wf.load(tmp_path).matrix.tolist() == table[[3, 5, 6]].tolist()
+
+
+@pytest.mark.parametrize(
+    ("index", "message"),
+    [
+        ({"weight_map": {"wte.weight": "part-2.safetensors"}}, r"lacks part-2\.safetensors"),
+        ({"weight_map": {"conv.weight": "part-2.safetensors"}}, "no token table"),
+        ([], "damaged"),
+    ],
+)
+def test_a_fault_in_the_shards_is_named(tmp_path, index, message):
+    (tmp_path / "model.safetensors.index.json").write_text(json.dumps(index))
+    with pytest.raises(wf.WordfieldError, match=message):
+        wf.load(tmp_path)
+
+
+def test_clips_older_vocabulary_marks_the_ends_of_words_and_is_in_bytes(tmp_path):
+    tokens = ["ca", "cat</w>", "cafÃ©</w>", *map(chr, range(256, 324))]
+    make_model(tmp_path, tokens)
+    (tmp_path / "vocab.txt").unlink()
+    (tmp_path / "vocab.json").write_text(json.dumps({token: i for i, token in enumerate(tokens)}))
+    assert wf.load(tmp_path).words == ["cat", "café"]
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from wordfield.formats import plain
 from wordfield.formats.names import metadata_files
 from wordfield.formats.options import LoadOptions
 from wordfield.formats.rows import Stored, without_repeats
+from wordfield.formats.token_table import Fetch
 
 # The projector skips blank lines, trims the others, and takes a tab for a second column.
 _UNSAFE = re.compile(r"[\t\n\r\x00]|^[\s\ufeff]|[\s\ufeff]$|\\(?=u[0-9a-f]{4}|empty)")
@@ -28,19 +29,19 @@ def write(path: Path, metadata: Path, words: Sequence[str], matrix: Floats) -> N
     metadata.write_text("".join(label + "\n" for label in labels), "utf-8", newline="\n")
 
 
-def holds_numbers_only(lines: list[str], path: Path) -> bool:
+def holds_numbers_only(lines: list[str], path: Path, beside: Fetch) -> bool:
     """Whether these tab-separated lines have no words. Whole numbers in the first column may be ids."""
     rows = [line.strip().split("\t") for line in lines[:3] if line.strip()]
     if not rows or not all(len(row) > 1 and plain.NUMBER.fullmatch(row[0]) for row in rows):
         return False
-    return any(file.is_file() for file in metadata_files(path)[:2]) or not all(row[0].isdecimal() for row in rows)
+    return not all(row[0].isdecimal() for row in rows) or any(beside(file.name) for file in metadata_files(path)[:2])
 
 
-def read(stream: Stream, path: Path, options: LoadOptions) -> Stored:
+def read(stream: Stream, path: Path, beside: Fetch, options: LoadOptions) -> Stored:
     """Read the numbers, and their words from the file beside them."""
     decoding, limit, files = options.decoding, options.limit, metadata_files(path)
-    if (metadata := next(filter(Path.is_file, files), None)) is None:
-        raise InputError(f"{stream.name} holds numbers but no words. Put the projector's metadata file at {files[0]}.")
+    if (metadata := next(filter(None, (beside(file.name) for file in files)), None)) is None:
+        raise InputError(f"{stream.name} holds numbers but no words. Put the projector's {files[0].name} beside it.")
     dim = plain.count_numbers(plain.first_lines(stream, decoding)[0]) + 1
     matrix = plain.read(stream, decoding, limit, plain.Layout(dim, tabs=True, has_words=False)).matrix
     labels = list(filter(str.strip, read_lines(metadata, decoding)))

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from operator import itemgetter
 from pathlib import Path
@@ -20,9 +20,14 @@ from wordfield.formats.tensors import FAULTS, Tensors, damaged
 
 Fetch = Callable[[str], Path | None]  # Gives one of a model's files by name, if it has it.
 
-_TABLE = re.compile(r"(.*\.)?(word_embeddings|wte|shared|embed_tokens|tok_embeddings|embedding)\.weight|embeddings")
+# What models call it, the surest first: the last few also name the tables of a model's images and sounds.
+_TABLE_NAMES = (
+    *("word_embeddings", "wte", "shared", "embed_tokens", "tok_embeddings", "embed_in", "token_embedding"),
+    *("token_embeddings", "word_embedding", "tokens_embed", "embeddings", "embedding"),
+)
+_FOLDERS = ("", "0_StaticEmbedding/", "0_Transformer/")  # sentence-transformers may use the last two.
 _RESERVED = re.compile(r"\[(PAD|UNK|CLS|SEP|MASK|unused\d+)\]")
-_SENTENCEPIECE_SPACE, _BYTE_LEVEL_SPACE = "▁", "Ġ"
+_SENTENCEPIECE_SPACE, _BYTE_LEVEL_SPACE, _WORD_END = "▁", "Ġ", "</w>"
 
 _STARTS = {
     "ByteLevel": _BYTE_LEVEL_SPACE,
@@ -50,15 +55,38 @@ class TokenTable(NamedTuple):
 
 def read_model(name: str, fetch: Fetch, limit: int | None) -> TokenTable:
     """Find a model's weights, and read their token table."""
-    for folder in ("", "0_StaticEmbedding/"):
-        weights = fetch(folder + "model.safetensors")
-        if not weights and (index := fetch(folder + "model.safetensors.index.json")):
-            shards = read_json(index).get("weight_map", {})
-            weights = next((fetch(folder + Path(shards[key]).name) for key in shards if _TABLE.fullmatch(key)), None)
-        if weights:
-            with open_stream(weights) as stream:
-                return read(Tensors(stream), partial(_fetch_inside, fetch, folder), limit)
-    raise InputError(f"{name} has no model.safetensors. If it holds a file of word vectors, name that: {name}/FILE.")
+    if not (found := find_weights(name, fetch)):
+        raise InputError(f"{name} has no model.safetensors. For a file of word vectors in it, give {name}/FILE.")
+    folder, weights = found
+    with open_stream(weights) as stream:
+        return read(Tensors(stream), partial(_fetch_inside, fetch, folder), limit)
+
+
+def find_weights(name: str, fetch: Fetch) -> tuple[str, Path] | None:
+    """Return the folder and the file of a model's weights. Of shards, only the one with the token table is fetched."""
+    for folder in _FOLDERS:
+        if weights := fetch(folder + "model.safetensors"):
+            return folder, weights
+        if index := fetch(folder + "model.safetensors.index.json"):
+            shards = read_json(index)
+            try:
+                shard = Path(shards["weight_map"][_table_key(name, shards["weight_map"])]).name
+            except FAULTS as error:
+                raise error if isinstance(error, WordfieldError) else damaged(index, repr(error)) from None
+            if not (weights := fetch(folder + shard)):
+                raise InputError(f"{name} lacks {folder}{shard}, the shard with its token table. Fetch it again.")
+            return folder, weights
+    return None
+
+
+def _table_key(name: str, keys: Collection[str]) -> str:
+    if "embeddings" in keys:
+        return "embeddings"
+    for table in _TABLE_NAMES:
+        for key in keys:
+            if key.split(".")[-2:] == [table, "weight"]:
+                return key
+    raise InputError(f"{name} has no token table. Its tensors are {listing(list(keys), 5)}.")
 
 
 def _fetch_inside(fetch: Fetch, folder: str, file: str) -> Path | None:
@@ -67,9 +95,9 @@ def _fetch_inside(fetch: Fetch, folder: str, file: str) -> Path | None:
 
 def read(tensors: Tensors, fetch: Fetch, limit: int | None) -> TokenTable:
     """Take the rows of the tokens that are words, in the table's order."""
-    key = next(filter(_TABLE.fullmatch, tensors), None)
-    if key is None or (table := tensors[key]).ndim != 2:
-        raise InputError(f"{tensors.name} has no token table. Its tensors are {listing(list(tensors), 5)}.")
+    table = tensors[key := _table_key(tensors.name, tensors)]
+    if table.ndim != 2 or table.dtype.kind == "u":  # MLX and others pack several numbers into one.
+        raise InputError(f"{tensors.name} has no token table of plain numbers. Use a model that is not quantised.")
     try:
         table = table[tensors["mapping"]] if "mapping" in tensors else table  # model2vec may let tokens share a row,
         if "weights" in tensors:  # and scale each.
@@ -134,11 +162,14 @@ def _whole_words(tokenizer: dict[str, Any]) -> dict[str, int]:
     # A vocabulary marks the tokens that go on with a word, those that end one, or those that start one.
     inner, end = model.get("continuing_subword_prefix") or "", model.get("end_of_word_suffix") or ""
     start = "" if inner or end else next((mark for name, mark in _STARTS.items() if name in stages), "")
+    are_bytes = "ByteLevel" in stages
     if not (inner or end or start or ("type" in model and tokenizer.get("pre_tokenizer"))):  # The JSON does not say.
         marks = ["##", _SENTENCEPIECE_SPACE, _BYTE_LEVEL_SPACE]
-        mark = max(marks, key=lambda mark: sum(token.startswith(mark) and token != mark for token in ids))
-        inner, start = (mark, "") if mark == "##" else ("", mark)
-    are_bytes = start == _BYTE_LEVEL_SPACE or "ByteLevel" in stages
+        counts = {mark: sum(token.startswith(mark) and token != mark for token in ids) for mark in marks}
+        counts[_WORD_END] = sum(token.endswith(_WORD_END) for token in ids)
+        mark = max(counts, key=counts.__getitem__)
+        inner, start, end = (mark, "", "") if mark == "##" else ("", "", mark) if mark == _WORD_END else ("", mark, "")
+        are_bytes |= start == _BYTE_LEVEL_SPACE or (bool(end) and all(chr(code) in ids for code in _AS_BYTES))
     special = {token["content"] for token in tokenizer.get("added_tokens", ()) if token.get("special")}
     words: dict[str, int] = {}
     for token, number in sorted(ids.items(), key=itemgetter(1)):

@@ -39,7 +39,8 @@ class Teacher:
 
     def __init__(self, teaching: Teaching, threads: int | None = None) -> None:
         assert teaching.teacher is not None
-        self.name, self.device = os.fspath(teaching.teacher), choose_device(teaching.device)
+        name = os.fspath(teaching.teacher)
+        self.name, self.device = hub.as_typed(name) if hub.is_address(name) else name, choose_device(teaching.device)
         self._threads = threads or torch.get_num_threads()
         self._model = model = _load(self.name, self.device)
         self._is_static = hasattr(model[0], "embedding")
@@ -144,8 +145,10 @@ def _load(name: str, device: torch.device) -> Any:
 
 def _folder(name: str) -> Path:
     if hub.is_address(name):
-        repository, inside = hub.parse(name)
-        return repository.fetch_all(_FETCHED, _IGNORED) / inside
+        repository, inside = hub.locate(name)
+        if not (folder := repository.fetch_all(inside, _FETCHED, _IGNORED)).is_dir():
+            raise MissingFileError(f"{name}: the repository has no model there. A teacher is a folder, not a file.")
+        return folder
     folder = Path(name).expanduser()
     if not (name and folder.is_dir()):
         raise MissingFileError(f"{name!r}: no such folder. A teacher is a model's folder, or hf://owner/repo.")
@@ -159,7 +162,8 @@ def _check_weights(name: str, folder: Path) -> None:
     folders += [inner for one in folders if one != folder for inner in one.glob("**/")]
     for one in folders:
         if not any(one.glob("model*.safetensors")) and (one == folders[0] or any(one.glob("*.bin"))):
-            raise InputError(f"{name} lacks {one.name}/model.safetensors. Other weights could run code.")
+            weights = Path(os.path.relpath(one, folder), "model.safetensors").as_posix()
+            raise InputError(f"{name} lacks {weights}. Other weights could run code.")
 
 
 @contextmanager
