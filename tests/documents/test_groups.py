@@ -127,11 +127,11 @@ def test_more_topics_than_documents(index):
 def test_the_map_names_each_topic_among_its_documents(index):
     (axes,) = wf.plot(index, top=200).axes
     dots = axes.collections[0]
-    assert [text.get_text() for text in axes.texts] == [
+    assert [text.get_text()[2:] for text in axes.texts] == [
         f"{number}. {', '.join(topic['words'][:3])}" for number, topic in enumerate(index.topics(), 1)
     ]
     nearest = [np.linalg.norm(dots.get_offsets() - text.xy, axis=1).argsort()[:20] for text in axes.texts]
-    assert [len(np.unique(dots.get_facecolors()[some], axis=0)) for some in nearest] == [1, 1, 1]
+    assert [len(np.unique(dots.get_edgecolors()[some], axis=0)) for some in nearest] == [1, 1, 1]
     assert "Search for a document" in wf.explore(index, top=50, k=2).html
 
 
