@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, Unpack
 
@@ -125,12 +126,13 @@ def open_model(name: File, options: LoadOptions) -> Model:
     """Find the file or the model that a name stands for, and read it."""
     source, limit = os.fspath(name), options.limit
     if hub.is_address(source):
-        repository, file = hub.parse(source)
-        if not file:
-            return _from_table(token_table.read_model(source.rstrip("/"), repository.fetch, limit))
-        if (path := repository.fetch(file)) is None:
-            raise MissingFileError(f"{source}: the repository has no such file.")
-        beside: token_table.Fetch = lambda name: repository.fetch(str(PurePosixPath(file).with_name(name)))  # noqa: E731
+        repository, inside = hub.locate(source)
+        if not (repository.holds_file(inside) and (path := repository.fetch("", inside))):
+            fetch = partial(repository.fetch, inside)
+            if inside and not token_table.find_weights(repository.address, fetch):
+                raise MissingFileError(f"{repository.address}: the repository has no such file, or model's folder.")
+            return _from_table(token_table.read_model(repository.address, fetch, limit))
+        beside: token_table.Fetch = partial(repository.fetch, str(PurePosixPath(inside).parent))
     else:
         path = Path(os.path.expanduser(source))
         if path.is_dir():
@@ -173,7 +175,7 @@ def _opened(path: Path, member: str | None) -> Iterator[Stream]:
 
 def _read(stream: Stream, path: Path, beside: token_table.Fetch, options: LoadOptions) -> Model:
     decoding, limit = options.decoding, options.limit
-    match sniff(stream, path, options):
+    match sniff(stream, path, beside, options):
         case "tensors":
             tensors = Tensors(stream)
             if native.holds_model(tensors):
@@ -193,7 +195,7 @@ def _read(stream: Stream, path: Path, beside: token_table.Fetch, options: LoadOp
         case "word2vec-binary":
             return _vectors(word2vec.read(stream, decoding, limit))
         case "projector":
-            return _vectors(projector.read(stream, path, options))
+            return _vectors(projector.read(stream, path, beside, options))
         case "plain":
             return _vectors(plain.read(stream, decoding, limit))
 

@@ -12,6 +12,7 @@ from wordfield.base.reading import Archive, Stream
 from wordfield.formats import fasttext, plain, projector
 from wordfield.formats.options import LoadOptions
 from wordfield.formats.tensors import holds_tensors
+from wordfield.formats.token_table import Fetch
 
 Kind = Literal["tensors", "fasttext", "word2vec-binary", "projector", "table", "plain"]
 
@@ -24,7 +25,7 @@ _EXPORT = (
 )
 
 
-def sniff(stream: Stream, path: Path, options: LoadOptions) -> Kind:
+def sniff(stream: Stream, path: Path, beside: Fetch, options: LoadOptions) -> Kind:
     """Name the reader for a stream, or explain why it holds no vectors."""
     head = stream.head()
     if holds_tensors(head):
@@ -39,7 +40,7 @@ def sniff(stream: Stream, path: Path, options: LoadOptions) -> Kind:
     header = None if lines[0].strip() == "0\t1" else plain.HEADER.fullmatch(lines[0])  # pandas numbers columns so.
     if header and _is_binary(head, lines[1:], int(header[2])):
         return "word2vec-binary"
-    if projector.holds_numbers_only(lines, path) and not plain.HEADER.fullmatch(lines[0]):
+    if not plain.HEADER.fullmatch(lines[0]) and projector.holds_numbers_only(lines, path, beside):
         return "projector"
     if not header and (problem := _known_problem(head, lines, path)):
         raise InputError(f"{stream.name} {problem}")
