@@ -1,4 +1,5 @@
 import copy
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 import wordfield as wf
 from wordfield.classifiers import model as model_module
 from wordfield.classifiers import sentences
+from wordfield.classifiers.linear import serving
 
 PARTS = [*"ab 中文é😀!,1\n", " ", "banana ", "red ", "blue ", "once7 ", "lone ", "x" * 150]
 texts = st.lists(st.sampled_from(PARTS), max_size=30).map("".join)
@@ -23,6 +25,7 @@ def pair(request):
     for _ in range(model_module._PLAIN_CALLS + 1):
         compiled.predict("a")
     assert "compiled" in vars(compiled.scorers[0]) and "compiled" not in vars(plain.scorers[0])
+    plain._warm_up = lambda texts: None
     return plain, compiled
 
 
@@ -38,4 +41,22 @@ def test_large_batches_are_tokenized_alike(pair, monkeypatch):
     some = ["red 中文!", "", "lone\nbanana", "\ud800 blue"] * 3
     expected = pair[0].probabilities(some)
     monkeypatch.setattr(sentences, "_PLAIN_CHARACTERS", 0)
-    np.testing.assert_allclose(pair[1].probabilities(some), expected, atol=1e-5)
+    monkeypatch.setattr(serving, "_SHORT_CHARACTERS", 0)
+    for model in (pair[1], *pair):
+        np.testing.assert_allclose(model.probabilities(some), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("short", [0, 2000])
+def test_threads_get_the_same_answers_while_words_are_forgotten(pair, monkeypatch, short):
+    monkeypatch.setattr(serving, "_MAX_VALUES", 500)
+    monkeypatch.setattr(serving, "_SHORT_CHARACTERS", short)
+    some = [f"red{i} banana " * (1 + 70 * (i % 50 == 0)) + f"a{i % 3}" for i in range(300)]
+    expected = pair[0].probabilities(some).max(axis=1)
+    with ThreadPoolExecutor(4) as pool:
+        for ask in (lambda one: pair[1].predict(one)["probability"], lambda one: pair[1].probabilities([one]).max()):
+            np.testing.assert_allclose(list(pool.map(ask, some)), expected, atol=1e-5)
+
+
+def test_one_sentence_has_its_threshold_checked(pair):
+    with pytest.raises(wf.WordfieldError, match="threshold"):
+        pair[1].predict("red", threshold=2)

@@ -166,3 +166,17 @@ def test_a_tokenizer_that_does_not_fit_its_table_is_refused(tmp_path):
         broken = pieces.Pieces(np.ones((200, 2), np.float32), np.frombuffer(content.encode(), np.uint8))
         with pytest.raises(wf.WordfieldError, match="Fetch"):
             broken.embed(["a"])
+
+
+ONE_AT_A_TIME = [
+    pieces.Pieces(table(one), np.frombuffer(one.to_str().encode(), np.uint8), max_pieces=40)
+    for one in (TOKENIZERS["wordpiece"], TOKENIZERS["unigram"])
+]
+
+
+@pytest.mark.filterwarnings("ignore:.*cut")
+@given(st.sampled_from(ONE_AT_A_TIME), st.lists(st.sampled_from([*TEXTS, " ", "\ud800"]), max_size=2).map("".join))
+def test_one_text_is_embedded_as_in_a_batch(model, text):
+    expected = model.embed([text, "cats " * (pieces._PLAIN_CHARACTERS if not model._embedded else 1)])[:1]
+    assert model.embed_one(LINES[0]) is not None
+    np.testing.assert_allclose(wf.Vectors(["a"], np.ones((1, 20)), subwords=model).embed([text]), expected, atol=1e-6)

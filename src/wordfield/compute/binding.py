@@ -7,6 +7,11 @@ from typing import Any
 import numba
 
 
+def entry_point(kernel: Any, *examples: Any) -> Callable[..., Any]:
+    """Return the machine code for arguments like these. A call to it neither looks up nor checks their types."""
+    return kernel.compile(tuple(map(numba.typeof, examples)))  # type: ignore[no-any-return]
+
+
 def bound(kernel: Any, *arguments: Any) -> Callable[[Any], Any]:
-    """Fix all of a kernel's arguments but the last, which is an example. No call then looks up or checks a type."""
-    return partial(kernel.compile(tuple(map(numba.typeof, arguments))), *arguments[:-1])
+    """Fix all of its arguments but the last, which is an example."""
+    return partial(entry_point(kernel, *arguments), *arguments[:-1])

@@ -7,7 +7,9 @@ from numpy.typing import NDArray
 
 from wordfield.base.arrays import Floats
 from wordfield.compute.jit import kernel
-from wordfield.compute.simd import LANES, broadcast, load, loadable, store, sums
+from wordfield.compute.simd import LANES, broadcast, load, loadable, prefetch_to_read, store, sums
+
+_AHEAD = 16  # Rows. The processor's own prefetching is misled by four at a time.
 
 
 def dot_products(codes: NDArray[Any], vector: Floats, out: Floats) -> None:
@@ -28,6 +30,8 @@ def _dot_products(codes: NDArray[Any], padded: Floats, whole: int, out: Floats) 
     for i in range(0, len(codes), 4):
         j, k, m = min(i + 1, last), min(i + 2, last), min(i + 3, last)
         a = b = c = d = broadcast(0)
+        for column in range(0, 4 * codes.shape[1], 64 // codes.itemsize):
+            prefetch_to_read(codes, i + _AHEAD, column)
         for column in range(0, whole + 1, LANES):
             x, at = load(padded, 0, column), min(column, tail)
             a, b = a + x * load(codes, i, at), b + x * load(codes, j, at)

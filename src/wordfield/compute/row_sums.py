@@ -1,11 +1,13 @@
 """Sums of a table's rows, as PyTorch's `EmbeddingBag` takes them."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wordfield.base.arrays import Bags, Floats, Ids, Offsets
+from wordfield.compute.binding import bound
 from wordfield.compute.compact import Compact, Matrix
 from wordfield.compute.jit import kernel
 from wordfield.compute.simd import LANES, aligned_rows, broadcast, load, loadable, prefetch_to_read, store
@@ -22,16 +24,21 @@ class RowSums:
         codes, scales = (table.codes, table.scales) if is_compact else (np.asarray(table), ())  # type: ignore[union-attr]
         if codes.shape[1] % _TILE:
             codes = np.pad(codes, ((0, 0), (0, -codes.shape[1] % _TILE)))
-        self.table = loadable(codes), np.asarray(scales, np.float32)
+        self._table = loadable(codes), np.asarray(scales, np.float32)
 
     def fill(self, out: Floats, bags: Bags, divisors: NDArray[Any] | None, weights: Floats | None = None) -> None:
         """Write each bag's sum over its divisor, or with none at length 1. Where that is 0 / 0, write zeros."""
         divisors, weights = (np.asarray(() if one is None else one, np.float32) for one in (divisors, weights))
-        sum_rows(*self.table, *bags, divisors, weights, aligned_rows(1, self.table[0].shape[1]), out)
+        _sum_rows(*self._table, *bags, divisors, weights, aligned_rows(1, self._table[0].shape[1]), out)
+
+    def bound(self, bags: Bags) -> Callable[[Floats], bool]:
+        """Return what fills a matrix with the unit sums of these bags, as they stand at each call."""
+        none, total = np.zeros(0, np.float32), aligned_rows(1, self._table[0].shape[1])
+        return bound(_sum_rows, *self._table, *bags, none, none, total, total)
 
 
 @kernel
-def sum_rows(
+def _sum_rows(
     table: NDArray[Any],
     scales: Floats,
     ids: Ids,
@@ -40,13 +47,14 @@ def sum_rows(
     weights: Floats,
     total: Floats,
     out: Floats,
-) -> None:
-    """Do the work of `RowSums.fill`. An empty array stands for None."""
+) -> bool:
+    """An empty array stands for None. Return whether the last bag has a direction."""
+    square = np.float32(0)
     for bag in range(len(out)):
         for column in range(0, table.shape[1], _TILE):
             a = b = c = d = e = f = g = h = broadcast(0)
             for i in range(offsets[bag], offsets[bag + 1]):
-                row, ahead = ids[i], ids[min(i + _AHEAD, len(ids) - 1)]
+                row, ahead = ids[i], ids[min(i + _AHEAD, offsets[-1] - 1)]
                 w = weights[i] if len(weights) else np.float32(1)
                 w *= scales[row] if len(scales) else np.float32(1)
                 for step in range(0, _TILE, 64 // table.itemsize):
@@ -64,3 +72,4 @@ def sum_rows(
         scale = np.float32(1) / divisor if divisor else np.float32(0)
         for column in range(out.shape[1]):
             out[bag, column] = total[0, column] * scale
+    return bool(square)

@@ -5,6 +5,7 @@ The library still normalizes, but sees each distinct character only once. Pieces
 
 import re
 import threading
+from codecs import utf_32_le_encode
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordfield.base.arrays import Bags, Doubles, Ids, Offsets
+from wordfield.compute.binding import entry_point
 from wordfield.compute.jit import inlined, kernel
 
 Characters = NDArray[np.uint32]
@@ -22,6 +24,7 @@ _UNSEEN, _IN_CONTEXT, _LONG = 0, 1, 1 << 31  # What a character becomes: see `Sp
 _ID_BITS = np.uint64(22)
 _NO_ID = np.uint64((1 << 22) - 1)  # For a string that only begins a piece.
 _STARTS, _CONTINUES = np.uint64(1 << 40), np.uint64(2 << 40)  # The seeds of a hash.
+_ONE_GROWTH = 3  # Characters that one may become: a Chinese one gets a space on each side.
 _ONE = np.uint64(1)  # With unsigned indices, Numba does not check for a count from the end.
 
 
@@ -36,10 +39,9 @@ class WordPiece:
         for pieces, seed in ((ids, _STARTS), (rests, _CONTINUES)):
             _insert(*_joined(list(pieces)), np.fromiter(pieces.values(), np.uint64), seed, False, self._slots)
 
-    def __call__(self, text: Characters, ids: Ids, offsets: Offsets) -> None:
-        """Fill `ids` and `offsets` from normalized texts."""
-        hashes = np.empty(min(self._longest, len(text)) + 1, np.uint64)
-        _wordpiece(text, self._slots, self._unknown, hashes, ids, offsets)
+    def splitting(self, size: int) -> tuple[Any, tuple[Any, ...]]:
+        """Return the kernel, and what it takes between up to so many characters and its `ids` and `offsets`."""
+        return _wordpiece, (self._slots, self._unknown, np.empty(min(self._longest, size) + 1, np.uint64))
 
 
 class Unigram:
@@ -53,10 +55,10 @@ class Unigram:
         self._slots = np.zeros(1 << (len(characters) * 5 // 4).bit_length(), np.uint64)
         _insert(characters, ends, np.arange(len(pieces), dtype=np.uint64), _STARTS, True, self._slots)
 
-    def __call__(self, text: Characters, ids: Ids, offsets: Offsets) -> None:
-        """Fill `ids` and `offsets` from normalized texts."""
-        best, steps = np.empty(len(text) + 1), np.empty((len(text) + 1, 2), np.int32)
-        _unigram(text, self._slots, self._scores, self._unknown, self._word_start, best, steps, ids, offsets)
+    def splitting(self, size: int) -> tuple[Any, tuple[Any, ...]]:
+        """As for `WordPiece`."""
+        best, steps = np.empty(size + 1), np.empty((size + 1, 2), np.int32)
+        return _unigram, (self._slots, self._scores, self._unknown, self._word_start, best, steps)
 
 
 class Splitter:
@@ -84,8 +86,31 @@ class Splitter:
             self._learn(characters)
         text = text[:size]
         ids, offsets = np.empty(len(text), np.int32), np.zeros(len(texts) + 1, np.int64)
-        self._model(text, ids, offsets)
+        split, arguments = self._model.splitting(size)
+        split(text, *arguments, ids, offsets)
         return (ids[: offsets[-1]], offsets), np.flatnonzero(is_left).tolist()
+
+    def one_by_one(self, longest: int) -> tuple[Bags, Callable[[str], bool]]:
+        """Return a bag, and what fills it with one text's pieces or says that `split` is needed. For one thread."""
+        size, search = _ONE_GROWTH * longest + 2, self._reserved.search
+        text, ends, is_left = np.empty(size, np.uint32), np.zeros(1, np.int64), np.zeros(1, bool)
+        bags, (kernel, arguments) = (np.zeros(size, np.int32), np.zeros(2, np.int64)), self._model.splitting(size)
+        normalize = entry_point(_normalize, memoryview(b"").cast("I"), ends, *self._forms[:2], is_left, text)
+        split, end, left = entry_point(kernel, text, *arguments, *bags), ends.data, is_left.data
+        arguments += bags
+
+        def fill(one: str) -> bool:
+            table, runs, growth = self._forms
+            if growth * len(one) + 2 > size or search(one):
+                return False
+            end[0], left[0] = len(one), False
+            characters = memoryview(utf_32_le_encode(one, "surrogatepass")[0]).cast("I")
+            if (length := normalize(characters, ends, table, runs, is_left, text)) < 0 or left[0]:
+                return False
+            split(text[:length], *arguments)
+            return True
+
+        return bags, fill
 
     def _learn(self, characters: Characters) -> None:
         """Make new tables, since other threads may be reading the old."""

@@ -1,5 +1,6 @@
 """`Pieces`: a static embedding model, as model2vec has it. A text's vector is the mean of its word pieces' rows."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -21,7 +22,8 @@ if TYPE_CHECKING:
     from wordfield.compute.row_sums import RowSums
 
 _PLAIN_CHARACTERS = 1 << 18  # Up to so many in all, the library and NumPy finish before compiled code has loaded.
-_JOB_TEXTS = 512
+_CALL_CHARACTERS = 1 << 12  # What a call counts as, so that a service soon loads it too.
+_JOB_TEXTS, _ONE_CHARACTERS = 512, 4096
 
 
 @dataclass(eq=False)
@@ -70,7 +72,7 @@ class Pieces:
     def embed(self, texts: Sequence[str]) -> Floats:
         """Return a row for each text: zeros where it has no known piece."""
         out = np.empty((len(texts), self.matrix.shape[1]), np.float32)
-        self._embedded += sum(map(len, texts))
+        self._embedded += sum(map(len, texts)) + _CALL_CHARACTERS
         tokenizer, sums = self.tokenizer, self._sums if self._embedded > _PLAIN_CHARACTERS else None
 
         if sums:
@@ -95,6 +97,23 @@ class Pieces:
         if cut := sum(mapped(work, jobs, min(usable_cores(), len(jobs))) if len(jobs) > 1 else map(work, jobs)):
             warn(f"This model reads at most {self.max_pieces:,} pieces, so it cut {counted(cut, 'text')} short.")
         return out
+
+    def embed_one(self, text: str) -> Floats | None:
+        """Give what `embed([text])` would, in a twentieth of the time; or None, wherever that has more to do or say."""
+        if self._embedded <= _PLAIN_CHARACTERS or not (one := self._one):
+            return None
+        lock, fill, offsets, add, shape, max_characters, max_pieces = one
+        out = np.empty(shape, np.float32)
+        with lock:
+            return out if len(text) <= max_characters and fill(text) and offsets[1] <= max_pieces and add(out) else None
+
+    @cached_property
+    def _one(self) -> tuple[Any, ...]:
+        if not (self.normalize and (splitter := self.tokenizer.splitter)):
+            return ()
+        bags, fill = splitter.one_by_one(_ONE_CHARACTERS)
+        limits = self.max_characters or _ONE_CHARACTERS, self.max_pieces or len(bags[0])
+        return threading.Lock(), fill, bags[1].data, self._sums.bound(bags), (1, self.matrix.shape[1]), *limits
 
     def _count_known(self, bags: Bags) -> Offsets:
         ids, offsets = bags

@@ -22,6 +22,7 @@ from wordfield.vectors import bridges, contexts, evaluation, saving
 from wordfield.vectors.among import Among, candidates
 from wordfield.vectors.analogies import analogy_score
 from wordfield.vectors.embeddings import Embeddings
+from wordfield.vectors.pieces import Pieces
 from wordfield.vectors.queries import Ranking, Terms, make_query, rank, rank_nearest
 from wordfield.vectors.search import top_k
 from wordfield.vectors.settings import EVALUATED_WORDS, Rule
@@ -168,6 +169,12 @@ class Vectors(Embeddings):
             output: A .npy, .parquet or .csv file to save the vectors in.
             progress: Called with notes and progress events.
         """
+        if type(documents) is list and len(documents) == 1 and output is None and not keywords:
+            text, pieces = documents[0], self.subwords
+            is_plain = type(text) is str and "." not in text[-10:-1]  # Surely no file's name.
+            is_plain = is_plain and not (self.tokenizer and self.tokenizer.stop_words)
+            if is_plain and type(pieces) is Pieces and (row := pieces.embed_one(text)) is not None:
+                return row
         from wordfield.text.options import TextOptions
         from wordfield.vectors.pooling import embed
 

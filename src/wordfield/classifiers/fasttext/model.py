@@ -107,9 +107,8 @@ class FastTextClassifier(Classifier):
         return out[:, :-1], out[:, -1] > 0
 
     def _fill(self, texts: Sequence[str], out: Floats) -> None:
-        kernels.predict(
-            np.frombuffer(as_lines(texts, _END).encode(errors="replace"), np.uint8), *self._arguments(), out
-        )
+        text = np.frombuffer(as_lines(texts, _END).encode(errors="replace"), np.uint8)
+        kernels.predict(text, *self._arguments(), out=out)  # type: ignore[misc]
 
     def _arguments(self) -> Any:
         """Return the model as the kernels take it, with new buffers."""

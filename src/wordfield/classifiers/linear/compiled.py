@@ -45,9 +45,7 @@ class CompiledScorer:
         def work(some: slice) -> None:
             data = ("\udcff".join(words[some]) + "\udcff").encode(errors="surrogateescape")
             scratch = np.empty(_WORD_SLOTS, np.uint64), np.empty((1, self.labels + LANES), np.float32)
-            kernels.fill_records(
-                *self.model, self.labels, np.frombuffer(data, np.uint8), hashes[some], *scratch, records[some]
-            )
+            kernels.fill_records(*self.model, self.labels, data, hashes[some], *scratch, records[some])
 
         if len(words) <= _JOB_WORDS:
             work(slice(len(words)))

@@ -119,7 +119,7 @@ def _zero(out: Floats, place: int, columns: int) -> None:
 
 
 @inlined
-def _add_ngrams(model: Model, word: NDArray[np.uint8], seen: Keys, labels: int, sums: Floats) -> np.float32:
+def _add_ngrams(model: Model, word: bytes, seen: Keys, labels: int, sums: Floats) -> np.float32:
     """Add the weights of the n-grams of `<word>`, and return their squared norm."""
     size, square = len(word), np.float32(0)
     mask = _cleared(seen, (MAX_N - MIN_N + 1) * (size + 1))
@@ -146,7 +146,7 @@ def fill_records(
     factors: Floats,
     weights: NDArray[Any],
     labels: int,
-    data: NDArray[np.uint8],
+    data: bytes,
     hashes: Keys,
     seen: Keys,
     sums: Floats,

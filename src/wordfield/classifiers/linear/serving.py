@@ -1,7 +1,9 @@
 """`Server`: a classifier of n-grams alone at full speed. It works each word out once, and keeps the result."""
 
+import sys
 import threading
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
 
 _MAX_VALUES = 1 << 24  # Past so many numbers in the words' records, they are forgotten.
 _MAX_CHUNKS, _CHUNK_CHARACTERS = 1 << 18, 40
-_SHORT_CHARACTERS = 2_000
+_SHORT_CHARACTERS, _COMMON_WORDS = 2_000, 20_000
 _IS_GUESS = (~has_known(np.arange(8))).tolist()
 
 
@@ -47,28 +49,45 @@ class _Words:
         return self.records[: self.size].size > _MAX_VALUES
 
 
-class _Chunks(dict[str, bytes]):
+class _Chunks:
     """For what stands between two spaces, its words' rows as int32. It suits short texts, as `Encoder` does long."""
 
-    def __init__(self, words: _Words, vocabulary: Vocabulary) -> None:
-        self.words, self._tokenizer = words, vocabulary.tokenizer
-        self._rows: dict[str, bytes] = {}
-
-    def __missing__(self, chunk: str) -> bytes:
-        tokens = self._tokenizer.split_lines(chunk if chunk.isascii() else chunk.encode(errors="replace").decode())
-        if new := [token for token in dict.fromkeys(tokens) if token not in self._rows]:
-            self.words.add(new)
-            for row, token in enumerate(new, self.words.size - len(new)):
-                self._rows[token] = np.int32(row).tobytes()
-        rows = b"".join(map(self._rows.__getitem__, tokens))
-        if len(chunk) <= _CHUNK_CHARACTERS and len(self) < _MAX_CHUNKS:
-            self[chunk] = rows
-        return rows
+    def __init__(self, scorer: CompiledScorer, vocabulary: Vocabulary) -> None:
+        self.words, self._tokenizer = _Words(scorer, vocabulary), vocabulary.tokenizer
+        self._of_words: dict[str, bytes] = {"\n": b""}
+        self._of_chunks: dict[str, bytes] = {}
+        common = vocabulary.words[: min(_COMMON_WORDS, _MAX_VALUES // 4 // self.words.records.shape[1])]
+        self._learn(self._split(" ".join(common)) if self._tokenizer.stops_at_spaces else [])
 
     def rows(self, text: str) -> bytes:
         """Return the rows of a text's tokens."""
+        chunks = self._split(text)
+        try:
+            return b"".join(map(self._of_chunks.__getitem__, chunks))
+        except KeyError:
+            new = self._learn([chunk for chunk in chunks if chunk not in self._of_chunks])
+            return b"".join(map(self._of_chunks.get, chunks, map(new.get, chunks)))  # type: ignore[arg-type]
+
+    def _split(self, text: str) -> list[str]:
         text = self._tokenizer.mark_terms(text.replace("\n", " "))
-        return b"".join(map(self.__getitem__, text.split(" "))) if self._tokenizer.stops_at_spaces else self[text]
+        return text.split(" ") if self._tokenizer.stops_at_spaces else [text]
+
+    def _learn(self, chunks: list[str]) -> dict[str, bytes]:
+        """Work out some chunks, and return those that are not worth keeping."""
+        tokens = self._tokenizer.split_lines("\n".join(chunks).encode(errors="replace").decode())
+        if new := [token for token in dict.fromkeys(tokens) if token not in self._of_words]:
+            self.words.add(new)
+            for row, token in enumerate(new, self.words.size - len(new)):
+                self._of_words[token] = row.to_bytes(4, sys.byteorder)
+        unkept: dict[str, bytes] = {}
+        rows, pending = [], iter(chunks)
+        for token in (*tokens, "\n") if chunks else ():
+            if token != "\n":
+                rows.append(self._of_words[token])
+                continue
+            is_kept = len(chunk := next(pending)) <= _CHUNK_CHARACTERS and len(self._of_chunks) < _MAX_CHUNKS
+            (self._of_chunks if is_kept else unkept)[chunk], rows = b"".join(rows), []
+        return unkept
 
 
 class Server:
@@ -78,12 +97,12 @@ class Server:
         self._scorer, self._vocabulary, self._head = scorer, vocabulary, head
         self._short_lock, self._long_lock = threading.Lock(), threading.Lock()
         self._long: tuple[Encoder, _Words] | None = None
-        self._forget()
-
-    def _forget(self) -> None:
-        self._chunks = _Chunks(_Words(self._scorer, self._vocabulary), self._vocabulary)
         self._bound_records: Floats | None = None
         self._room = 0
+
+    @cached_property
+    def _chunks(self) -> _Chunks:
+        return _Chunks(self._scorer, self._vocabulary)
 
     def best(self, text: str) -> tuple[int, float, bool]:
         """Return a text's likeliest label, its probability by the softmax, and whether that is a guess."""
@@ -96,7 +115,7 @@ class Server:
 
     def _bind(self, text: str) -> bytes:
         if self._chunks.words.is_full:
-            self._forget()
+            del self._chunks
         rows, words, head = self._chunks.rows(text), self._chunks.words, self._head
         room = max(len(rows), _SHORT_CHARACTERS)
         scratch = self._scorer.scratch(len(words.records), room // 4)
@@ -125,7 +144,7 @@ class Server:
 
     def _read_short(self, texts: Sequence[str]) -> tuple[Bags, _Words]:
         if self._chunks.words.is_full:
-            self._forget()
+            del self._chunks
         rows = list(map(self._chunks.rows, texts))
         ids = np.frombuffer(bytearray().join(rows), np.int32)
         return (ids, np.cumsum([0, *map(len, rows)], dtype=np.int64) // 4), self._chunks.words
