@@ -10,7 +10,7 @@ from wordfield.text.settings import TokenizerFunction
 def function_name(function: TokenizerFunction) -> str:
     """Name a function so that its owner can find it again."""
     named = function if hasattr(function, "__qualname__") else type(function)
-    return f"{named.__module__ or ''}.{named.__qualname__}".removeprefix("__main__").lstrip(".")
+    return f"{getattr(named, '__module__', None) or ''}.{named.__qualname__}".removeprefix("__main__").lstrip(".")
 
 
 def missing_function(name: str) -> str:
