@@ -2,6 +2,7 @@ from dataclasses import astuple
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import Ridge
@@ -11,9 +12,13 @@ import wordfield as wf
 from wordfield.base.progress import silent
 from wordfield.classifiers.linear import means, svm
 from wordfield.classifiers.linear.ngrams import Features
+from wordfield.classifiers.lstm.batches import padded
+from wordfield.classifiers.lstm.network import Network
+from wordfield.classifiers.lstm.scorer import LstmScorer
 from wordfield.classifiers.scorer import Task
 from wordfield.classifiers.sentences import Tokens
 from wordfield.classifiers.vocabulary import Phrases, Vocabulary
+from wordfield.compute.simd import aligned_rows
 from wordfield.text.corpus import Corpus
 from wordfield.text.phrases import join_phrases
 from wordfield.text.tokenizers import Tokenizer
@@ -32,14 +37,36 @@ def test_the_kernel_finds_liblinear_s_solution(task):
     features = Features.of(task.sentences)
     count, rows = len(features.keys), np.arange(120)
     parts, part_features = features.weighted(np.ones(count, np.float32), np.arange(count))
-    weights, _ = svm._solve(parts, part_features, task.truth, rows, 100, 0, silent)
-    matrix, scales = (parts @ part_features).toarray(), svm._feature_scales(parts, part_features, task.truth)
+    problem, width = svm._Problem(parts, part_features, task.truth, rows, rows[:0]), min(20, svm._JOB_LABELS)
+    weights, matrix, scales = aligned_rows(count, width), (parts @ part_features).toarray(), np.sqrt(problem.gains)
+    list(problem.descend(slice(width), weights, 100, 0, svm._COST))
     theirs = LinearSVC(C=svm._COST, fit_intercept=False, tol=1e-6).fit(matrix * scales, task.truth.argmax(axis=1))
-    np.testing.assert_allclose(weights[:, :20], (theirs.coef_ * scales).T, atol=1e-4)
+    np.testing.assert_allclose(weights[:, :width], (theirs.coef_ * scales).T[:, :width], atol=1e-4)
 
     counts = task.truth.T @ (parts.sign() @ part_features.sign()).toarray()
     spread = np.log((counts + 1) / (counts + 1).sum(axis=1, keepdims=True)).std(axis=0)
     np.testing.assert_allclose(scales[:-1], (0.7 + 0.3 * spread / np.average(spread, weights=counts.sum(0)))[:-1], 1e-4)
+
+
+def test_labels_are_solved_alike_in_any_blocks(task, monkeypatch):
+    whole = svm.train(task, 2, 0, 1, silent)
+    monkeypatch.setattr(svm, "_JOB_LABELS", 3)
+    blocks = svm.train(task, 2, 0, 1, silent)
+    np.testing.assert_allclose(blocks.scorer.weights, whole.scorer.weights, atol=1e-3)
+    np.testing.assert_allclose(blocks.held_out_scores, whole.held_out_scores, atol=1e-4)
+    np.testing.assert_allclose(blocks.losses, whole.losses, rtol=1e-4)
+
+
+def test_numpy_runs_the_lstm_as_pytorch_does(task):
+    torch.manual_seed(0)
+    sentences, dim = task.sentences, task.sentences.vectors.shape[1]
+    network, rows = Network(dim, 3).eval(), np.arange(len(sentences))
+    parameters = torch.nn.utils.parameters_to_vector(network.parameters()).detach().numpy()
+    table, table_rows = np.zeros((1, dim), np.float32), np.zeros(sentences.rows.max() + 2, np.int64)
+    scorer = LstmScorer(np.full(1, 5, np.float32), table_rows, table, parameters, np.array([3]))
+    words, mask = padded(sentences.joined, rows)
+    logits = network(torch.tensor(5 * sentences.vectors[words]), torch.tensor(mask)).detach()
+    np.testing.assert_allclose(3 * scorer.scores(sentences), logits, atol=1e-5)
 
 
 def test_scoring_in_pieces_multiplies_the_features_that_training_sees(task, planted, monkeypatch):

@@ -43,6 +43,13 @@ def top_k(score: Score, excluded: Excluded, rows: int, k: int) -> tuple[Indices,
     """Return each query's k best rows and their scores, best first. Where too few are left, the last score -inf."""
     shape = len(excluded), min(k, rows)
     best, scores = np.zeros(shape, np.intp), np.zeros(shape, np.float32)
+    if len(excluded) == 1 and 0 < rows <= _BLOCK_ROWS and k:  # The usual call, which needs no blocks.
+        own = score(slice(1), slice(0, rows))
+        own[0, np.array(excluded[0], np.intp)] = -np.inf
+        found = np.flatnonzero(own > _first_bound(own, shape[1]))
+        found = found[np.argsort(-own[0, found], kind="stable")[:k]]
+        best[0, : len(found)], scores[0, : len(found)], scores[0, len(found) :] = found, own[0, found], -np.inf
+        return best, scores
     for queries in slices(len(excluded) if k else 0, BLOCK_QUERIES):
         best[queries], scores[queries] = _search_block(partial(score, queries), excluded[queries], rows, shape[1])
     return best, scores

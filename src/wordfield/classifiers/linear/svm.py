@@ -4,14 +4,16 @@ Each label's weights minimize |w|^2 / 2 + C * sum of max(0, 1 - y w.x)^2. In the
 step solves exactly for one row's alpha, so there is no learning rate. All labels take their step together.
 """
 
+import math
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from wordfield.base.arrays import Floats, Indices, Mask
-from wordfield.base.progress import Meter, Progress, silent
+from wordfield.base.arrays import Floats, Indices, Mask, slices
+from wordfield.base.progress import Meter, Progress
 from wordfield.classifiers.linear.ngrams import IDF_POWER, Features, Keys, NgramScorer
 from wordfield.classifiers.scorer import Task, TrainedScorer
 from wordfield.classifiers.sentences import inverse_frequency
@@ -26,25 +28,35 @@ _COST = 0.25  # C
 _SCALING_STRENGTH = 0.3
 _MAX_WEIGHTS = 1 << 26  # With many labels, only the most frequent features are kept.
 _SHORT_HASH_BOOST = 1.5  # On the IDF of such a word, which makes up for its n-grams that are dropped.
-_JOB_ROWS = 10_000
+_JOB_ROWS, _JOB_LABELS = 10_000, 2 * LANES
 
 
 def train(task: Task, epochs: int, seed: int, regularization: float, progress: Progress) -> TrainedScorer:
     """Train for each fold and on all rows, in parallel. The result does not depend on the number of cores."""
-    labels = task.truth.shape[1]
-    keys, idf, matrices = _select_features(task)
-
-    def solve(split: tuple[Indices, Indices]) -> tuple[Floats, NDArray[np.float16], list[float]]:
-        rows, held = split
-        own = silent if len(held) else progress
-        weights, losses = _solve(*matrices, task.truth, rows, epochs, seed, own, _COST / regularization)
-        wanted = weights[:0] if len(held) else weights  # Of a fold, only its scores.
-        return _multiply(*matrices, weights, held)[:, :labels], wanted[:, :labels].astype(np.float16), losses
-
+    (keys, idf, matrices), labels, threads = _select_features(task), task.truth.shape[1], usable_cores()
     splits = task.splits()[::-1]  # The run on all rows is the longest, so it starts first.
-    (none_held, weights, losses), *folds = mapped(solve, splits, min(usable_cores(), len(splits)))
-    scorer = NgramScorer(keys, idf, weights)
-    return TrainedScorer(scorer, np.concatenate([*(scores for scores, _, _ in reversed(folds)), none_held]), losses)
+    problems = mapped(lambda split: _Problem(*matrices, task.truth, *split), splits, min(threads, len(splits)))
+    # Labels do not depend on each other, and the weights of a few stay in the cache.
+    jobs = [(problem, block) for problem in problems for block in slices(labels, _JOB_LABELS)]
+    weights, losses = np.empty((len(keys), labels), np.float16), np.zeros((len(jobs), epochs))
+    meter = Meter(progress, epochs, work=epochs * len(jobs), tokens=0)
+
+    def solve(number: int) -> None:
+        problem, block = jobs[number]
+        own = aligned_rows(len(keys), block.stop - block.start)
+        for epoch, loss in enumerate(problem.descend(block, own, epochs, seed, _COST / regularization)):
+            losses[number, epoch], meter.done = loss * (problem is problems[0]) / labels, meter.done + 1
+            if len(jobs) == len(problems) and not number:
+                meter.report(epoch + 1, losses[0, epoch], epoch_done=True)
+            elif len(jobs) > len(problems):
+                meter.report(math.ceil(meter.done / len(jobs)), math.nan, epoch_done=False)
+        problem.score(block, own)
+        if problem is problems[0]:
+            weights[:, block] = own[:, : block.stop - block.start]
+
+    mapped(solve, range(len(jobs)), min(threads, len(jobs)))
+    scores = np.concatenate([problem.held_out_scores for problem in reversed(problems)])
+    return TrainedScorer(NgramScorer(keys, idf, weights), scores, losses.sum(axis=0).tolist())
 
 
 def _select_features(task: Task) -> tuple[Keys, Floats, tuple[csr_array, csr_array]]:
@@ -60,46 +72,42 @@ def _select_features(task: Task) -> tuple[Keys, Floats, tuple[csr_array, csr_arr
     return features.keys[kept], idf[np.append(kept, -1)], features.weighted(idf[:-1], kept)
 
 
-def _multiply(sentence_parts: csr_array, part_features: csr_array, weights: Floats, rows: Indices) -> Floats:
-    chosen = sentence_parts[rows]
-    used = np.unique(chosen.indices)
-    return np.asarray(chosen[:, used] @ (part_features[used] @ weights))
+class _Problem:
+    """The rows to train on, with their features' scales, and the rows to score."""
+
+    def __init__(
+        self, sentence_parts: csr_array, part_features: csr_array, truth: Mask, rows: Indices, held: Indices
+    ) -> None:
+        self._truth, self._rows, self._matrices = truth, rows, (_sparse(sentence_parts), _sparse(part_features))
+        chosen = csr_array(truth).multiply(np.isin(np.arange(len(truth)), rows)[:, None])
+        self.gains = _feature_scales(sentence_parts, part_features, chosen) ** 2
+        self._squares = np.zeros(len(truth), np.float32)
+        _row_squares(*self._matrices, self.gains, rows, np.zeros_like(self.gains), self._squares)
+        used = np.unique(sentence_parts[held].indices)
+        self._held = sentence_parts[held][:, used], part_features[used]
+        self.held_out_scores = np.empty((len(held), truth.shape[1]), np.float32)
+
+    def descend(self, labels: slice, weights: Floats, epochs: int, seed: int, cost: float) -> Iterator[float]:
+        """Fit some labels' weights, which are padded to whole registers. Yield the loss of a row in each epoch."""
+        truth, random = np.ascontiguousarray(self._truth[:, labels]), np.random.default_rng(seed)
+        state = np.zeros(truth.shape, np.float32), weights, aligned_rows(1, truth.shape[1])
+        descend = partial(_descend, *self._matrices, self.gains, self._squares, truth, *state, cost)
+        for _ in range(epochs):
+            jobs = np.array_split(random.permutation(self._rows), len(self._rows) // _JOB_ROWS + 1)
+            yield sum(map(descend, jobs)) / len(self._rows)
+
+    def score(self, labels: slice, weights: Floats) -> None:
+        """Score the rows that are held out."""
+        self.held_out_scores[:, labels] = (self._held[0] @ (self._held[1] @ weights))[:, : labels.stop - labels.start]
 
 
-def _solve(
-    sentence_parts: csr_array,
-    part_features: csr_array,
-    truth: Mask,
-    rows: Indices,
-    epochs: int,
-    seed: int,
-    progress: Progress,
-    cost: float = _COST,
-) -> tuple[Floats, list[float]]:
-    """Return the weights, padded to whole registers, and the mean loss in each epoch."""
-    size, labels = truth.shape
-    gains = _feature_scales(sentence_parts, part_features, truth & np.isin(np.arange(size), rows)[:, None]) ** 2
-    parts, features = _sparse(sentence_parts), _sparse(part_features)
-    squares = np.zeros(size, np.float32)
-    _row_squares(parts, features, gains, rows, np.zeros_like(gains), squares)
-    weights, alphas = aligned_rows(len(gains), labels), np.zeros(truth.shape, np.float32)
-    descend = partial(_descend, parts, features, gains, squares, truth, alphas, weights, aligned_rows(1, labels), cost)
-    random, losses, meter = np.random.default_rng(seed), [], Meter(progress, epochs, work=epochs, tokens=0)
-    for epoch in range(1, epochs + 1):
-        jobs = np.array_split(random.permutation(rows), len(rows) // _JOB_ROWS + 1)
-        losses.append(sum(map(descend, jobs)) / (len(rows) * labels))
-        meter.done = epoch
-        meter.report(epoch, losses[-1], epoch_done=True)
-    return weights, losses
-
-
-def _feature_scales(sentence_parts: csr_array, part_features: csr_array, truth: Mask) -> Floats:
+def _feature_scales(sentence_parts: csr_array, part_features: csr_array, truth: csr_array) -> Floats:
     """Scale up the features whose frequency differs between labels, after Wang and Manning (2012)."""
     present, contains = (  # Their indices are shared, not copied.
         csr_array((np.ones_like(one.data), one.indices, one.indptr), one.shape)
         for one in (sentence_parts, part_features)
     )
-    by_label = (csr_array(truth.T.astype(np.float32)) @ present @ contains).tocsr()
+    by_label = (csr_array(truth.T, dtype=np.float32) @ present @ contains).tocsr()
     features = contains.shape[1]
     # The standard deviation over labels of log((count + 1) / total), from the counts that are not zero.
     offsets = -np.log(by_label.sum(axis=1, dtype=np.float64) + features)
@@ -173,17 +181,20 @@ def _descend(
     rows: Indices,
 ) -> float:
     """Take a step on each row, and return the sum of their losses. A feature's `gain` is the square of its scale."""
-    loss, ridge = 0.0, 1 / (2 * cost)
+    loss, ridge, last = 0.0, 1 / (2 * cost), weights.shape[1] - LANES
+    is_wide = last > 0  # The labels fill two registers.
     for place, row in enumerate(rows):
         _prefetch_rows(parts, features, rows, place)
-        for column in range(0, weights.shape[1], LANES):
-            scores = broadcast(0)
-            for i in _entries(parts, row):
-                own = broadcast(0)
-                for j in _entries(features, parts[1][i]):
-                    own += load(weights, features[1][j], column) * features[2][j]
-                scores += own * parts[2][i]
-            store(steps, 0, column, scores)
+        first = second = broadcast(0)
+        for i in _entries(parts, row):
+            a = b = broadcast(0)
+            for j in _entries(features, parts[1][i]):
+                a += load(weights, features[1][j], 0) * features[2][j]
+                if is_wide:
+                    b += load(weights, features[1][j], LANES) * features[2][j]
+            first, second = first + a * parts[2][i], second + b * parts[2][i]
+        store(steps, 0, last, second)
+        store(steps, 0, 0, first)
         moves = False
         for label in range(truth.shape[1]):
             sign = 1 if truth[row, label] else -1
@@ -195,10 +206,12 @@ def _descend(
             moves |= change != 0
         if not moves:  # Many rows are soon clear of the margin.
             continue
-        for column in range(0, weights.shape[1], LANES):
-            step = load(steps, 0, column)
-            for i in _entries(parts, row):
-                own = step * parts[2][i]
-                for j in _entries(features, parts[1][i]):
-                    add_to(weights, features[1][j], column, own * (features[2][j] * gains[features[1][j]]))
+        first, second = load(steps, 0, 0), load(steps, 0, last)
+        for i in _entries(parts, row):
+            a, b = first * parts[2][i], second * parts[2][i]
+            for j in _entries(features, parts[1][i]):
+                feature, value = features[1][j], features[2][j] * gains[features[1][j]]
+                add_to(weights, feature, 0, a * value)
+                if is_wide:
+                    add_to(weights, feature, LANES, b * value)
     return loss

@@ -1,20 +1,20 @@
 """The scorer that reads word order: two LSTM layers, max pooling over time, and a linear layer."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property, reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordfield.base.arrays import Floats, Mask
-from wordfield.base.errors import require
+from wordfield.base.arrays import Floats, Indices, Mask
+from wordfield.classifiers.lstm.batches import batches, padded
 from wordfield.classifiers.sentences import Sentences
 from wordfield.classifiers.settings import LSTM_LAYERS, LSTM_UNITS
 from wordfield.formats.shapes import check_array, check_range
 
-if TYPE_CHECKING:
-    from wordfield.classifiers.lstm.network import Network
+_Layer = tuple[Floats, Floats, Floats]  # The weights of its input and of its state, and its bias.
+
+_LOGIT_SCALE = 3  # Brings logits to the scale of the other scorers.
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +28,21 @@ class LstmScorer:
     labels: NDArray[np.int64]  # How many there are.
 
     def scores(self, sentences: Sentences) -> Floats:
-        """Score each label. It runs on the CPU, where the answer comes sooner than a GPU starts."""
-        return self._network.scores(self.inputs(sentences), sentences.joined, np.arange(len(sentences)))
+        """Score each label."""
+        return self.of_rows(sentences, np.arange(len(sentences)))
+
+    def of_rows(self, sentences: Sentences, rows: Indices) -> Floats:
+        """Do what `Network` does, for some of the sentences."""
+        layers, output, bias = self._weights
+        table, logits = (
+            np.vstack([self.inputs(sentences), np.zeros((1, self.table.shape[1]), np.float32)]),
+            np.zeros((len(rows), len(bias)), np.float32),
+        )
+        for indices in batches(sentences.joined, rows, len(rows)):
+            words, mask = padded(sentences.joined, rows[indices])
+            states = reduce(_run_layer, layers, table[words])
+            logits[indices] = states.max(axis=0, where=mask[..., None], initial=-np.inf) @ output + bias
+        return logits / np.float32(_LOGIT_SCALE)
 
     def knows(self, sentences: Sentences) -> Mask:
         """Tell which words have an input."""
@@ -53,8 +66,26 @@ class LstmScorer:
         return learned + self.scale * sentences.vectors if sentences.vectors.shape[1] else learned
 
     @cached_property
-    def _network(self) -> "Network":
-        require("torch", "An LSTM classifier")
-        from wordfield.classifiers.lstm.network import Network
+    def _weights(self) -> tuple[list[_Layer], Floats, Floats]:
+        """Split the parameters, which are in PyTorch's order. Sigmoid gates are halved, so that one tanh serves all."""
+        gates, widths = 4 * LSTM_UNITS, [self.table.shape[1], *[LSTM_UNITS] * (LSTM_LAYERS - 1)]
+        sizes = [gates * size for width in widths for size in (width, LSTM_UNITS, 1, 1)]
+        *parts, output, bias = np.split(self.parameters, np.cumsum([*sizes, LSTM_UNITS * self.labels.item()]))
+        halves = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), LSTM_UNITS)
+        parts = [np.multiply(part.reshape(gates, -1).T, halves, order="C") for part in parts]
+        layers = [(parts[i], parts[i + 1], parts[i + 2] + parts[i + 3]) for i in range(0, len(parts), 4)]
+        return layers, output.reshape(-1, LSTM_UNITS).T, bias
 
-        return Network.from_parameters(self.table.shape[1], self.labels.item(), self.parameters)
+
+def _run_layer(inputs: Floats, layer: _Layer) -> Floats:
+    """From step x sentence x dim inputs to the state after each step."""
+    of_input, of_state, bias = layer
+    steps = (inputs.reshape(-1, inputs.shape[2]) @ of_input + bias).reshape(*inputs.shape[:2], -1)
+    states = np.zeros((len(steps) + 1, inputs.shape[1], LSTM_UNITS), np.float32)
+    cell = states[0]
+    for step, gates in enumerate(steps):
+        gates += states[step] @ of_state
+        admit, keep, new, show = np.tanh(gates, out=gates).reshape(-1, 4, LSTM_UNITS).swapaxes(0, 1)
+        cell = ((keep + 1) * cell + (admit + 1) * new) / 2
+        states[step + 1] = (show + 1) / 2 * np.tanh(cell)
+    return states[1:]

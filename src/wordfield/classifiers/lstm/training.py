@@ -11,7 +11,8 @@ from torch.nn.utils import parameters_to_vector
 
 from wordfield.base.arrays import Indices
 from wordfield.base.progress import Meter, Note, Progress
-from wordfield.classifiers.lstm.network import Network, batches, padded
+from wordfield.classifiers.lstm.batches import batches, padded
+from wordfield.classifiers.lstm.network import Network
 from wordfield.classifiers.lstm.scorer import LstmScorer
 from wordfield.classifiers.scorer import Task, TrainedScorer
 from wordfield.classifiers.settings import Settings
@@ -55,14 +56,14 @@ def train(task: Task, settings: Settings, device_name: str | None, progress: Pro
     for rows, held in splits:
         with torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type):
             torch.manual_seed(settings.seed)
-            network, scorer, losses = _train_on(task, rows, settings, device, meter, is_last=not len(held))
-        scores.append(network.scores(scorer.inputs(task.sentences), task.sentences.joined, held))
+            scorer, losses = _train_on(task, rows, settings, device, meter, is_last=not len(held))
+        scores.append(scorer.of_rows(task.sentences, held))
     return TrainedScorer(scorer, np.concatenate(scores), losses, _MIN_HEAD_WEIGHT)
 
 
 def _train_on(
     task: Task, rows: Indices, settings: Settings, device: torch.device, meter: Meter, is_last: bool
-) -> tuple[Network, LstmScorer, list[float]]:
+) -> tuple[LstmScorer, list[float]]:
     assert settings.epochs and settings.batch_size and settings.learning_rate
     tokens, vectors, random = task.sentences.joined, task.sentences.vectors, np.random.default_rng(settings.seed)
     has_vector, dim, batch_size = vectors.any(axis=1), vectors.shape[1] or _LEARNED_DIM, settings.batch_size
@@ -115,4 +116,4 @@ def _train_on(
     parameters = parameters_to_vector(network.parameters()).detach().cpu().numpy()
     labels = np.array(task.truth.shape[1:])
     scorer = LstmScorer(np.array([scale], np.float32), table_rows, table.cpu().numpy(), parameters, labels)
-    return network.eval(), scorer, losses
+    return scorer, losses
