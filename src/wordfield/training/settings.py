@@ -8,6 +8,7 @@ from typing import Any, Literal, get_args
 from wordfield.base.checks import check_choice, check_integer, check_number, check_rate
 from wordfield.base.errors import SettingError, option_name
 from wordfield.base.limits import MAX_TRAINED_DIM
+from wordfield.formats import hub
 
 Method = Literal["skipgram", "cbow", "glove"]
 Loss = Literal["negative", "hierarchical", "softmax"]
@@ -97,7 +98,7 @@ class Teaching:
     def in_use(self) -> dict[str, str]:
         """Return the keywords to save with the vectors. Of a folder, only the name is kept."""
         name = os.fspath(self.teacher or "")
-        given = {"teacher": name if name.startswith("hf:/") else os.path.basename(os.path.abspath(name))}
+        given = {"teacher": hub.as_typed(name) if hub.is_address(name) else os.path.basename(os.path.abspath(name))}
         return given if self.teacher_prompt is None else given | {"teacher_prompt": self.teacher_prompt}
 
 
