@@ -2,7 +2,8 @@
 
     python benchmarks/loopback_ray.py [--cores N] COMMAND...
 
-The command finds the address in RAY_ADDRESS. When it ends, so does every process of the cluster. Needs Linux.
+The command finds the address in RAY_ADDRESS. The folder in HEAD_ONLY looks empty to the second node, as if it were on
+another machine. When the command ends, so does every process of the cluster. Needs Linux.
 """
 
 import argparse
@@ -17,6 +18,7 @@ import tempfile
 ADDRESS = "127.0.0.1:6379"
 UNSHARE = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
 LOOPBACK_UP = ["ip", "link", "set", "lo", "up"]
+HIDING = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs none "$HEAD_ONLY" && exec "$@"', "sh"]
 RAY_START = """
 import json, sys
 from wordfield.training.cluster.connection import NO_ACCELERATORS, sealed_ray
@@ -44,13 +46,13 @@ def is_sealed():
     return [name for _, name in socket.if_nameindex()] == ["lo"]
 
 
-def start_node(*flags):
+def start_node(*flags, prefix=()):
     """Do what `ray start` does, without its contacts to the outside."""
     if not is_sealed():
         sys.exit("Refusing to start Ray where there is a network.")
     command = [sys.executable, "-c", RAY_START, "--node-ip-address=127.0.0.1", f"--object-store-memory={1 << 31}"]
     with tempfile.TemporaryFile("w+") as log:  # Not a pipe, which the node's processes would keep open.
-        if subprocess.run([*command, *flags], stdout=log, stderr=log).returncode:
+        if subprocess.run([*prefix, *command, *flags], stdout=log, stderr=log).returncode:
             log.seek(0)
             sys.exit(log.read())
 
@@ -67,9 +69,10 @@ def main():
             sys.exit(subprocess.call([*UNSHARE, sys.executable, *sys.argv], env=os.environ | {"RAY_TMPDIR": folder}))
     subprocess.run(LOOPBACK_UP, check=True)
     os.environ["RAY_AUTH_TOKEN"] = secrets.token_hex(32)
+    os.environ["HEAD_ONLY"] = tempfile.mkdtemp(dir=os.environ["RAY_TMPDIR"])
     cores = f"--num-cpus={options.cores}"
     start_node(cores, "--head", "--port=6379", "--include-dashboard=false")
-    start_node(cores, f"--address={ADDRESS}")
+    start_node(cores, f"--address={ADDRESS}", prefix=HIDING)
     sys.exit(subprocess.call(options.command, env=os.environ | {"RAY_ADDRESS": ADDRESS}))
 
 

@@ -7,6 +7,8 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -33,12 +35,22 @@ def ray():
         ray.shutdown()
 
 
+@pytest.fixture
+def unshared():
+    """A folder that the second node cannot see."""
+    return Path(tempfile.mkdtemp(dir=os.environ["HEAD_ONLY"]))
+
+
+def notes_in(events):
+    return " ".join(event.text for event in events if isinstance(event, Note))
+
+
 @pytest.mark.parametrize("variant", [{"workers": 3}, {"method": "cbow"}, {"subwords": True}, GLOVE], ids=str)
 def test_workers_count_exactly_and_find_the_topics(ray, topics, topics_file, variant):
     events, settings = [], ON_CLUSTER | variant
     vectors = wf.train(topics_file, **settings, progress=events.append)
     alone = wf.train(topics_file, **settings | {"cluster": None, "workers": None})
-    notes = " ".join(event.text for event in events if isinstance(event, Note))
+    notes = notes_in(events)
     assert "on 2 nodes" in notes
     assert f"as {settings['workers']} partitions" in notes
     assert dict(zip(vectors.words, vectors.counts, strict=True)) == dict(zip(alone.words, alone.counts, strict=True))
@@ -53,16 +65,29 @@ def test_only_the_rows_in_use_travel(ray, make_topics):
     assert 0 < megabytes < 0.3 * 2 * vectors.matrix.nbytes / 2**20
 
 
-def test_workers_label_and_embed_the_shards(ray, topics, tmp_path):
-    (folder := tmp_path / "shards").mkdir()
+@pytest.mark.parametrize("variant", [{}, GLOVE], ids=["skipgram", "glove"])
+def test_training_needs_no_shared_folder(ray, topics, unshared, variant):
+    (text := unshared / "topics.txt").write_text("\n".join(topics.lines))
+    (stop_words := unshared / "stop.txt").write_text("t0w0\n")
+    events, settings = [], ON_CLUSTER | variant | {"stop_words": stop_words, "output": unshared / "m.wf"}
+    wf.train(text, **settings, progress=events.append)
+    assert "on 2 nodes" in notes_in(events) and "read here and sent" in notes_in(events)
+    assert len(vectors := wf.load(unshared / "m.wf")) == 59 and topics.purity(vectors) == 1
+
+
+@pytest.mark.parametrize("hidden", ["nothing", "input", "output"])
+def test_workers_label_and_embed_the_shards(ray, topics, tmp_path, unshared, hidden):
+    (folder := (unshared if hidden == "input" else tmp_path) / "shards").mkdir()
+    out, events = unshared if hidden == "output" else tmp_path, []
     for number in range(5):
         (folder / f"{number}.txt").write_text("\n".join(topics.lines[number::5]))
     model, vectors = wf.train_classifier([(line, line[:2]) for line in topics.lines[:99]]), wf.train(folder, epochs=1)
     for name, cluster in (("here", None), ("there", "auto")):
-        assert wf.predict(model, folder, tmp_path / f"{name}.csv", cluster=cluster) == len(topics.lines)
-        wf.embed(vectors, folder, tmp_path / f"{name}.npy", cluster=cluster)
+        assert wf.predict(model, folder, out / f"{name}.csv", cluster=cluster) == len(topics.lines)
+        wf.embed(vectors, folder, out / f"{name}.npy", cluster=cluster, progress=events.append)
     for suffix in ("csv", "npy"):
-        assert (tmp_path / f"here.{suffix}").read_bytes() == (tmp_path / f"there.{suffix}").read_bytes()
+        assert (out / f"here.{suffix}").read_bytes() == (out / f"there.{suffix}").read_bytes()
+    assert ("rows are sent" in notes_in(events)) == (hidden != "nothing")
 
 
 def test_a_bad_byte_is_named_with_its_line(ray, topics_file):
@@ -139,3 +164,36 @@ def test_sigterm_stops_a_local_cluster_and_leaves_no_folder(topics_file):
         run.terminate()
         assert run.wait() == 128 + signal.SIGTERM
     assert os.listdir(temporary) == []
+
+
+ONE_AFTER_ANOTHER = """
+import os, sys, wordfield as wf
+token, address = os.environ.pop("RAY_AUTH_TOKEN"), os.environ.pop("RAY_ADDRESS")
+for _ in range(2):
+    wf.embed(wf.Vectors(["t0w0"], [[1.0]]), sys.argv[1], "rows.npy", cluster="local", workers=1)
+os.environ["RAY_AUTH_TOKEN"] = token
+wf.embed(wf.Vectors(["t0w0"], [[1.0]]), sys.argv[1], "rows.npy", cluster=address, workers=1)
+"""
+
+
+def test_one_process_starts_two_local_clusters_and_then_joins_another(topics_file, tmp_path):
+    command = [sys.executable, "-c", ONE_AFTER_ANOTHER, topics_file]
+    subprocess.run(command, env=os.environ | {"HOME": str(tmp_path)}, cwd=tmp_path, check=True)
+    assert (tmp_path / ".ray/auth_token").stat().st_mode & 0o077 == 0
+
+
+def test_nothing_of_a_local_cluster_outlives_a_killed_command(ray, topics_file):
+    import psutil
+
+    (temporary := Path(os.environ["RAY_TMPDIR"]) / "v").mkdir()
+    train = ["train", topics_file, "-o", topics_file.with_name("m.wf"), "--cluster", "local", "--epochs", "100000"]
+    environment = os.environ | {"TMPDIR": str(temporary), "RAY_AUTH_MODE": "disabled"}
+    with subprocess.Popen([sys.executable, "-m", "wordfield", *train], env=environment, stderr=subprocess.PIPE) as run:
+        assert any(b"Training 60 words" in line for line in run.stderr)
+        started = psutil.Process(run.pid).children(recursive=True)
+        assert any("DashboardAgent" in process.cmdline()[0] for process in started if process.cmdline())
+        run.kill()
+    deadline = time.monotonic() + 30  # Left to themselves, the agents, and workers that are starting, take a minute.
+    while left := [process for process in started if process.is_running() and process.status() != "zombie"]:
+        assert time.monotonic() < deadline, left
+        time.sleep(0.1)

@@ -2,9 +2,9 @@
 
 import logging
 import os
-import secrets
 import signal
 import socket
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -23,6 +23,7 @@ from wordfield.base.errors import SettingError, WordfieldError, counted, option_
 from wordfield.base.progress import Note, Progress
 from wordfield.base.writing import scratch_folder
 from wordfield.compute.threads import usable_cores
+from wordfield.training.cluster import with_raylet
 from wordfield.training.memory import size_name
 from wordfield.training.schedule import JobResult, Round, combined
 
@@ -152,7 +153,11 @@ def connected(address: str, workers: int | None, threads: int | None, progress: 
         if ray.is_initialized() and address != "auto":
             raise SettingError("This program has joined a Ray cluster already. To use that one, pass cluster='auto'.")
         if not ray.is_initialized():
+            # Ray reads its token and its mode once in a process, and another run may have other ones.
+            read_again = import_module("ray._private.authentication_test_utils").reset_auth_token_state
+            stack.callback(read_again)
             options = _local_options(stack, threads) if is_local else {}
+            read_again()
             stack.callback(ray.shutdown)
             on_sigterm = signal.getsignal(signal.SIGTERM)
             try:
@@ -201,8 +206,11 @@ def _reachable_host(address: str) -> str:
 
 
 def _local_options(stack: ExitStack, threads: int | None) -> dict[str, Any]:
-    # Without a token, any user of this machine could run code through Ray's ports.
-    stack.enter_context(patch.dict(os.environ, RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex(32)))
+    # Without a token, any user of this machine could run code through Ray's ports. Ray makes one if it finds none.
+    stack.enter_context(patch.dict(os.environ, RAY_AUTH_MODE="token"))
+    if sys.platform == "linux":
+        services = import_module("ray._private.services")
+        stack.enter_context(patch.object(services, "start_ray_process", with_raylet.tying(services.start_ray_process)))
     temporary = Path(tempfile.gettempdir())
     short = Path("/tmp") if os.name == "posix" and len(bytes(temporary)) > _MAX_FOLDER_BYTES else temporary
     return {

@@ -61,6 +61,8 @@ class Teacher:
 
     def _frame(self, prompt: str) -> None:
         """Learn from a probe what the model puts around a text."""
+        if not self._is_static and self._model.tokenizer.pad_token is None:  # Nothing is padded, but it must have one.
+            self._model.tokenizer.pad_token = self.tokenizer.library.id_to_token(0)
         features = self._model.preprocess(["a"], prompt=prompt or None)
         ids, own = features["input_ids"].flatten().tolist(), self.tokenizer(["a"])[0]
         special = [] if self._is_static else self.tokenizer.library.encode("a").special_tokens_mask
