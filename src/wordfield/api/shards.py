@@ -27,8 +27,6 @@ from wordfield.sources.options import ReadOptions
 from wordfield.sources.reader import Reader, Source
 from wordfield.sources.tables.table import Hints
 
-_BATCHES_AT_ONCE = 2  # So that one's Python runs beside another's compiled code.
-
 
 @dataclass(frozen=True)
 class Job:
@@ -39,15 +37,16 @@ class Job:
     suffix: str  # Of the output's format.
     options: ReadOptions
     hints: Hints
+    batches_at_once: int = 2  # So that one's Python runs beside another's compiled code.
 
     def run(self, source: Source, progress: Progress) -> Iterator[pl.DataFrame]:
         """Yield the results for a source."""
         reader = Reader(self.options, progress, replace(self.hints, of_text=True, keeps_types=True))
-        with ThreadPoolExecutor(_BATCHES_AT_ONCE) as pool:
+        with ThreadPoolExecutor(self.batches_at_once) as pool:
             pending: deque[Future[pl.DataFrame]] = deque()
             for batch in read_frames(reader, source):
                 pending.append(pool.submit(self.work, *batch))
-                if len(pending) > _BATCHES_AT_ONCE:
+                if len(pending) > self.batches_at_once:
                     yield pending.popleft().result()
             yield from (future.result() for future in pending)
 
@@ -118,9 +117,15 @@ def _here(job: Job, pending: dict[Path, Path], progress: Progress) -> Iterator[l
 def _on_cluster(
     job: Job, pending: dict[Path, Path], address: str, workers: int | None, progress: Progress
 ) -> Iterator[list[str]]:
+    from wordfield.training.cluster import sharing
     from wordfield.training.cluster.connection import connected
 
     with connected(address, workers, None, progress) as cluster:
+        if not sharing.all_see(cluster, pending, {parts.parent for parts in pending.values()}):
+            progress(Note("Not all workers see the files and the output's folder, so rows are sent to them from here."))
+            remote = replace(job, work=sharing.on_workers(cluster, job.work), batches_at_once=2 * cluster.workers)
+            yield from _here(remote, pending, progress)
+            return
         shared = cluster.put(job)
         by_size = sorted(pending, key=lambda file: -file.stat().st_size)
         for task in [cluster.call(i, _run_shard, shared, file, pending[file]) for i, file in enumerate(by_size)]:
