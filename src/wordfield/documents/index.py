@@ -22,6 +22,7 @@ from wordfield.documents.search import Hit
 from wordfield.documents.topics import Topic, find_topics
 from wordfield.formats import native
 from wordfield.sources.options import Column, FolderKeywords, Layout, ReadOptions
+from wordfield.sources.tables.cells import as_written
 from wordfield.text.tokenizers import Tokenizer
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ class Index:
         return iter(self.parts.documents.ids)
 
     def __contains__(self, id: object) -> bool:
-        return str(id) in self.parts.documents.rows
+        return as_written(id).strip() in self.parts.documents.rows
 
     def __getitem__(self, id: str | int) -> str:
         return self.parts.documents.text(self.parts.documents.find([id])[0])
