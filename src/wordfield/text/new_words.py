@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wordfield.base.arrays import Doubles, Offsets
 from wordfield.base.han import HAN
@@ -23,6 +24,7 @@ _MAX_LENGTH = 4
 _MIN_PMI = 3.5
 _MIN_ENTROPY = 1.5
 _MIN_FREE_SHARE = 0.3  # Of its occurrences, those that begin and end where jieba's words do. 斯坦 has few.
+_JUDGED_OCCURRENCES = 30
 _MIN_COMPOUND_PMI = 7.0  # For one that holds an everyday word. Below it are mere phrases, such as 经济发展.
 _NEVER_INSIDE = frozenset("0了的着是")
 _BASE = 6000  # A string is a number with a digit for each character. Five such digits fit into 63 bits.
@@ -49,6 +51,22 @@ class _Counts(NamedTuple):
         return np.asarray(np.append(self.counts, 0)[places] * (np.append(self.keys, -1)[places] == keys))
 
 
+class _Occurrences:
+    """Finds a string among the places of its first character, so that no search reads the whole text."""
+
+    def __init__(self, text: str) -> None:
+        self._codes = _codes(text)
+        self._order = np.argsort(self._codes.astype(np.uint16), kind="stable")  # A radix sort, for such short keys.
+        self._starts = np.append(0, np.cumsum(np.bincount(self._codes.astype(np.uint16))))
+
+    def of(self, word: str) -> list[int]:
+        first = ord(word[0]) & 0xFFFF
+        places = self._order[self._starts[first] : self._starts[first + 1]]
+        for shift, character in enumerate(word):
+            places = places[self._codes[places + shift] == ord(character)]
+        return list(places.tolist())
+
+
 def find_new_words(text: str, jieba: Any) -> list[NewWord]:
     """Return a text's new words, commonest first."""
     # All numbers count as one neighbour, or whatever follows them would seem to start a word: 3日晚, 5元钱.
@@ -61,7 +79,8 @@ def find_new_words(text: str, jieba: Any) -> list[NewWord]:
         parts = [part for part in jieba.cut(word, False) if len(part) > 1]
         if pmi > _MIN_COMPOUND_PMI or all(jieba.suggest_freq(part) < COMMON_FREQUENCY for part in parts):
             found[word] = NewWord(word, count, _frequency(count, size), float(pmi / np.log(size / count)))
-    free = [one for one in found.values() if _stands_free(one.word, text, jieba)]
+    occurrences = _Occurrences(text)
+    free = [one for one in found.values() if _stands_free(one.word, occurrences.of(one.word), text, jieba)]
     counts = Counter({one.word: one.count for one in free})
     kept = [one for one in free if not any(counts[part] > 3 * one.count for part in _parts(one.word))]  # 贾母因问
     return sorted(kept, key=lambda one: -one.count)
@@ -78,6 +97,10 @@ def _simplified_runs(text: str, run: str) -> str:
     return to_simplified("\n".join(find_all(run, text)))
 
 
+def _codes(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer((text + "\n" * (_MAX_LENGTH + 1)).encode("utf-32-le"), np.uint32)
+
+
 def _frequency(count: int, characters: int) -> int:
     return round(count * JIEBA_TOKENS * _TOKEN_CHARACTERS / characters)
 
@@ -86,20 +109,19 @@ def _parts(word: str) -> Iterator[str]:
     return (word[start:end] for start in range(len(word)) for end in range(start + 2, len(word) + 1))
 
 
-def _stands_free(word: str, text: str, jieba: Any) -> bool:
-    """Whether jieba often ends a word on both sides of this one, judged on its first few occurrences."""
-    free, place = 0, -1
-    for _ in range(NEW_WORD_COUNT):
-        place = text.find(word, place + 1)
+def _stands_free(word: str, places: list[int], text: str, jieba: Any) -> bool:
+    """Whether jieba often ends a word on both sides of this one, judged on a few of its occurrences."""
+    free, places = 0, places[:: len(places) // _JUDGED_OCCURRENCES + 1]
+    for place in places:
         start = max(place - 8, 0)
         edges = {edge for _, *span in jieba.tokenize(text[start : place + 12], "default", False) for edge in span}
         free += {place - start, place - start + len(word)} <= edges
-    return free >= _MIN_FREE_SHARE * NEW_WORD_COUNT
+    return free >= _MIN_FREE_SHARE * len(places)
 
 
 def _candidates(text: str, size: int) -> Iterator[tuple[str, int, float]]:
     """Yield the strings that pass both tests, with their counts and PMI."""
-    codes = np.frombuffer((text + "\n" * (_MAX_LENGTH + 1)).encode("utf-32-le"), np.uint32)
+    codes = _codes(text)
     totals = np.bincount(codes)
     totals[ord("\n")] = 0
     characters = np.argsort(-totals, kind="stable")[: min(np.count_nonzero(totals >= NEW_WORD_COUNT), _BASE - 1)]
@@ -118,7 +140,7 @@ def _candidates(text: str, size: int) -> Iterator[tuple[str, int, float]]:
             yield "".join(map(chr, characters[own - 1])), int(counts[i]), pmi[i]
 
 
-def _count_strings(digits: Any) -> dict[int, _Counts]:
+def _count_strings(digits: NDArray[np.int16]) -> dict[int, _Counts]:
     """Count the repeated strings of each length. Sorting the longest sorts their beginnings too."""
     keys = np.zeros(len(digits) - _MAX_LENGTH, np.int64)
     for shift in range(_MAX_LENGTH + 1):

@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordfield.base.errors import SettingError, option_name
+from wordfield.base.han import has_han
 from wordfield.compute.threads import usable_cores
 from wordfield.text.corpus import Corpus
+from wordfield.text.languages import MIN_SHARE
 from wordfield.text.settings import PHRASE_THRESHOLD
 from wordfield.training.settings import MAX_WINDOW, Plan, Settings
 
@@ -19,6 +21,7 @@ _MIN_COUNTS = {0: 1, 5_000: 2, 50_000: 3, 300_000: 5, 300_000_000: 10}
 _DIMS = {0: 50, 300_000: 100, 10_000_000: 200, 100_000_000: 300}
 _SUBWORD_DIMS = _DIMS | {10_000_000: 144, 100_000_000: 200}
 _SKIPGRAM_RATES = {0: 0.05, 300_000: 0.025}
+_CHINESE_SUBWORD_RATES = {0: 0.05, 300_000: 0.035}  # Lower still, neighbours would only be spelt alike.
 _LOG_DIMS = {0: 32, 2_000_000: 48, 20_000_000: 96}
 _NOISE_POWERS = {0: 0.75, 5_000_000: 0.5}
 _X_MAXES = {0: 10.0, 100_000_000: 30.0, 1_000_000_000: 100.0}
@@ -87,6 +90,12 @@ def adapt(
     if settings.subwords:  # Shared n-grams learn sooner, and they are most of the file.
         chosen |= {"dim": _for_size(_SUBWORD_DIMS, tokens), "epochs": max(round(0.6 * epochs), 3)}
         chosen |= {"learning_rate": 0.05}
+    if has_start and settings.character_weight:
+        raise SettingError(f"{option_name('character_weight')} does not apply with {option_name('init')}.")
+    if _is_chinese(corpus) and not has_start and settings.loss != "softmax":
+        chosen["character_weight"] = 1.0 if settings.subwords else 1.5
+        if settings.subwords and settings.method == "skipgram":
+            chosen["learning_rate"] = _for_size(_CHINESE_SUBWORD_RATES, tokens)
     if settings.method == "glove":
         cells = min(tokens, len(counts) ** 2)  # Roughly.
         chosen |= {"window": 20, "epochs": min(max(_GLOVE_STEPS // cells, 20), 1000)}
@@ -102,6 +111,14 @@ def adapt(
         chosen |= {"window": whole_window(corpus), "whole_lines": True}
     work = tokens * chosen["epochs"] * (1 + len(counts) // 6 if settings.loss == "softmax" else 1)
     return Plan(**{"threads": min(usable_cores(), 1 + work // _TOKENS_PER_THREAD)} | chosen)
+
+
+def _is_chinese(corpus: Corpus) -> bool:
+    """Whether many tokens are Chinese words. The characters of ids mean nothing."""
+    if corpus.tokenizer.name != "words" or "japanese" in corpus.tokenizer.languages:
+        return False
+    sample = corpus.sample()
+    return sum(map(has_han, sample)) >= MIN_SHARE * len(sample)
 
 
 def _for_size(values: dict[int, Value], tokens: int) -> Value:
