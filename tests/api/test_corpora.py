@@ -103,3 +103,28 @@ def test_the_commands_take_many_files(wordfield, model, tmp_path):
     assert np.array_equal(np.load(tmp_path / "e.npy"), expected)
     assert np.array_equal(read(tmp_path / "e.parquet")["vector"], expected)
     assert read(tmp_path / "e.csv").row(3) == (None, "blue sky", 3, 4)
+
+
+@pytest.fixture(scope="module")
+def colours():
+    return wf.train_classifier([(f"{word} thing {i}", i % 2) for i, word in enumerate(["red", "blue"] * 10)])
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet", ".jsonl"])
+def test_shards_with_other_columns_keep_labels_and_predictions_apart(colours, tmp_path, suffix):
+    (folder := tmp_path / "shards").mkdir()
+    pl.DataFrame({"text": ["red thing"], "id": [2**60 + 1], "raw": [b"\xff"]}).write_parquet(folder / "a.parquet")
+    pl.DataFrame({"text": ["blue thing", " "], "id": [0.5, 1.5], "label": ["own", "own"]}).write_parquet(
+        folder / "b.parquet"
+    )
+    wf.predict(colours, folder, path := tmp_path / f"out{suffix}", column="text")
+    if suffix == ".jsonl":
+        rows = [json.loads(line) for line in path.read_text().splitlines()]
+    else:
+        rows = (pl.read_csv(path, infer_schema=False) if suffix == ".csv" else pl.read_parquet(path)).to_dicts()
+    assert [(row.get("label"), row["predicted_label"]) for row in rows] == [(None, "0"), ("own", "1"), ("own", None)]
+    assert (str(rows[0]["id"]), rows[0]["raw"]) == (str(2**60 + 1), b"\xff" if suffix == ".parquet" else "/w==")
+
+
+def test_a_label_to_keep_may_be_a_number(colours, tmp_path):
+    assert wf.predict(colours, ["red thing", "blue thing"], tmp_path / "out.csv", keep=1) == 1

@@ -92,3 +92,28 @@ def test_the_flags(wordfield, tmp_path):
     assert (
         "--teacher" in wordfield("classifier", "train", "a.csv", "-o", "m.wf", "--unlabelled", "a.csv", ok=False).stderr
     )
+
+
+COLOURS = [(f"{word} thing {i}", word) for i, word in enumerate(["red", "blue"] * 15)]
+
+
+def test_review_lists_a_label_that_was_mistyped_once():
+    first = wf.review([*COLOURS, ("red thing again", "rde")])[0]
+    assert (first["row"], first["predicted"]) == (31, "red")
+
+
+def test_a_label_on_every_row_survives_balancing():
+    model = wf.train_classifier([(text, ["all", label]) for text, label in COLOURS], class_weight="balanced")
+    assert sorted(model.predict("red thing")["labels"]) == ["all", "red"]
+
+
+def test_one_of_a_row_s_several_labels_is_right():
+    report = wf.train_classifier(COLOURS).evaluate(["red thing", "blue thing"], [["red", "blue"], ["red"]])
+    assert report["accuracy"] == 0.5
+
+
+def test_validation_rows_of_other_labels_are_refused_before_training():
+    events = []
+    with pytest.raises(wf.WordfieldError, match="training saw only"):
+        wf.train_classifier(COLOURS, valid=[("a thing", "x"), ("a b", "y")], progress=events.append)
+    assert not any("Training" in str(event) for event in events)

@@ -102,7 +102,7 @@ def test_phrases_are_joined_as_for_word_vectors(lines):
 
 def test_held_out_scores_come_from_the_other_rows_alone(task):
     flipped = Task(task.sentences, np.concatenate([task.truth[:30][::-1], task.truth[30:]]), task.folds)
-    for train in (lambda one: svm.train(one, 4, 0, 1, silent), lambda one: means.train(one, 1.0)):
+    for train in (lambda one: svm.train(one, 4, 0, 1, silent), lambda one: means.train(one, means.OPENING)):
         np.testing.assert_allclose(train(task).held_out_scores, train(flipped).held_out_scores, atol=1e-5)
 
 

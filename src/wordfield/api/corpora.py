@@ -20,7 +20,7 @@ from wordfield.base.progress import Progress, silent
 from wordfield.base.signatures import public
 from wordfield.base.writing import File
 from wordfield.classifiers.settings import THRESHOLD
-from wordfield.formats.frames import TABLE_SUFFIXES, table_suffix, with_columns
+from wordfield.formats.frames import TABLE_SUFFIXES, table_suffix, with_results
 from wordfield.formats.options import PretrainedKeywords
 from wordfield.sources.options import ReadOptions, SourceKeywords
 from wordfield.sources.reader import Source
@@ -67,7 +67,7 @@ def predict(
     check_number("threshold", threshold, 0, 1)
     check_outputs([output], [source], options.include, [model], TABLE_SUFFIXES)
     classifier = load_classifier(model) if isinstance(model, str | os.PathLike) else model
-    kept = None if keep is None else [keep] if isinstance(keep, str) else list(map(str, keep))
+    kept = None if keep is None else list(map(str, [keep] if isinstance(keep, str | int) else keep))
     if unknown := [label for label in kept or () if label not in classifier.labels]:
         raise SettingError(
             f"{option_name('keep')} names {listing(unknown)}. The labels are {listing(classifier.labels)}."
@@ -114,10 +114,11 @@ class _Labelling:
     threshold: float
 
     def __call__(self, frame: pl.DataFrame, texts: list[str]) -> pl.DataFrame:
-        probabilities, labels = self.model.run(texts)[0], pl.Series("label", self.model.labels)
+        (probabilities, is_guess), labels = self.model.run(texts), pl.Series("label", self.model.labels)
+        probabilities[[row for row in np.flatnonzero(is_guess).tolist() if not texts[row].strip()]] = 0
         best = probabilities.argmax(axis=1)
         top = probabilities[np.arange(len(best)), best]
-        is_sure = top.astype(np.float64) >= self.min_probability
+        is_sure = (top.astype(np.float64) >= self.min_probability) & (top > 0)
         columns = [labels.gather(best).set(pl.Series(~is_sure), None), pl.Series("probability", top)]
         is_wanted = np.isin(self.model.labels, self.keep or [])
         is_kept = is_wanted[best] & is_sure
@@ -125,7 +126,7 @@ class _Labelling:
             chosen = (probabilities > self.threshold) & (probabilities >= self.min_probability)
             names, is_kept = np.array(self.model.labels), chosen[:, is_wanted].any(axis=1)
             columns.append(pl.Series("labels", [names[row].tolist() for row in chosen], pl.List(pl.String)))
-        frame = with_columns(frame, columns, "predicted_")
+        frame = with_results(frame, columns, "predicted_")
         return frame if self.keep is None else frame.filter(is_kept)
 
 
@@ -139,7 +140,7 @@ class _Embedding:
         from wordfield.sources.reader import Texts
 
         column = pl.Series("vector", self.vectors.embed(Texts(texts), weighted=self.weighted))
-        return with_columns(frame, [column], "new_") if self.keeps_columns else column.to_frame()
+        return with_results(frame, [column], "new_") if self.keeps_columns else column.to_frame()
 
 
 def _key(model: object, *settings: object) -> str:

@@ -17,6 +17,7 @@ import polars as pl
 from xxhash import xxh3_64_hexdigest
 
 from wordfield.api.outputs import named_paths
+from wordfield.base.checks import check_integer
 from wordfield.base.errors import InputError, OutputError, SettingError, WordfieldWarning, counted, option_name, warn
 from wordfield.base.progress import Note, Progress, silent, task_meter
 from wordfield.base.writing import explained_output, hidden_beside
@@ -57,6 +58,7 @@ def run_job(job: Job, source: Source, output: Path, cluster: str | None, workers
     files = list_files(paths, job.options.include, log)
     if job.suffix != ".npy" and any(output.resolve().is_relative_to(Path(one).expanduser().resolve()) for one in paths):
         raise OutputError(f"{output} is inside the corpus, and would be read as part of it. Choose another folder.")
+    check_integer("workers", workers, 1)
     if workers and not cluster:
         raise SettingError(f"{option_name('workers')} applies only with {option_name('cluster')}.")
     if cluster and (not files or any(map(is_pipe, files))):

@@ -236,16 +236,20 @@ def train_classifier(
     reading = pick(ReadOptions, {"encoding": options.encoding, "encoding_errors": options.encoding_errors})
     if valid is not None:  # It is read before any long work.
         scored = dataset.read_examples(valid, None, label_column, Reader(options, progress), rows.columns)
+        run.check_validation(scored, rows, names, label_separator)
     if teacher is None:
-        pretrained = _pretrained(vectors, keywords)
+        pretrained, lessons = _pretrained(vectors, keywords), None
     else:
         from wordfield.training.run import load_teacher
 
         reader = Reader(reading, progress, Hints(preferred=rows.columns, rows_matter=False))
         texts = chain(rows.texts, chain.from_iterable(() if unlabelled is None else reader.texts(unlabelled)))
         teaching = Teaching(teacher, teacher_prompt, device)
-        pretrained = load_teacher(teaching, Settings(seed=settings.seed)).teach_texts(texts, progress)
-    classifier = run.train(rows, settings, pretrained, names, label_separator, device, options, progress).classifier
+        distillation = load_teacher(teaching, Settings(seed=settings.seed))
+        pretrained = distillation.teach_texts(texts, progress)
+        lessons = distillation.lessons(rows.texts, pretrained, progress)
+    arguments = rows, settings, pretrained, names, label_separator, device, options, progress
+    classifier = run.train(*arguments, lessons=lessons).classifier
     if valid is not None:
         report = classifier.evaluate(
             scored.texts, [own[0] if len(own) == 1 else list(own) for own in scored.labels], missing=""

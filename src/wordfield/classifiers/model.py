@@ -238,6 +238,9 @@ class Classifier(Parts):
         probabilities, is_guess = self.run(examples.texts)
         probabilities = np.pad(probabilities, ((0, 0), (0, len(unseen))))
         names, is_multi_label = self.labels + unseen, self.is_multi_label
+        if not is_multi_label:  # Where a row has several labels, any of them is right.
+            chosen = choose(probabilities, False, threshold)
+            truth = np.where((truth & chosen).any(axis=1, keepdims=True), chosen, truth)
         return metrics.report(
             examples.texts, truth, probabilities, is_guess, names, is_multi_label, threshold, min_probability
         )

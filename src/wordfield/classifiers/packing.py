@@ -68,6 +68,7 @@ def pack(model: Parts, info: dict[str, Any]) -> tuple[dict[str, Any], native.Arr
     for name, part in parts.items():
         arrays |= {f"{name}.{_STORED_NAMES.get(one.name, one.name)}": getattr(part, one.name) for one in fields(part)}
     if vocabulary.vectors is not None:
+        header["negation"] = float(vocabulary.negation)
         header["vectors"], own = packing.pack(vocabulary.vectors)
         arrays |= {f"vectors.{name}": array for name, array in own.items()}
     return header, arrays
@@ -86,9 +87,10 @@ def unpack(header: dict[str, Any], arrays: Mapping[str, NDArray[Any]], limit: in
     if set(header["scorers"]) - _SCORERS.keys():
         raise native.NewerError
     hashed = (arrays["short_hashes"], header["hash_bits"]) if "hash_bits" in header else ()
+    negation = {"negation": header["negation"]} if "negation" in header else {}
     model = Parts(
         Labels(**header["labelling"]),
-        Vocabulary(words, arrays["frequencies"], header["rows"], tokenizer, vectors, *hashed),
+        Vocabulary(words, arrays["frequencies"], header["rows"], tokenizer, vectors, *hashed, **negation),
         [part(f"scorer{i}", _SCORERS[kind]) for i, kind in enumerate(header["scorers"])],
         part("head", Head),
         Settings(**header["settings"]),
@@ -105,6 +107,7 @@ def _check(model: Parts) -> None:
         check_types("labels", texts, str)
     check_range("labels", len(labelling.classes), max(labels, 1), labels)
     check_range("rows", vocabulary.size, 1, MAX_EXAMPLES)
+    check_range("negations", vocabulary.negation, -1, 1)
     check_range("scorers", len(model.scorers), 1, np.inf)
     check_array("hashes", vocabulary.short_hashes, np.int64, None)
     check_types("hashes", [vocabulary.hash_bits], int)

@@ -1,5 +1,7 @@
 """A training run: labelled sentences in, `Classifier` out."""
 
+import re
+import warnings
 from dataclasses import replace
 from typing import NamedTuple, TypedDict
 
@@ -7,13 +9,14 @@ import numpy as np
 
 from wordfield.base.arrays import Floats, Indices, Mask
 from wordfield.base.errors import InputError, SettingError, counted, listing, option_name, require
-from wordfield.base.progress import Note, Progress
+from wordfield.base.progress import Note, Progress, silent
 from wordfield.classifiers.dataset import Examples, split_cells
 from wordfield.classifiers.head import choose
 from wordfield.classifiers.labels import Names, find_classes, mark_classes, name_classes
 from wordfield.classifiers.linear import centres, means
 from wordfield.classifiers.metrics import HeldOut, label_texts
 from wordfield.classifiers.model import Classifier
+from wordfield.classifiers.negation import with_negation
 from wordfield.classifiers.packing import Labels
 from wordfield.classifiers.scorer import Task, TrainedScorer
 from wordfield.classifiers.sentences import Tokens
@@ -27,6 +30,7 @@ from wordfield.vectors.vectors import Vectors
 
 _HELD_OUT_ROWS = {"linear": 4_000, "mean": 10_000, "lstm": 500}  # Folds are run until this many rows are scored.
 _MANY_ROWS = 300
+_LETTERS = re.compile(r"[^\W\d_]{2,}")
 
 
 class Suspect(TypedDict):
@@ -76,6 +80,7 @@ def train(
     options: TextOptions,
     progress: Progress,
     holds_out_all: bool = False,
+    lessons: tuple[Floats, Floats, Floats] | None = None,
 ) -> Run:
     """Train the scorers with rows held out and then on all, and fit the head on the held-out scores."""
     examples, separator = split_cells(examples, label_separator, progress)
@@ -83,14 +88,19 @@ def train(
     names = name_classes(classes, names)
     truth, _ = mark_classes(examples.labels, classes, classes)
     tokens, vocabulary = _read(examples.texts, settings, vectors, options, progress)
-    folds = choose_folds(tokens, truth, len(truth) if holds_out_all else _HELD_OUT_ROWS[settings.model], settings.seed)
+    folds = choose_folds(tokens, truth, None if holds_out_all else _HELD_OUT_ROWS[settings.model], settings.seed)
     task = Task(vocabulary.describe(tokens), truth, folds)
+    if vectors is not None:
+        vocabulary = replace(vocabulary, negation=means.choose_negation(task))
+        task = replace(task, sentences=with_negation(task.sentences, vocabulary.negation))
     labels = Labels(classes, names, task.is_multi_label, separator, list(examples.columns))
     class_weights = _class_weights(settings.class_weight, labels, truth)
     several = ", any number to a row" if task.is_multi_label else ""
     progress(Note(f"Training {settings.model} on {counted(len(truth), 'row')} with {len(classes):,} labels{several}."))
 
-    settings, trained = _fit(task, settings, bool(vectors and vectors.pieces), device, progress)
+    settings, trained = _fit(task, settings, device, progress)
+    if vectors is not None:
+        trained += _fit_on_vectors(task, settings, vectors, names, centres.Lessons(*lessons) if lessons else None)
     held = np.concatenate([*folds, np.zeros(0, np.intp)])
     distinct = first_copies(tokens, truth, held)
     scores = np.stack([one.held_out_scores for one in trained])
@@ -106,12 +116,21 @@ def train(
     return Run(model, truth, held, head.probabilities(scores, task.is_multi_label))
 
 
+def check_validation(valid: Examples, examples: Examples, names: Names, separator: str | None) -> None:
+    """Refuse rows that have none of the training rows' labels."""
+    with warnings.catch_warnings(action="ignore"):  # Training and scoring give them.
+        examples, separator = split_cells(examples, separator, silent)
+        classes = find_classes(examples.labels, silent)
+        mark_classes(split_cells(valid, separator or None, silent)[0].labels, classes, name_classes(classes, names))
+
+
 def _class_weights(given: ClassWeight, labels: Labels, truth: Mask) -> Floats | None:
     if given is None:
         return None
     if isinstance(given, str):
         shares = truth.mean(axis=0, dtype=np.float32)
-        return np.asarray((1 - shares).clip(1e-3) / shares if labels.is_multi_label else shares.mean() / shares)
+        odds = np.where(shares < 1, (1 - shares) / shares, np.float32(1))
+        return np.asarray(odds if labels.is_multi_label else shares.mean() / shares)
     if unknown := [name for name in given if name not in labels.classes + labels.names]:
         raise SettingError(
             f"{option_name('class_weight')} names {listing(unknown)}. The labels are {listing(labels.names)}."
@@ -143,9 +162,9 @@ def _read(
 
 
 def _fit(
-    task: Task, settings: Settings, has_pieces: bool, device: str | None, progress: Progress
+    task: Task, settings: Settings, device: str | None, progress: Progress
 ) -> tuple[Settings, list[TrainedScorer]]:
-    """Return the settings with every choice made, and the scorers."""
+    """Return the settings with every choice made, and the model's own scorer."""
     trained = []
     if settings.model == "linear":
         from wordfield.classifiers.linear import svm
@@ -159,12 +178,21 @@ def _fit(
 
         settings = training.adapt(settings, len(task.truth))
         trained.append(training.train(task, settings, device, progress))
-    if has_pieces:
-        trained.append(centres.train(task, settings.regularization or 1, settings.seed))
-    # Centres are made of the words that rows share, and a tiny table has too few.
-    if task.sentences.vectors.shape[1] and not (has_pieces and len(task.truth) >= _MANY_ROWS):
-        trained += [means.train(task, power, settings.regularization or 1) for power in means.IDF_POWERS]
     return settings, trained
+
+
+def _fit_on_vectors(
+    task: Task, settings: Settings, vectors: Vectors, names: list[str], lessons: centres.Lessons | None
+) -> list[TrainedScorer]:
+    strength, seed, views, trained = settings.regularization or 1, settings.seed, [means.PLAIN, means.TOPIC], []
+    if vectors.pieces:
+        spelt = [" ".join(_LETTERS.findall(name)) for name in names]
+        named = None if task.is_multi_label else vectors.pieces.embed(spelt)
+        trained.append(centres.train(task, means.TOPIC, strength, seed, named, lessons))
+        if len(task.truth) >= _MANY_ROWS:  # Centres are made of the words that rows share; a tiny table has too few.
+            trained.append(centres.train(task, means.OPENING, strength, seed, None, None))
+            views.pop()
+    return trained + [means.train(task, view, strength) for view in views]
 
 
 def _describe(held_out: HeldOut | None, rows: int) -> str:

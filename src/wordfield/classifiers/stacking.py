@@ -37,11 +37,11 @@ class HeldOutData:
     class_weights: Floats | None = None
 
 
-def choose_folds(tokens: Tokens, truth: Mask, wanted_rows: int, seed: int) -> list[Indices]:
+def choose_folds(tokens: Tokens, truth: Mask, wanted_rows: int | None, seed: int) -> list[Indices]:
     """Return stratified folds of a fifth of the rows, as many as give about `wanted_rows`.
 
     Duplicates of a sentence stay in one fold, or the held-out score would reward memorizing.
-    A label's only sentence is never held out: nothing could have taught it.
+    A label's only sentence is held out only if all rows are wanted (None): nothing could have taught it.
     """
     _, firsts, groups = np.unique(row_hashes(tokens.counts, seed), return_index=True, return_inverse=True)
     strata = np.column_stack([truth[firsts], ~truth[firsts].any(axis=1)])  # Having no label is a stratum too.
@@ -49,7 +49,7 @@ def choose_folds(tokens: Tokens, truth: Mask, wanted_rows: int, seed: int) -> li
     rarest_first = np.argsort(counts, kind="stable")
     rarest = rarest_first[strata[:, rarest_first].argmax(axis=1)]  # Of each sentence's labels.
     order = np.argsort(rarest, kind="stable")
-    order = order[counts[rarest[order]] > 1]
+    order, wanted_rows = order[counts[rarest[order]] > bool(wanted_rows)], wanted_rows or len(truth)
     size = max(len(order) // (2 * wanted_rows), _FOLDS)  # A large table holds out less than a fifth.
     fold_of = np.full(len(firsts), -1)
     fold_of[order] = np.arange(len(order)) % size

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from wordfield.base.arrays import Floats
 from wordfield.classifiers import sentences
+from wordfield.classifiers.negation import with_negation
 from wordfield.classifiers.sentences import (
     IDF_POWER,
     MARKS_SHIFT,
@@ -76,6 +77,7 @@ class Vocabulary:
     vectors: Vectors | None
     short_hashes: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
     hash_bits: int = HASH_BITS
+    negation: float = 1  # What a negated word's vector is multiplied by.
 
     @classmethod
     def select(cls, tokens: Tokens, tokenizer: Tokenizer, vectors: Vectors | None, learns_words: bool) -> "Vocabulary":
@@ -109,9 +111,10 @@ class Vocabulary:
         if self.vectors is not None and self.vectors.pieces:  # They have learnt each word's weight, in place of IDF.
             sums = self.vectors.pieces.sums([word.replace(PHRASE_JOINER, " ") for word in words])
             weights = np.linalg.norm(sums, axis=1) ** (1 / IDF_POWER)
-            return Sentences(tokens, joined, rows, hashes.view(np.uint64), weights, unit(sums))
-        idf = sentences.inverse_frequency(frequencies, self.size)
-        return Sentences(tokens, joined, rows, hashes.view(np.uint64), idf, self._vectors_of(words))
+            vectors = unit(sums)
+        else:
+            weights, vectors = sentences.inverse_frequency(frequencies, self.size), self._vectors_of(words)
+        return with_negation(Sentences(tokens, joined, rows, hashes.view(np.uint64), weights, vectors), self.negation)
 
     def marked_hashes(self, words: list[str]) -> list[int]:
         """Return the hashes that `describe` would, each with its `word_marks` in the highest bits."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wordfield.base.arrays import Mask
-from wordfield.base.errors import warn
+from wordfield.base.errors import InputError, warn
 from wordfield.base.progress import Note, Progress
 from wordfield.compute.compact import Compact
 from wordfield.documents.collection import Collection
@@ -120,6 +120,8 @@ def kept(parts: Parts, is_kept: Mask) -> Parts:
 def shrunk(parts: Parts, dtype: Dtype | None, dim: int | None) -> Parts:
     """Keep the strongest axes, which come first, and round the tables. The documents' vectors are int8 already."""
     encoder, old = parts.encoder, parts.vectors
+    if not len(old):
+        raise InputError("The index holds no documents, so there is nothing to make smaller.")
     shrinking.check_dim(dim, old.shape[1])
     table = Compact.of(encoder.table, dtype) if dtype == "int8" and len(encoder.table) else encoder.table
     pretrained = encoder.pretrained and dtype and shrinking.shrunk(encoder.pretrained, dtype, None, keeps_space=True)

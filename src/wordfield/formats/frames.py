@@ -1,5 +1,6 @@
 """Writing tables through polars: of vectors, of documents, and what every such table needs."""
 
+from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +16,7 @@ from wordfield.sources.tables.cells import FORMULA, as_written
 from wordfield.sources.tables.table import distinct_names
 
 TABLE_SUFFIXES = ".csv", ".parquet", ".jsonl"
+_UNSETTLED = "\ufdd0"  # Unicode keeps this for a program's own use.
 _GROUP_VALUES = 1 << 21  # Parquet is read a group of rows at a time.
 _NEGATIVE_NUMBER = r"^-\d+(?:\.\d+)?$"  # Which is no formula.
 
@@ -45,9 +47,59 @@ def _warn_of_guards(count: int, noun: str, first: str) -> None:
 
 def with_columns(frame: pl.DataFrame, columns: Sequence[pl.Series], prefix: str) -> pl.DataFrame:
     """Add columns. If the frame has one of their names, they all get a prefix."""
-    while any(column.name in frame.columns for column in columns):
-        columns = [column.alias(prefix + column.name) for column in columns]
-    return frame.hstack(list(columns))
+    return frame.hstack(
+        [
+            column.alias(name)
+            for column, name in zip(
+                columns, _free_names([one.name for one in columns], frame.columns, prefix), strict=True
+            )
+        ]
+    )
+
+
+def with_results(frame: pl.DataFrame, columns: Sequence[pl.Series], prefix: str) -> pl.DataFrame:
+    """Do the same for one of many frames. The names are settled as they are written, to be the same in all."""
+    return frame.hstack([column.alias(_UNSETTLED.join(["", prefix, column.name])) for column in columns])
+
+
+def _free_names(names: list[str], taken: Sequence[str], prefix: str) -> list[str]:
+    while any(name in taken for name in names):
+        names = [prefix + name for name in names]
+    return names
+
+
+def _settled_names(columns: Sequence[str]) -> dict[str, str]:
+    added = {name: name.split(_UNSETTLED) for name in columns if name.startswith(_UNSETTLED)}
+    prefix = next((parts[1] for parts in added.values()), "")
+    return dict(zip(added, _free_names([parts[2] for parts in added.values()], columns, prefix), strict=True))
+
+
+def _settled(frames: Iterable[pl.DataFrame], names: dict[str, str] | None = None) -> Iterator[pl.DataFrame]:
+    """Give the added columns their names, by default those that suit the first frame, and write bytes as base64."""
+    for frame in frames:
+        names = names or _settled_names(frame.columns)
+        if late := [name for name in names.values() if name in frame.columns]:
+            moved = _free_names(late, [*frame.columns, *names.values()], "own_")
+            warn(f"Only later rows have the column {late[0]!r}, as the results do. Theirs is written as {moved[0]!r}.")
+            frame = frame.rename(dict(zip(late, moved, strict=True)))
+        frame = frame.rename(names)
+        with_bytes = [column for column in frame if "Binary" in str(column.dtype)]
+        yield frame.with_columns(map(_without_bytes, with_bytes)) if with_bytes else frame
+
+
+def _without_bytes(column: pl.Series) -> pl.Series:
+    def encoded(cell: Any) -> Any:
+        if isinstance(cell, dict):
+            return {key: encoded(value) for key, value in cell.items()}
+        return (
+            list(map(encoded, cell))
+            if isinstance(cell, list)
+            else b64encode(cell).decode()
+            if isinstance(cell, bytes)
+            else cell
+        )
+
+    return pl.Series(column.name, list(map(encoded, column.to_list())))
 
 
 def table_suffix(path: Path, usual: str = ".csv") -> str:
@@ -59,7 +111,7 @@ def write_frames(path: Path, suffix: str, frames: Iterable[pl.DataFrame]) -> int
     """Write frames as they come, in the format of a suffix, and count their rows. Their columns may differ."""
     if suffix in (".jsonl", ".npy"):
         with writing(path) as draft, disk_errors(), draft.open("wb") as file:
-            return (_write_json if suffix == ".jsonl" else _write_numpy)(file, frames)
+            return (_write_json if suffix == ".jsonl" else _write_numpy)(file, _settled(frames))
     with explained_output(path), scratch_folder(path.parent) as folder:  # The header needs every frame's columns.
         return join_parts(path, suffix, write_parts(folder, frames))
 
@@ -76,20 +128,37 @@ def write_parts(folder: Path, frames: Iterable[pl.DataFrame]) -> list[Path]:
 
 def join_parts(path: Path, suffix: str, parts: Sequence[Path]) -> int:
     """Write the frames that `write_parts` kept as one file, and count their rows."""
-    frames = (pl.read_ipc(part.read_bytes()) for part in parts)
+    scans = [pl.scan_ipc(part, glob=False, hive_partitioning=False) for part in parts] or [pl.LazyFrame()]
+    columns = list(dict.fromkeys(name for scan in scans for name in scan.collect_schema()))
+    names = _settled_names(columns)
+    frames = _settled((pl.read_ipc(part.read_bytes()) for part in parts), names)
     if suffix in (".jsonl", ".npy"):
         return write_frames(path, suffix, frames)
-    scans = [pl.scan_ipc(part, glob=False, hive_partitioning=False) for part in parts] or [pl.LazyFrame()]
     try:
         whole = pl.concat(scans, how="diagonal_relaxed")
-        schema = whole.collect_schema()
+        if suffix == ".parquet" and (lossy := _lossy_columns(scans, whole.collect_schema())):
+            texts = pl.selectors.by_name(lossy, require_all=False).cast(pl.String)
+            whole = pl.concat([scan.with_columns(texts) for scan in scans], how="diagonal_relaxed")
+        whole.collect_schema()
     except pl.exceptions.PolarsError:
         raise OutputError(f"{path} cannot hold a column whose type differs between rows. Write .jsonl.") from None
     with writing(path) as draft, disk_errors(), draft.open("wb") as file:
         if suffix != ".parquet":
-            return _write_csv(file, frames, schema.names())
-        whole.sink_parquet(file)
+            return _write_csv(file, frames, [names.get(name, name) for name in columns])
+        whole.rename(names).sink_parquet(file)
         return int(whole.select(pl.len()).collect().item())
+
+
+def _lossy_columns(scans: Sequence[pl.LazyFrame], common: pl.Schema) -> set[str]:
+    """Find the columns in which a type for all parts would make 1 of true, or round a long integer."""
+    lossy = set()
+    for scan in scans:
+        for name, kind in scan.collect_schema().items():
+            if kind != common[name] and common[name].is_numeric() and (kind.is_integer() or kind == pl.Boolean):
+                cells = scan.select(pl.nth(scan.collect_schema().names().index(name))).collect().to_series()
+                if kind == pl.Boolean or not cells.cast(common[name]).cast(kind, strict=False).equals(cells):
+                    lossy.add(name)
+    return lossy
 
 
 def _write_json(file: BinaryIO, frames: Iterable[pl.DataFrame]) -> int:

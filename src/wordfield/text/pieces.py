@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import regex
 
-from wordfield.base.arrays import Bags
+from wordfield.base.arrays import Bags, Ids
 from wordfield.base.errors import InputError
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ def _steps(stage: dict[str, Any] | None) -> list[dict[str, Any]]:
     return [stage] if stage else []
 
 
-def as_bags(lists: Sequence[Sequence[int]]) -> Bags:
+def as_bags(lists: Sequence[Sequence[int] | Ids]) -> Bags:
     """Join lists of ids."""
     offsets = np.cumsum([0, *map(len, lists)], dtype=np.int64)
     return np.fromiter(chain.from_iterable(lists), np.int32, offsets[-1]), offsets

@@ -15,13 +15,14 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from wordfield.base.arrays import Ids, Indices, Offsets
+from wordfield.base.arrays import Floats, Ids, Indices, Offsets
 from wordfield.base.errors import InputError, SettingError, counted, option_name
 from wordfield.base.progress import Note, Progress, task_meter
 from wordfield.compute.pytorch import threads_for
 from wordfield.sources.reader import Source
 from wordfield.text.corpus import Corpus, as_corpus
 from wordfield.text.options import TextOptions
+from wordfield.text.pieces import as_bags
 from wordfield.text.settings import PHRASE_JOINER
 from wordfield.text.spacing import join_tokens, without_stop_words
 from wordfield.text.tokenizers import Tokenizer
@@ -30,7 +31,7 @@ from wordfield.training.teacher import student
 from wordfield.training.teacher.encoder import Teacher
 from wordfield.training.teacher.sample import Sample, split
 from wordfield.vectors.pieces import Pieces
-from wordfield.vectors.storage import Storage
+from wordfield.vectors.storage import Storage, unit
 from wordfield.vectors.vectors import Vectors
 
 _MAX_PIECES_ALONE = 32_000  # The rest of a larger table is estimated from the teacher's input table.
@@ -42,6 +43,7 @@ _DAMPING = 3  # A direction of the targets with v times the mean variance is sca
 _PIECES_IN_WORD = 0.5  # Beside the teacher's own vector of the word.
 _HALF_WEIGHT_TOKENS = 1_000_000  # With so much text, the trained word vectors count half as much as the teacher's.
 _JUDGED_TEXTS, _JUDGED_CHARACTERS = 300, 300
+_MAX_LESSON_TEXTS = 3_000  # With more labelled rows, a classifier has little left to learn from the teacher's guesses.
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,24 @@ class Distillation:
         table = self._fit([], None, progress)[1]
         return Vectors([""], np.zeros((1, self.teacher.dim)), subwords=self._pieces(table), settings=self._settings)
 
+    def lessons(self, texts: list[str], taught: Vectors, progress: Progress) -> tuple[Floats, Floats, Floats] | None:
+        """After teaching, return the teacher's vectors of a few texts and of its other passages, and ours of those."""
+        if len(texts) > _MAX_LESSON_TEXTS or not taught.pieces:
+            return None
+        ids, offsets = self.teacher.tokenizer.bags(texts)
+        rows = [own[: min(_PASSAGE_PIECES, self.teacher.room)] for own in np.split(ids, offsets[1:-1])]
+        read, keys = self._read, [own.tobytes() for own in rows]
+        others = [np.frombuffer(key, np.int32) for key in sorted(read.keys() - set(keys))]
+        if not others:
+            return None
+        if unread := {key: own for key, own in zip(keys, rows, strict=True) if key not in read}:
+            meter = task_meter("Encoding", sum(self.teacher.cost(list(unread.values()))), progress)
+            read |= zip(unread, self.teacher(list(unread.values()), meter).numpy(), strict=True)
+        vectors = np.array([read[key] for key in (*keys, *(own.tobytes() for own in others))])
+        vectors = unit(vectors - vectors.mean(axis=0))
+        ours = _sums(torch.from_numpy(np.asarray(taught.pieces.matrix, np.float32)), *as_bags(others)).numpy()
+        return vectors[: len(keys)], vectors[len(keys) :], ours
+
     def _look_at(self, texts: Iterable[str]) -> None:
         deque(self.sample.watch(text + "\n" for text in texts), 0)
         self.teacher.check_script(" ".join(text[:_JUDGED_CHARACTERS] for text in self.sample.texts[:_JUDGED_TEXTS]))
@@ -108,9 +128,13 @@ class Distillation:
         if not documents:
             raise InputError(f"{self.teacher.name} finds no word pieces in this text. Choose another teacher.")
         counts = np.bincount(np.concatenate(documents), minlength=len(self.teacher.inputs))
-        lesson = self._lesson(counts, words, *self._passages(documents, share, progress))
+        passages, own_passages = self._passages(documents, share, progress)
+        lesson = self._lesson(counts, words, passages, own_passages)
         with threads_for(0):  # The fit's steps are too small to share out.
             alone, targets, read = self._encode(lesson, progress)
+            self._read = dict(
+                zip((ids.tobytes() for ids in lesson.passages[:own_passages]), targets.numpy(), strict=False)
+            )
             targets = targets - targets.mean(0)
             damping = _damping(targets) if lesson.is_enough else torch.eye(self.teacher.dim)
             table = _starting_rows(self.teacher.inputs, lesson.pieces, alone, damping)
