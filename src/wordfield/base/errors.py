@@ -45,8 +45,8 @@ class UnknownWordError(WordfieldError, KeyError):
         self.suggestions = list(suggestions)
 
     def __str__(self) -> str:
-        hint = f"Did you mean {listing(self.suggestions)}?" if self.suggestions else self._cause
-        return f"{self.word[:200]!r} is not in the vocabulary. {hint}".rstrip()
+        hint = f"Did you mean {listing(self.suggestions)}?" if self.suggestions else ""
+        return " ".join(filter(None, [f"{self.word[:200]!r} is not in the vocabulary.", hint, self._cause]))
 
 
 class WordfieldWarning(UserWarning):

@@ -24,6 +24,7 @@ from wordfield.classifiers.settings import THRESHOLD, ClassWeight, Settings
 from wordfield.classifiers.stacking import HeldOutData, choose_folds, first_copies, fit_head, held_out_metrics
 from wordfield.classifiers.vocabulary import Vocabulary
 from wordfield.text.corpus import Corpus
+from wordfield.text.fitting import tokenizer_for
 from wordfield.text.options import TextOptions
 from wordfield.vectors.matching import match_words
 from wordfield.vectors.vectors import Vectors
@@ -145,7 +146,7 @@ def _read(
     """Tokenize the texts as asked, or else as the vectors' own text was."""
     theirs = None if vectors is None else vectors.tokenizer
     chosen = options.tokenizer or (theirs if theirs and theirs.name != "whitespace" else "words")
-    tokenizer = replace(options, tokenizer=chosen, punctuation=True).make_tokenizer(progress)
+    tokenizer = tokenizer_for(texts, replace(options, tokenizer=chosen, punctuation=True), progress)
     corpus = Corpus.read(texts, options.with_tokenizer(tokenizer))
     if not len(corpus.ids):
         raise InputError("The texts hold no tokens. Check the column, the tokenizer and the stop words.")

@@ -28,6 +28,11 @@ def pack_tokenizer(tokenizer: Tokenizer) -> native.Arrays:
         arrays["tokenizer.frequencies"] = np.array([-1 if n is None else n for _, n in tokenizer.dictionary], np.int64)
     if tokenizer.stop_words:
         arrays["tokenizer.stop_words"] = native.pack_words(tokenizer.stop_words)
+    if tokenizer.new_words:
+        arrays["tokenizer.new_words"] = native.pack_words([word for word, _ in tokenizer.new_words])
+        arrays["tokenizer.new_frequencies"] = np.array([frequency for _, frequency in tokenizer.new_words], np.int64)
+    if tokenizer.aliases:
+        arrays["tokenizer.aliases"] = native.pack_words([term for pair in tokenizer.aliases for term in pair])
     return arrays
 
 
@@ -39,12 +44,24 @@ def unpack_tokenizer(header: dict[str, Any], arrays: Mapping[str, NDArray[Any]])
     check_types(
         "tokenizer's switches", [given["keep_case"], given["punctuation"], given.get("stray_marks", False)], bool
     )
+    check_types("tokenizer's function", [given.get("function_name", "")], str)
+    if not callable(given.get("function")):  # Only `supply_function` gives one.
+        given.pop("function", None)
     if "dictionary" in given:
         check_array("terms", arrays["tokenizer.frequencies"], np.int64, None)
         frequencies = [None if n < 0 else n for n in arrays["tokenizer.frequencies"].tolist()]
         given["dictionary"] = tuple(zip(native.unpack_words(arrays["tokenizer.terms"]), frequencies, strict=True))
     if "stop_words" in given:
         given["stop_words"] = tuple(native.unpack_words(arrays["tokenizer.stop_words"]))
+    if "new_words" in given:
+        check_array("new words", counts := arrays["tokenizer.new_frequencies"], np.int64, None)
+        check_range("new words", counts, 0, 1 << 32)
+        words = native.unpack_words(arrays["tokenizer.new_words"])
+        given["new_words"] = tuple(zip(words, counts.tolist(), strict=True))
+    if "aliases" in given:
+        terms = native.unpack_words(arrays["tokenizer.aliases"])
+        given["aliases"] = tuple(zip(terms[::2], terms[1::2], strict=True))
+    given["languages"] = tuple(given.get("languages", ()))
     return Tokenizer(**given)
 
 
