@@ -1,0 +1,1 @@
+"""Results with their uncertainty: repeats on resampled text, change between periods, bias, and passages."""

@@ -1,0 +1,79 @@
+"""Pictures of words' courses through the periods, and of words on a scale. Both can be read in grey."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from wordfield.plotting.figures.fonts import prepare_labels
+from wordfield.plotting.figures.picture import MUTED, Picture, own_style
+from wordfield.plotting.maps import COLOURS
+from wordfield.plotting.settings import PictureOptions
+
+if TYPE_CHECKING:
+    from wordfield.studies.changes import Changes
+    from wordfield.studies.period_space import Course
+
+_COURSES, _MAX_COURSES = 6, 24
+_PANEL = 3.2, 2.3  # Inches.
+_CHANCE = "#d5d9de"
+_CHARACTERS_PER_INCH = 13
+
+
+@own_style()
+def draw_courses(changes: "Changes", options: PictureOptions) -> Picture:
+    """Draw a panel for each word: its distance from its first period, over the band of chance."""
+    courses = changes.asked[:_MAX_COURSES] or changes.changed[:_COURSES]
+    columns = min(max(len(courses), 1), 2 if len(courses) == 4 else 3)
+    if options.size:
+        columns = int(np.clip(options.size[0] // 2, 1, columns))
+    rows = max(math.ceil(len(courses) / columns), 1)
+    figure = Picture(_PANEL[0] * columns + 0.8, _PANEL[1] * rows + 0.9, options)
+    labels = [period.label for period in changes.periods]
+    figure.coordinates = {
+        "word": [course.word for course in courses for _ in labels],
+        "period": labels * len(courses),
+        **{
+            name: [value for course in courses for value in getattr(course, field)]
+            for name, field in (("count", "counts"), ("distance", "distances"), ("chance", "chance"))
+        },
+    }
+    if not courses:
+        figure.text(0.5, 0.5, "Nothing changed beyond chance.", ha="center", va="center")
+        return figure
+    top = max((value or 0 for course in courses for value in course.distances + course.chance), default=0)
+    panels = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
+    ticks, text_options = prepare_labels(labels)
+    is_tilted = len(ticks) * (max(map(len, ticks)) + 1) > _CHARACTERS_PER_INCH * (figure.room[0] - 0.8) / columns
+    tilt: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if is_tilted else {}
+    for place, (axes, course) in enumerate(zip(panels, courses, strict=False)):
+        _draw_course(axes, course, changes.are_ordered)
+        axes.set(xlim=(-0.5, len(labels) - 0.5), ylim=(-0.04 * (top or 1), 1.08 * (top or 1)))
+        shown = ticks if place + columns >= len(courses) else [""] * len(ticks)
+        axes.set_xticks(range(len(labels)), shown, size=8, **tilt, **text_options)
+    for axes in panels[len(courses) :]:
+        axes.remove()
+    figure.supylabel(f"Distance from the first {'period' if changes.are_ordered else 'group'}", size=9)
+    figure.legend(
+        *panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False, fontsize=8
+    )
+    return figure
+
+
+def _draw_course(axes: Axes, course: "Course", are_ordered: bool) -> None:
+    distances, chance = (np.array(values, float) for values in (course.distances, course.chance))
+    places = np.flatnonzero(~np.isnan(distances))
+    band: dict[str, Any] = {"color": _CHANCE, "lw": 0, "label": "Chance (95%)"}
+    if are_ordered:
+        axes.fill_between(places, chance[places], **band)
+    else:
+        axes.bar(places, chance[places], 0.6, **band)
+    axes.plot(places, distances[places], "o-" if are_ordered else "o", color=COLOURS[0], ms=4, label="Observed")
+    for place in np.flatnonzero(np.isnan(distances)).tolist():
+        axes.text(place, 0, "rare", ha="center", va="bottom", size=7, color=MUTED)
+    (word,), text_options = prepare_labels([course.word], longest=20)
+    axes.set_title(word, loc="left", size=10, **text_options)
+    axes.set_title("not tested" if course.p is None else f"p = {course.p:.3g}", loc="right", size=8, color=MUTED)
+    axes.tick_params(labelsize=8)
+    axes.spines[["top", "right"]].set_visible(False)
