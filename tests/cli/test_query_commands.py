@@ -79,3 +79,12 @@ def test_a_query_on_a_native_file_loads_no_compiler(wordfield, tmp_path):
     imported = wordfield("similar", "g.wf", "Italy", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "numpy" in imported
     assert not re.search(r"\| +(numba|polars|scipy|rich)$", imported, re.MULTILINE)
+
+
+def test_similar_shows_counts_and_leaves_out_rare_words(wordfield, tmp_path):
+    wf.Vectors(["a", "b", "c"], [[1, 0], [0, 1], [1, 1]], [2000, 1500, 1]).save(tmp_path / "m.wf")
+    assert wordfield("similar", "m.wf", "a").stdout == "c\t0.7071\t1 use\nb\t0.0000\t1,500 uses\n"
+    assert wordfield("similar", "m.wf", "--min-count", 2, stdin="a\n").stdout == "a\tb\t0.0000\n"
+    done = wordfield("similar", "m.wf", "c", "x", "y", "--min-count", 1501, "--json")
+    assert words(done) == ["a"] and "'x', 'y'" in done.stderr
+    assert "no counts" in wordfield("similar", "g.txt", "Italy", "--min-count", 2, ok=False).stderr

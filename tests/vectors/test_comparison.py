@@ -69,3 +69,12 @@ def test_too_few_shared_words_are_explained():
         wf.compare(a, wf.Vectors(["A", "B", "C"], np.eye(3)))
     with pytest.warns(wf.WordfieldWarning, match="few for dimension 3"):
         wf.compare(a, a)
+
+
+def test_the_command_says_when_the_list_is_noise(wordfield, tmp_path):
+    for swapped, verdict in (((), "no more than noise"), ((200, 220), "starts with 2 words above the noise")):
+        a, b = (wf.Vectors(WORDS, matrix, COUNTS) for matrix in two_runs(swapped))
+        assert wf.compare(a, b).is_noise == (not swapped)
+        a.save(tmp_path / "a.wf")
+        b.save(tmp_path / "b.wf")
+        assert verdict in wordfield("compare", "a.wf", "b.wf").stderr

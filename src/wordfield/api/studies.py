@@ -1,23 +1,35 @@
 """Change between periods, scales and bias, and the passages behind them."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
+from wordfield.api.loading import Model, as_model, as_vectors
 from wordfield.api.outputs import check_outputs
-from wordfield.base.checks import pick
-from wordfield.base.errors import SettingError, option_name
+from wordfield.api.views import Pairs, check_picture, listed_pairs
+from wordfield.base.checks import check_integer, pick
+from wordfield.base.errors import InputError, SettingError, option_name
 from wordfield.base.progress import Progress, silent
 from wordfield.base.signatures import public
 from wordfield.base.writing import File
 from wordfield.documents.function_words import FUNCTION_WORDS
+from wordfield.formats.options import LoadKeywords, LoadOptions
+from wordfield.plotting.selection import split_pair
 from wordfield.plotting.settings import PictureOptions, Size
-from wordfield.sources.options import Column, SourceKeywords
+from wordfield.sources.options import Column, FileKeywords, ReadOptions, SourceKeywords
 from wordfield.sources.reader import Source
 from wordfield.sources.tables.cells import as_written
+from wordfield.sources.word_lists import read_candidates
+from wordfield.studies import bias
+from wordfield.studies.passages import Finder, Passage
 from wordfield.studies.settings import Settings
 from wordfield.text.options import TextOptions, TokenizerKeywords
 from wordfield.training import settings as training
+from wordfield.vectors.among import Among, candidates
+from wordfield.vectors.queries import frequent, known_words
+from wordfield.vectors.settings import CONFIDENCE
 
 if TYPE_CHECKING:
     from wordfield.studies.changes import Changes
@@ -81,7 +93,7 @@ def changes(
     starts = [as_written(one).strip() for one in _several(breaks.split(",") if isinstance(breaks, str) else breaks)]
     if starts and periods:
         raise SettingError(f"Give {option_name('periods')} or {option_name('breaks')}, not both.")
-    path, drawing = _check_figure(plot, "plot", PictureOptions.of(title, size, dpi, coordinates), [])
+    path, drawing = _check_figure(plot, PictureOptions.of(title, size, dpi, coordinates), [])
     check_outputs([plot, coordinates], [table], options.include, [options.dictionary, options.stop_words])
     from wordfield.studies.changes import find_changes
 
@@ -95,20 +107,155 @@ def changes(
     return result
 
 
-def _several(given: object) -> list[object]:
+def _several(given: object) -> list[Any]:
     if given is None:
         return []
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def _check_figure(
-    output: File | None, keyword: str, drawing: PictureOptions, inputs: list[object]
+    output: File | None, drawing: PictureOptions, inputs: list[object]
 ) -> tuple[Path | None, PictureOptions]:
     if output is None:
         for name in (name for name, value in vars(drawing).items() if value is not None):
-            raise SettingError(f"{option_name(name)} applies only with {option_name(keyword)}.")
+            raise SettingError(f"{option_name(name)} applies only with {option_name('plot')}.")
         return None, drawing
-    from wordfield.api.views import check_picture
-
     check_picture(path := Path(output).expanduser(), True, inputs, drawing)
     return path, drawing
+
+
+@public
+def axis(
+    vectors: "Model | File",
+    words: str | Iterable[str] = (),
+    *,
+    pair: Pairs,
+    among: Among = None,
+    topn: int = 10,
+    min_count: int | None = None,
+    confidence: float = CONFIDENCE,
+    plot: File | None = None,
+    title: str | None = None,
+    size: Size | None = None,
+    dpi: int | None = None,
+    coordinates: File | None = None,
+    progress: Progress = silent,
+    **keywords: Unpack[LoadKeywords],
+) -> list[bias.Position]:
+    """Place words on a scale from the first words of some pairs to their second words, the lowest score first.
+
+    Args:
+        vectors: A model, or a path to load it from.
+        words: The words to place. By default, the `topn` that lie farthest out on each side.
+        pair: The ends of the scale, such as `["he:she", ("man", "woman")]`.
+        among: Choose the farthest only from these words, or from those in this file.
+        min_count: Or only from the words that were seen so often.
+        confidence: The level of the intervals, for a model with repeats.
+        plot: A .png, .svg or .pdf file to draw the scale in.
+        title: As for `plot`, and so are `size`, `dpi` and `coordinates`.
+        progress: Called with notes.
+    """
+    check_integer("topn", topn, 1)
+    path, drawing = _check_figure(plot, PictureOptions.of(title, size, dpi, coordinates), [vectors, among])
+    model, asked = as_vectors(vectors, pick(LoadOptions, keywords)), list(map(str, _several(words)))
+    if asked and (among is not None or min_count):
+        raise SettingError(f"Give words, or choose them with {option_name('min_count' if min_count else 'among')}.")
+    ends = [model.normalize(word, any_case=True) for one in listed_pairs(pair) for word in split_pair(model, one)]
+    if not ends:
+        raise SettingError(f"An axis needs a {option_name('pair', 'he:she')}.")
+    if asked:
+        asked = known_words(model, [model.normalize(word, any_case=True) for word in asked])
+    else:
+        pool = frequent(model, candidates(model, among, _file_options(keywords), progress), min_count)
+        asked = bias.extremes(model, pool, ends, topn)
+    positions = bias.place(model, ends, list(dict.fromkeys(asked)), confidence)
+    if path and positions:
+        from wordfield.plotting.figures.picture import save
+        from wordfield.studies.figures import draw_axis
+
+        save(draw_axis(positions, ends, confidence, drawing), path)
+    return positions
+
+
+@public
+def weat(
+    vectors: "Model | File",
+    targets: Sequence[File | Iterable[str]],
+    attributes: Sequence[File | Iterable[str]],
+    *,
+    confidence: float = CONFIDENCE,
+    seed: int = 1,
+    progress: Progress = silent,
+    **keywords: Unpack[LoadKeywords],
+) -> bias.Association:
+    """Test whether the first targets lean more to the first attributes than the second targets do.
+
+    Args:
+        vectors: A model, or a path to load it from.
+        targets: Two lists of words, or two files of them, such as flowers and insects.
+        attributes: The same, such as pleasant and unpleasant words.
+        confidence: The level of the effect size's interval, for a model with repeats.
+        seed: For the splits of the targets, if they are too many to try all.
+        progress: Called with notes.
+    """
+    check_integer("seed", seed, 0)
+    model = as_vectors(vectors, pick(LoadOptions, keywords))
+
+    def read(name: str, lists: object) -> list[list[str]]:
+        if len(given := _several(lists)) != 2:
+            raise SettingError(f"{option_name(name)} takes two lists of words, or two files.")
+        found = []
+        for one in given:
+            is_file = isinstance(one, str | os.PathLike)
+            words = read_candidates(one, model.lookup.rows, _file_options(keywords), progress) if is_file else one
+            if not (words := [model.normalize(str(word), any_case=True) for word in _several(words)]):
+                raise SettingError(f"A list of {option_name(name)} is empty.")
+            found.append(known_words(model, list(dict.fromkeys(words))))
+        return found
+
+    return bias.weat(model, read("targets", targets), read("attributes", attributes), confidence, seed)
+
+
+def _file_options(keywords: Mapping[str, Any]) -> ReadOptions:
+    return pick(ReadOptions, {name: keywords.get(name) for name in FileKeywords.__annotations__})
+
+
+@public
+def contexts(
+    text: Source,
+    word: str,
+    other: str | None = None,
+    *,
+    model: "Model | File | None" = None,
+    topn: int | None = 20,
+    width: int = 10,
+    window: int | None = None,
+    progress: Progress = silent,
+    **keywords: Unpack[StudyKeywords],
+) -> list[Passage]:
+    """Return the passages in which a word occurs, one for each row or line.
+
+    Args:
+        text: A path (file or folder), a list of `Path`s, a data frame, or an iterable of strings.
+        word: A word or a phrase. It is matched against tokens, so `art` is not found in `party`.
+        other: A second word that the row must have.
+        model: Tokenize as this model does, with its phrases.
+        topn: How many passages to return, spread evenly over the text. None returns all.
+        width: Tokens to show on each side.
+        window: How many tokens apart the two words may be. By default, any within a row.
+        progress: Called with notes, one of which counts the rows.
+    """
+    for name, value in {"topn": topn, "width": width, "window": window}.items():
+        check_integer(name, value, 1)
+    if window and other is None:
+        raise SettingError(f"{option_name('window')} applies only to two words.")
+    options = pick(TextOptions, keywords)
+    phrases: list[tuple[str, str]] = []
+    if model is not None:
+        loaded = as_model(model, LoadOptions())
+        if loaded.tokenizer is None:
+            raise InputError(f"This model holds no tokenizer. Leave out {option_name('model')}, or give a .wf file.")
+        options = replace(options, tokenizer=options.tokenizer or loaded.tokenizer)
+        phrases = getattr(loaded, "phrases", [])
+    finder = Finder(options.make_tokenizer(progress), phrases, width, window)
+    return finder.find(text, [str(one) for one in (word, other) if one is not None], topn, options, progress)

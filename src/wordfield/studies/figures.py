@@ -1,21 +1,26 @@
 """Pictures of words' courses through the periods, and of words on a scale. Both can be read in grey."""
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from wordfield.base.errors import SettingError
 from wordfield.plotting.figures.fonts import prepare_labels
 from wordfield.plotting.figures.picture import MUTED, Picture, own_style
 from wordfield.plotting.maps import COLOURS
 from wordfield.plotting.settings import PictureOptions
 
 if TYPE_CHECKING:
+    from wordfield.studies.bias import Position
     from wordfield.studies.changes import Changes
     from wordfield.studies.period_space import Course
 
 _COURSES, _MAX_COURSES = 6, 24
+_MAX_AXIS_WORDS = 200
+_LINE = 0.2  # Inches for a word on an axis.
 _PANEL = 3.2, 2.3  # Inches.
 _CHANCE = "#d5d9de"
 _CHARACTERS_PER_INCH = 13
@@ -77,3 +82,31 @@ def _draw_course(axes: Axes, course: "Course", are_ordered: bool) -> None:
     axes.set_title("not tested" if course.p is None else f"p = {course.p:.3g}", loc="right", size=8, color=MUTED)
     axes.tick_params(labelsize=8)
     axes.spines[["top", "right"]].set_visible(False)
+
+
+@own_style()
+def draw_axis(positions: "Sequence[Position]", ends: list[str], confidence: float, options: PictureOptions) -> Picture:
+    """Draw a line for each word, with a dot at its score and any interval around it."""
+    count = len(positions)
+    if count > _MAX_AXIS_WORDS:
+        raise SettingError(f"A picture of an axis holds {_MAX_AXIS_WORDS} words, and there are {count:,}. Give fewer.")
+    figure = Picture(6, 1.2 + _LINE * count, options)
+    figure.coordinates = {name: [one.get(name) for one in positions] for name in max(positions, key=len)}
+    poles = [f"← {', '.join(ends[::2][:3])}", f"{', '.join(ends[1::2][:3])} →"]
+    (left, right, *words), text_options = prepare_labels(poles + figure.coordinates["word"])
+    axes, scores, has_intervals = figure.add_subplot(), figure.coordinates["score"], "low" in positions[0]
+    lows, highs = (figure.coordinates[name if has_intervals else "score"] for name in ("low", "high"))
+    axes.axvline(0, color=MUTED, lw=0.8)
+    axes.hlines(range(count), lows, highs, color=COLOURS[0], lw=1.2)
+    axes.plot(scores, range(count), "o", color=COLOURS[0], ms=4)
+    reach = 1.08 * max(map(abs, lows + highs)) or 1
+    axes.set(xlim=(-reach, reach), ylim=(count - 0.4, -0.6), axisbelow=True)
+    axes.set_yticks(range(count), words, size=min(9, 60 * (figure.room[1] - 1) / count), **text_options)
+    axes.set_xlabel("Cosine with the axis" + f", with its {100 * confidence:g}% interval" * has_intervals, size=9)
+    axes.set_title(left, loc="left", size=9, **text_options)
+    axes.set_title(right, loc="right", size=9, **text_options)
+    axes.tick_params("x", labelsize=8)
+    axes.tick_params("y", length=0)
+    axes.grid(axis="y", color="#e6e8eb")
+    axes.spines[["top", "right", "left"]].set_visible(False)
+    return figure

@@ -154,7 +154,7 @@ def _runs(of_rows: Ids, needed: int) -> Indices:
     """Number the runs of rows of one period. Where they are too few, as in a sorted table, split them into blocks."""
     places, is_start = np.arange(len(of_rows)), np.diff(of_rows, prepend=-1) != 0
     if is_start.sum() >= needed:
-        return np.cumsum(is_start) - 1
+        return np.asarray(np.cumsum(is_start) - 1)
     longest = np.maximum(np.bincount(of_rows) // _MIN_BLOCKS, 1)[of_rows]
     return np.asarray(np.cumsum((places - np.maximum.accumulate(places * is_start)) % longest == 0) - 1)
 

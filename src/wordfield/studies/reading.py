@@ -106,7 +106,7 @@ def _table_rows(table: Table, reader: Reader, asked: Sequence[Column]) -> Iterat
 
 
 def read_corpus(
-    source: Source, options: TextOptions, asked: Sequence[Column], progress: Progress
+    source: Source | Corpus, options: TextOptions, asked: Sequence[Column], progress: Progress
 ) -> tuple[Corpus, dict[Column, Categories]]:
     """Return a corpus with a line for each row, and the columns that every row has."""
     if isinstance(source, Corpus):

@@ -8,6 +8,9 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from wordfield.base import __version__
 from wordfield.base.errors import SettingError, counted, option_name, require
 from wordfield.base.progress import Note, Progress
 from wordfield.sources.reader import Source
@@ -49,6 +52,7 @@ class Run:
     distillation: "Distillation | None" = None
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
     memory: int | None = None
+    provenance: dict[str, Any] = field(default_factory=dict)
 
     def run(self, progress: Progress, callback: Callback | None = None) -> Vectors:
         """Train as planned, or until the callback asks to stop."""
@@ -64,7 +68,9 @@ class Run:
         trained = run_epochs(trainer, plan.epochs, tokens, progress, self.checkpoint, after_epoch if callback else None)
         del trainer  # Free its counts and copies.
         vectors = self._vectors(trained)
-        return self.distillation.teach(vectors, progress) if self.distillation else vectors
+        vectors = self.distillation.teach(vectors, progress) if self.distillation else vectors
+        vectors.provenance = dict(self.provenance)
+        return vectors
 
     def _trainer(self, progress: Progress) -> Trainer:
         plan, start, cluster = self.plan, None, self.cluster
@@ -159,6 +165,7 @@ def prepare(
         distributed = read_distributed(cluster, source, options, settings.method == "glove", progress)
     read = distillation.read if distillation else as_corpus
     corpus = distributed.corpus if distributed else read(source, options, progress)
+    provenance = _provenance(corpus, distributed)
     if settings.phrases:
         threshold = PHRASE_THRESHOLD if settings.phrase_threshold is None else settings.phrase_threshold
         found = find_phrases(corpus, threshold, max(PHRASE_COUNT, settings.min_count or defaults.min_count(corpus)))
@@ -176,4 +183,14 @@ def prepare(
         )
     transfer = None if init is None else Transfer(init, vocabulary, corpus.tokenizer, progress)
     plan = defaults.adapt(settings, corpus, vocabulary.min_count, vocabulary.counts, has_start=init is not None)
-    return Run(corpus, vocabulary, plan, transfer, cluster, distributed, distillation)
+    return Run(corpus, vocabulary, plan, transfer, cluster, distributed, distillation, provenance=provenance)
+
+
+def _provenance(corpus: Corpus, distributed: "DistributedCorpus | None") -> dict[str, Any]:
+    """Identify a text by its lines of tokens, so that the file's format, encoding and empty lines do not matter."""
+    known = {"version": __version__, "tokens": int(corpus.counts.sum())}
+    if distributed:  # Only the workers have seen all of it.
+        return known | {"digest": distributed.digest}
+    line_ends = corpus.offsets[np.diff(corpus.offsets, prepend=0) > 0]
+    words = json.dumps(corpus.words()).encode()
+    return known | {"lines": len(line_ends), "digest": digest([words, corpus.ids, line_ends])}

@@ -4,6 +4,7 @@ Two runs give the same words unrelated axes, so one set is first rotated to fit 
 with the SVD A'B = USV', R = UV' minimises |AR - B|. A word's distance is 1 - cos(aR, b).
 """
 
+import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ _ANCHORS = 10_000  # The commonest shared words fix the rotation.
 _STABLE_SHARE = 0.8  # Of those, the share that moved least fixes it again.
 _MIN_BAND = 400
 _MIN_SPREAD = 0.01
+_FALSE_ALARMS = 0.05  # Words that chance puts above the noise, on average.
 _BATCH_ROWS = 1 << 14
 # Where one set was adapted from the other, distances are smaller, and fall steeply from the commonest word on.
 _UNMOVED_DISTANCE = 0.02
@@ -39,13 +41,19 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True)
 class Comparison:
-    """`aligned` is all of A, rotated into B's space. `distances` holds every shared word."""
+    """`aligned` is all of A, rotated into B's space. `distances` holds every shared word.
+
+    Two models have no control, so `noise` is only a rule of thumb for the highest score that chance gives.
+    `is_noise` says that no listed word is above it.
+    """
 
     shared: int
     changed: list[Change]
     aligned: Vectors
     distances: dict[str, float] = field(repr=False)
     rotation: Floats = field(repr=False)
+    noise: float
+    is_noise: bool
 
 
 def compare(a: Vectors, b: Vectors, topn: int, neighbours: int, min_count: int | None) -> Comparison:
@@ -75,7 +83,10 @@ def compare(a: Vectors, b: Vectors, topn: int, neighbours: int, min_count: int |
     listed = [words[i] for i in order.tolist()]
     sides = [_neighbours(side, listed, neighbours) for side in (a, b)]
     changed = list(map(Change, listed, distances[order].tolist(), scores[order].tolist(), *sides))
-    return Comparison(len(words), changed, aligned, dict(zip(words, distances.tolist(), strict=True)), rotation)
+    # By chance a tenth of the words score above 1, and a tenth as many for each further point.
+    noise = 1 + math.log10(0.1 * len(words) / _FALSE_ALARMS)
+    by_word, is_noise = dict(zip(words, distances.tolist(), strict=True)), all(one.score <= noise for one in changed)
+    return Comparison(len(words), changed, aligned, by_word, rotation, noise, is_noise)
 
 
 def _shared_rows(a: Vectors, b: Vectors) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -103,14 +114,15 @@ def _shared_rows(a: Vectors, b: Vectors) -> tuple[NDArray[np.intp], NDArray[np.i
 
 def _align(a: Floats, b: Floats) -> Floats:
     """Fit twice, so that the words that changed do not pull the rotation towards themselves."""
-    rotation = _procrustes(a, b)
+    rotation = procrustes(a, b)
     if len(a) * _STABLE_SHARE < 2 * max(rotation.shape):
         return rotation
     stable = np.argsort(_distances(a @ rotation, b), kind="stable")[: int(len(a) * _STABLE_SHARE)]
-    return _procrustes(a[stable], b[stable])
+    return procrustes(a[stable], b[stable])
 
 
-def _procrustes(a: Floats, b: Floats) -> Floats:
+def procrustes(a: Floats, b: Floats) -> Floats:
+    """Return the rotation that takes the rows of one matrix nearest to those of another."""
     u, _, vt = np.linalg.svd(a.T.astype(np.float64) @ b, full_matrices=False)
     return np.asarray(u @ vt, np.float32)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import compress
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -9,10 +10,10 @@ import numpy as np
 
 from wordfield.base.arrays import Floats
 from wordfield.base.checks import check_integer
-from wordfield.base.errors import SettingError, counted, listing
+from wordfield.base.errors import SettingError, counted, listing, option_name, warn
 from wordfield.vectors.embeddings import Embeddings
 from wordfield.vectors.search import Search, nearest
-from wordfield.vectors.storage import unit
+from wordfield.vectors.storage import Storage, unit
 
 Terms = str | Iterable[Any]  # A word, a vector, a (word or vector, weight) pair, or a list of those.
 Ranking = list[tuple[str, float]]
@@ -27,12 +28,11 @@ class Query(NamedTuple):
 
 def make_query(vectors: Embeddings, positive: Terms, negative: Terms = ()) -> Query:
     """Add up the words' unit vectors, and raw vectors as they are."""
-    terms = _terms(positive) + [(term, -abs(weight)) for term, weight in _terms(negative)]
+    terms = as_terms(positive) + [(term, -abs(weight)) for term, weight in as_terms(negative)]
     if not terms:
         raise SettingError("Give at least one word or vector.")
     words = [vectors.normalize(term) for term, _ in terms if isinstance(term, str)]
-    parts = [weight * (unit(vectors[t]) if isinstance(t, str) else _vector(t, vectors.dim)) for t, weight in terms]
-    total: Floats = np.array(parts, np.float32).sum(axis=0)
+    total = sum_terms(vectors, terms)
     if not np.isfinite(total).all():
         raise SettingError("The query's weights and vectors must be finite numbers.")
     if not total.any():
@@ -42,7 +42,49 @@ def make_query(vectors: Embeddings, positive: Terms, negative: Terms = ()) -> Qu
     return Query(unit(total), words)
 
 
-def _terms(side: Terms) -> list[tuple[Any, float]]:
+def sum_terms(vectors: Embeddings, terms: list[tuple[Any, float]]) -> Floats:
+    """Return the weighted sum, which is zeros for no terms."""
+    parts = [weight * (unit(vectors[t]) if isinstance(t, str) else _vector(t, vectors.dim)) for t, weight in terms]
+    return np.asarray(np.array(parts, np.float32).reshape(-1, vectors.dim).sum(axis=0))
+
+
+def known_words(vectors: Embeddings, words: list[str]) -> list[str]:
+    """Leave out the words that have no vector, with a warning. If none has one, that is an error."""
+    is_known = vectors.look_up(words)[1].tolist()
+    unknown = [word for word, known in zip(words, is_known, strict=True) if not known]
+    if unknown and not any(is_known):
+        raise vectors.lookup.unknown(unknown[0])
+    if len(unknown) == 1:
+        warn(f"Left out a word: {vectors.lookup.unknown(unknown[0])}")
+    elif unknown:
+        warn(f"Left out {len(unknown):,} words that are not in the vocabulary: {listing(unknown)}.")
+    return list(compress(words, is_known))
+
+
+def known_terms(vectors: Embeddings, side: Terms) -> list[tuple[Any, float]]:
+    """Return the terms without the unknown words of several."""
+    terms = as_terms(side)
+    known = known_words(vectors, [term for term, _ in terms if isinstance(term, str)])
+    return [(term, weight) for term, weight in terms if not isinstance(term, str) or term in known]
+
+
+def frequent(vectors: Embeddings, pool: Embeddings, min_count: int | None) -> Embeddings:
+    """Return the words of a pool that the model's text had so often."""
+    check_integer("min_count", min_count, 0)
+    if not min_count:
+        return pool
+    if vectors.counts is None:
+        raise SettingError(f"These vectors have no counts. Leave out {option_name('min_count')}, and use --limit.")
+    counts = vectors.counts
+    if pool is not vectors:
+        counts = np.append(counts, 0)[[vectors.lookup.rows.get(word, -1) for word in pool.words]]
+    if not len(rows := np.flatnonzero(counts >= min_count)):
+        raise SettingError(f"The highest count is {counts.max():,}. Lower {option_name('min_count')}.")
+    return Embeddings([pool.words[row] for row in rows.tolist()], Storage(pool.storage[rows]))
+
+
+def as_terms(side: Terms) -> list[tuple[Any, float]]:
+    """Return each word or vector with its weight."""
     items: list[Any] = [side] if isinstance(side, str) or _is_weighted(side) else _listed(side)
     if items and all(isinstance(item, Real) for item in items):
         items = [items]

@@ -9,8 +9,9 @@ import wordfield as wf
 from wordfield.api.outputs import list_files
 from wordfield.cli import flags, options
 from wordfield.cli.console import print_json, print_ranking, print_rows
+from wordfield.cli.scores import Confidence
 from wordfield.cli.words import match_case, read_among
-from wordfield.vectors.settings import EVALUATED_WORDS
+from wordfield.vectors.settings import CONFIDENCE, EVALUATED_WORDS
 
 A = Annotated[str, Argument(metavar="A", show_default=False)]
 B = Annotated[str, Argument(metavar="B", show_default=False)]
@@ -22,13 +23,20 @@ def similarity(
     path: options.VectorsPath,
     a: A,
     b: B,
+    confidence: Confidence = CONFIDENCE,
     as_json: options.Json = False,
     **keywords: Any,
 ) -> None:
-    """Print the cosine of two words or sentences."""
+    """Print the cosine of two words or sentences, and its interval if the model has repeats."""
     vectors = wf.load_vectors(path, **keywords)
-    cosine = vectors.similarity(*match_case(vectors, [a, b]))
-    print_json({"similarity": cosine}) if as_json else print(f"{cosine:.4f}")
+    a, b = match_case(vectors, [a, b])
+    if vectors.repeats:
+        found = vectors.similarity_interval(a, b, confidence)
+        interval = f"{100 * confidence:g}% interval {found['low']:.4f} to {found['high']:.4f}"
+        print_json(found) if as_json else print_rows([[f"{found['similarity']:.4f}", interval]])
+    else:
+        cosine = vectors.similarity(a, b)
+        print_json({"similarity": cosine}) if as_json else print(f"{cosine:.4f}")
 
 
 @flags.takes(flags.LOAD)

@@ -12,8 +12,10 @@ import wordfield as wf
 from wordfield.api.outputs import check_outputs
 from wordfield.base.errors import SettingError, counted, warn
 from wordfield.cli import flags, options
-from wordfield.cli.console import print_json, print_ranking, print_rows, progress_display, tell
+from wordfield.cli.console import print_json, print_rows, progress_display, tell
+from wordfield.cli.scores import Confidence, MinCount, print_scores
 from wordfield.cli.words import is_known, match_case, read_among, split_line, waiting_lines
+from wordfield.vectors.settings import CONFIDENCE
 
 _WEIGHTED = re.compile(r"(.+):([-+]?[0-9]*\.?[0-9]+)")
 _MAX_EXPLAINED = 5
@@ -28,11 +30,13 @@ def similar(
     minus: Annotated[list[str] | None, Option(metavar="WORD", help="A word to subtract. May be repeated.")] = None,
     vector: Annotated[str | None, Option(metavar="NUMBERS", help="A raw vector to add, such as 0.1,-0.4,2.")] = None,
     among: options.Among = None,
+    min_count: MinCount = None,
     top: options.Top = 10,
+    confidence: Confidence = CONFIDENCE,
     as_json: options.Json = False,
     **keywords: Any,
 ) -> None:
-    """List the nearest words, by cosine.
+    """List the nearest words, by cosine, with their counts. A model with repeats adds intervals.
 
     With no WORD, answer one query a line from standard input, each with one line.
     """
@@ -41,10 +45,12 @@ def similar(
     plus, negative = _terms(vectors, [words or [], minus or []])
     if vector is not None:
         plus.append(re.split(r"[\s,;]+", vector.strip("[]() \n")))
+    choice: dict[str, Any] = {"negative": negative, "topn": top, "among": pool, "min_count": min_count}
     if plus:
-        print_ranking(vectors.most_similar(plus, negative, top, among=pool), as_json)
+        found = vectors.similar(plus, confidence=confidence, **choice)
+        print_json(found) if as_json else print_scores(found, confidence)
     else:
-        _answer_lines(vectors, negative, pool, top, as_json)
+        _answer_lines(vectors, choice, confidence, as_json)
 
 
 def _terms(vectors: "wf.Vectors", queries: Sequence[Sequence[str]]) -> list[list[Any]]:
@@ -59,9 +65,10 @@ def _weighted(vectors: "wf.Vectors", typed: str) -> tuple[str, float]:
     return (parts[1], float(parts[2])) if parts and not is_known(vectors, typed) else (typed, 1.0)
 
 
-def _answer_lines(vectors: "wf.Vectors", negative: list[Any], among: list[str] | None, top: int, as_json: bool) -> None:
+def _answer_lines(vectors: "wf.Vectors", choice: dict[str, Any], confidence: float, as_json: bool) -> None:
     """Give each line of input one line of output. One that has no answer does not stop the rest."""
-    vectors[[word for word, _ in negative]]  # An unknown word here would fail every line.
+    vectors[[word for word, _ in choice["negative"]]]  # A mistake here would fail every line.
+    vectors.most_similar_many([], **choice)
     is_typed = sys.stdin.isatty()
     if is_typed:
         tell("Type a query on each line, and Ctrl-D to end.")
@@ -70,16 +77,14 @@ def _answer_lines(vectors: "wf.Vectors", negative: list[Any], among: list[str] |
         asked = {i: terms for i, terms in enumerate(_terms(vectors, [split_line(vectors, x) for x in lines])) if terms}
         known = {i: terms for i, terms in asked.items() if vectors.look_up([word for word, _ in terms])[0].any(1).all()}
         try:
-            rankings = dict(
-                zip(known, vectors.most_similar_many(known.values(), negative, top, among=among), strict=True)
-            )
+            rankings = dict(zip(known, vectors.most_similar_many(known.values(), **choice), strict=True))
         except SettingError:  # Some words cancel out.
             rankings = {}
         for i in sorted(asked.keys() - rankings.keys()):
             is_explained = is_typed or failures < _MAX_EXPLAINED  # Finding close spellings takes a while.
             try:
                 if is_explained or vectors.look_up([word for word, _ in asked[i]])[1].all():
-                    rankings[i] = vectors.most_similar(asked[i], negative, top, among=among)
+                    rankings[i] = vectors.most_similar(asked[i], **choice)
             except (wf.UnknownWordError, SettingError) as error:
                 if is_explained:
                     tell(str(error))
@@ -87,11 +92,18 @@ def _answer_lines(vectors: "wf.Vectors", negative: list[Any], among: list[str] |
         for i, line in enumerate(lines):
             ranking = rankings.get(i, [])
             if as_json or is_typed:
-                print_ranking(ranking, as_json)
+                found: list[Any] = [{"word": word, "score": score} | _count(vectors, word) for word, score in ranking]
+                if ranking and vectors.repeats:
+                    found = vectors.similar(asked[i], confidence=confidence, **choice)
+                print_json(found) if as_json else print_scores(found, confidence)
             else:
                 print_rows([[line.strip(), *(cell for word, score in ranking for cell in (word, f"{score:.4f}"))]])
     if failures and not is_typed:
         warn(f"{counted(failures, 'line')} had an unknown word or a zero vector, and got no neighbours.")
+
+
+def _count(vectors: "wf.Vectors", word: str) -> dict[str, int]:
+    return {"count": int(vectors.counts[vectors.row(word)])} if vectors.counts is not None and word in vectors else {}
 
 
 @flags.takes(flags.LOAD)

@@ -1,0 +1,141 @@
+"""The passages in which a word occurs, or two do."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TypedDict
+
+import numpy as np
+
+from wordfield.base.errors import counted
+from wordfield.base.han import has_han
+from wordfield.base.progress import Note, Progress
+from wordfield.sources.reader import Source
+from wordfield.studies.reading import Rows, read_rows
+from wordfield.text.options import TextOptions
+from wordfield.text.settings import PHRASE_JOINER
+from wordfield.text.tokenizers import Tokenizer
+from wordfield.vectors.lookup import Lookup
+
+Span = tuple[int, int]  # From a first token or character to just after the last.
+
+_GAP = " … "
+
+
+class Passage(TypedDict):
+    """`text` is as written, `marks` are the words' spans in it, and `tokens` are what a model sees of it."""
+
+    file: str
+    row: int
+    text: str
+    marks: list[Span]
+    tokens: list[str]
+    columns: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Finder:
+    """Finds words among the tokens of a model with this tokenizer and these phrases."""
+
+    tokenizer: Tokenizer
+    phrases: Sequence[tuple[str, str]]
+    width: int  # Tokens to show on each side.
+    window: int | None  # How far apart two words may be.
+
+    def find(
+        self, source: Source, words: list[str], count: int | None, options: TextOptions, progress: Progress
+    ) -> list[Passage]:
+        """Return a passage for each row that has all the words; or `count` of them, spread evenly over the text."""
+        lookup = Lookup([], self.tokenizer, bool(self.phrases))
+        queries = self._joined([lookup.tokens(word) for word in words])
+        for word in (word for word, query in zip(words, queries, strict=True) if not query):
+            raise lookup.unknown(word)
+        kept, total, step = [], 0, 1
+        for rows in read_rows(source, options, [], progress):
+            for i, tokens, spans in self._matches(rows, queries):
+                if total % step == 0:
+                    kept.append(self._passage(rows, i, tokens, spans))
+                total += 1
+                if count and len(kept) == 4 * count:  # Thin them out, so that memory stays bounded.
+                    kept, step = kept[::2], 2 * step
+        if count and len(kept) > count:
+            kept = [kept[i] for i in np.linspace(0, len(kept) - 1, count).round().astype(int)]
+        shown = f" Here are {len(kept):,}, spread evenly." * (len(kept) < total)
+        progress(Note(f"Found {' with '.join(map(repr, words))} in {counted(total, 'row')}.{shown}"))
+        return kept
+
+    def _joined(self, lines: list[list[str]]) -> list[list[str]]:
+        if not (self.phrases and any(lines)):
+            return lines
+        from wordfield.text.corpus import Corpus
+        from wordfield.text.phrases import join_phrases
+
+        return list(join_phrases(Corpus(lines), self.phrases).lines())
+
+    def _matches(self, rows: Rows, queries: list[list[str]]) -> Iterator[tuple[int, list[str], list[Span]]]:
+        """Tokenize only the rows that have the words' letters."""
+        parts = [max(query[0].split(PHRASE_JOINER), key=len) for query in queries]
+        plain = map(self.tokenizer.normalize, rows.texts)
+        likely = [i for i, text in enumerate(plain) if all(part in text for part in parts)]
+        for i, tokens in zip(likely, self._joined([self.tokenizer(rows.texts[i]) for i in likely]), strict=True):
+            if spans := self._closest([_occurrences(tokens, query) for query in queries]):
+                yield i, tokens, spans
+
+    def _closest(self, occurrences: list[list[Span]]) -> list[Span]:
+        if len(occurrences) == 1:
+            return occurrences[0][:1]
+        marked = sorted((span, word) for word, spans in enumerate(occurrences) for span in spans)
+        pairs = [[a, b] for (a, one), (b, other) in pairwise(marked) if one != other and a[1] <= b[0]]
+        closest = min(pairs, key=lambda pair: pair[1][0] - pair[0][1], default=[])
+        return [] if closest and self.window and closest[1][0] - closest[0][1] >= self.window else closest
+
+    def _passage(self, rows: Rows, i: int, tokens: list[str], spans: list[Span]) -> Passage:
+        text, places = self._places(rows.texts[i], tokens[: spans[-1][1] + self.width])
+        parts = [(max(start - self.width, 0), min(end + self.width, len(tokens))) for start, end in spans]
+        if parts[0][1] >= parts[-1][0]:
+            parts = [(parts[0][0], parts[-1][1])]
+        shown, marks = "", []
+        for first, last in parts:
+            start, end = places[first][0] * (first > 0), places[last - 1][1] if last < len(tokens) else len(text)
+            shown += _GAP * bool(shown)
+            shift = len(shown) - start
+            marks += [(places[a][0] + shift, places[b - 1][1] + shift) for a, b in spans if first <= a < last]
+            shown += text[start:end]
+        return {
+            "file": rows.file,
+            "row": rows.first + i,
+            "text": shown,
+            "marks": marks,
+            "tokens": [token for first, last in parts for token in tokens[first:last]],
+            "columns": {str(name): cells[i] for name, cells in rows.cells.items()},
+        }
+
+    def _places(self, text: str, tokens: list[str]) -> tuple[str, list[Span]]:
+        """Return the text to show, and where each token stands in it."""
+        plain, places, end = self.tokenizer.normalize(text), [], 0
+        for token in tokens:
+            starts = []
+            for part in filter(None, token.split(PHRASE_JOINER)):
+                if (start := self._next(plain, part, end)) >= 0:
+                    starts.append(start)
+                    end = start + len(part)
+            places.append((min(starts, default=end), end))
+        return (text if len(text) == len(plain) else plain), places
+
+    def _next(self, text: str, part: str, start: int) -> int:
+        """Find a token's letters, but not inside a stop word that was dropped before it."""
+        first = found = text.find(part, start)
+        while self.tokenizer.stop_words and found >= 0 and _is_inside_word(text, found, found + len(part)):
+            found = text.find(part, found + 1)
+        return first if found < 0 else found
+
+
+def _is_inside_word(text: str, start: int, end: int) -> bool:
+    return any(letter.lower() != letter.upper() for letter in text[max(start - 1, 0) : start] + text[end : end + 1])
+
+
+def _occurrences(tokens: list[str], query: list[str]) -> list[Span]:
+    """Find a run of tokens, or for Chinese the one token that they make in a sentence."""
+    whole, size = "".join(query) if has_han(query[0]) else None, len(query)
+    spans = ((i, i + (1 if token == whole else size)) for i, token in enumerate(tokens) if token in (query[0], whole))
+    return [(start, end) for start, end in spans if tokens[start:end] in (query, [whole])]
