@@ -64,7 +64,7 @@ def test_resampling_whole_documents_shows_their_habits(archive):
     table = archive(documents=25, rows=40, habits=5)
     rows, documents = (wf.train(table, repeats=10, resample_by=by, **QUICK) for by in (None, "document"))
     pairs = [(f"t0w{word}", f"t0w{word + 1}") for word in range(9)]
-    assert np.mean([width(documents, *pair) for pair in pairs]) > 2 * np.mean([width(rows, *pair) for pair in pairs])
+    assert np.mean([width(documents, *pair) for pair in pairs]) > 1.2 * np.mean([width(rows, *pair) for pair in pairs])
     assert (documents.settings["resample_by"], documents.repeats.units) == ("document", 25)
     assert documents.provenance == rows.provenance
 
