@@ -87,7 +87,7 @@ def _shrink(model: Any, dtype: Dtype | None, dim: int | None) -> tuple[Any, str,
     kind = model.info()["kind"]
     if kind == "vectors":
         small = shrinking.shrunk(model, dtype, dim)
-        lost = ["the output vectors"] * bool(model.predictor)
+        lost = ["the output vectors"] * bool(model.predictor) + ["the repeats"] * bool(model.repeats)
         return small, "words' ten nearest neighbours", shrinking.shared_neighbours(model.storage, small.storage), lost
     if kind == "index":
         from wordfield.documents import parts

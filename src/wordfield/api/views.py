@@ -68,7 +68,7 @@ def plot(
         progress: Called with notes.
     """
     path = None if output is None else Path(output).expanduser()
-    settings, words, pairs = Settings(top, neighbours, method, seed), _listed(words), _listed_pairs(pair)
+    settings, words, pairs = Settings(top, neighbours, method, seed), _listed(words), listed_pairs(pair)
     is_chart = loss or isinstance(source, Mapping)
     if is_chart and (words or pairs or top or neighbours or method):
         raise SettingError(f"Words, pairs and map settings do not go with {option_name('loss')} or an evaluation.")
@@ -116,7 +116,7 @@ def explore(
     """Make the explorer page, which shows in a notebook and has `save`. The arguments are those of `plot`."""
     _check_coordinates(coordinates, [source])
     settings, model = Settings(top, neighbours, method, seed), as_model(source, options := pick(LoadOptions, keywords))
-    chosen = _listed(words), _listed_pairs(pair), k
+    chosen = _listed(words), listed_pairs(pair), k
     vectors, word_map = _map(model, options, *chosen, settings, choices.PAGE_WORDS, progress)
     if coordinates is not None:
         write_coordinates(word_map.coordinates, Path(coordinates).expanduser())
@@ -193,7 +193,7 @@ def _listed(words: Words) -> list[str]:
     return [words] if isinstance(words, str) else list(words)
 
 
-def _listed_pairs(pairs: Pairs) -> list[Pair]:
+def listed_pairs(pairs: Pairs) -> list[Pair]:
     """Take one pair, in either form, as a list of one, and a mapping as its items."""
     if hasattr(pairs, "items"):  # A pandas series too.
         return list(pairs.items())

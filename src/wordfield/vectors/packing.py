@@ -14,10 +14,11 @@ from wordfield.text.tokenizers import VERSION, Tokenizer
 from wordfield.vectors.embeddings import Embeddings
 from wordfield.vectors.pieces import Pieces
 from wordfield.vectors.predictor import Predictor
+from wordfield.vectors.repeats import Repeats
 from wordfield.vectors.storage import Storage
 from wordfield.vectors.subwords import Subwords
 
-_PARTS: dict[str, Any] = {"subwords": Subwords, "pieces": Pieces, "predictor": Predictor}
+_PARTS: dict[str, Any] = {"subwords": Subwords, "pieces": Pieces, "predictor": Predictor, "repeats": Repeats}
 
 
 def pack_tokenizer(tokenizer: Tokenizer) -> native.Arrays:
@@ -98,6 +99,7 @@ def unpack(header: dict[str, Any], arrays: Mapping[str, NDArray[Any]], limit: in
         "tokenizer": unpack_tokenizer(header, arrays) if header["tokenizer"] else None,
         "settings": header["settings"],
         "losses": header["losses"],
+        "provenance": header.get("provenance"),
     }
     for name, kind in _PARTS.items():
         if plain := header.get(name):

@@ -36,6 +36,8 @@ def save(vectors: Embeddings, path: Path, to: Format | None) -> None:
     words, matrix = vectors.words, vectors.storage[:]
     check_words(words, to)
     check_finite("The matrix", words, matrix, lambda row: f"row {row:,}")
+    if vectors.repeats and to != "native":
+        warn("This format holds only the mean of the repeats, so it gives no intervals. A .wf file keeps them.")
     if to == "model2vec":
         _save_static(vectors, path)
         return

@@ -18,14 +18,14 @@ from wordfield.base.writing import File, check_output, check_suffix
 from wordfield.formats.names import source_files
 from wordfield.formats.options import Format
 from wordfield.sources.options import EventKeywords, FileKeywords, ReadOptions
-from wordfield.vectors import bridges, contexts, evaluation, saving
+from wordfield.vectors import bridges, contexts, evaluation, intervals, saving
 from wordfield.vectors.among import Among, candidates
 from wordfield.vectors.analogies import analogy_score
 from wordfield.vectors.embeddings import Embeddings
 from wordfield.vectors.pieces import Pieces
-from wordfield.vectors.queries import Ranking, Terms, make_query, rank, rank_nearest
+from wordfield.vectors.queries import Ranking, Terms, frequent, make_query, rank, rank_nearest
 from wordfield.vectors.search import top_k
-from wordfield.vectors.settings import EVALUATED_WORDS, Rule
+from wordfield.vectors.settings import CONFIDENCE, EVALUATED_WORDS, Rule
 from wordfield.vectors.storage import Storage, unit
 
 if TYPE_CHECKING:
@@ -61,7 +61,13 @@ class Vectors(Embeddings):
 
     @public
     def most_similar(
-        self, positive: Terms = (), negative: Terms = (), topn: int = 10, *, among: Among = None
+        self,
+        positive: Terms = (),
+        negative: Terms = (),
+        topn: int = 10,
+        *,
+        among: Among = None,
+        min_count: int | None = None,
     ) -> Ranking:
         """Return the nearest other words to a sum of unit vectors, each with its cosine.
 
@@ -70,17 +76,44 @@ class Vectors(Embeddings):
             negative: The same, to subtract.
             topn: How many words to return.
             among: Choose only from these words, or from those in this file.
+            min_count: Choose only from the words that the text had so often.
         """
         query = make_query(self, positive, negative)
-        return rank_nearest(candidates(self, among), [query], topn)[0]
+        return rank_nearest(frequent(self, candidates(self, among), min_count), [query], topn)[0]
+
+    @public
+    def similar(
+        self,
+        positive: Terms = (),
+        negative: Terms = (),
+        topn: int = 10,
+        *,
+        among: Among = None,
+        min_count: int | None = None,
+        confidence: float = CONFIDENCE,
+    ) -> list[intervals.Neighbour]:
+        """As `most_similar`, with each word's count, and after repeats its interval. It warns of an unknown word."""
+        pool = frequent(self, candidates(self, among), min_count)
+        return intervals.similar(self, pool, positive, negative, topn, confidence)
+
+    @public
+    def similarity_interval(self, a: str, b: str, confidence: float = CONFIDENCE) -> intervals.Interval:
+        """Return `similarity` with its confidence interval. The model must have been trained with `repeats`."""
+        return intervals.similarity_interval(self, a, b, confidence)
 
     @public
     def most_similar_many(
-        self, queries: Iterable[Terms], negative: Terms = (), topn: int = 10, *, among: Among = None
+        self,
+        queries: Iterable[Terms],
+        negative: Terms = (),
+        topn: int = 10,
+        *,
+        among: Among = None,
+        min_count: int | None = None,
     ) -> list[Ranking]:
         """Answer `most_similar` for each query, far faster than one by one. The rows of a matrix are queries too."""
         asked = [make_query(self, one, negative) for one in ([queries] if isinstance(queries, str) else queries)]
-        return rank_nearest(candidates(self, among), asked, topn)
+        return rank_nearest(frequent(self, candidates(self, among), min_count), asked, topn)
 
     @public
     def candidates(self, among: Among, *, progress: Progress = silent, **keywords: Unpack[FileKeywords]) -> list[str]:

@@ -42,6 +42,7 @@ def info(
         lists |= {"new words": (tokenizer.new_words, "word"), "aliases": (tokenizer.aliases, "term")}
         rows += [(name, counted(len(words), noun)) for name, (words, noun) in lists.items() if words]
     rows += [(name.replace("_", "-"), value) for name, value in model.settings.items() if name != "dim"]
+    rows += facts.get("provenance", {}).items()
     if losses := [loss for loss in model.losses if loss is not None]:
         rows.append(("loss", f"{losses[0]:.4f} in the first epoch, {losses[-1]:.4f} in the last"))
     if perplexities := facts.get("perplexities"):
