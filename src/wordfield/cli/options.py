@@ -68,6 +68,13 @@ TeacherPrompt = Annotated[
 TeacherDevice = Annotated[
     str | None, Option(help="Where it runs: cpu, cuda... By default, any GPU.", rich_help_panel="Teacher")
 ]
+Size = Annotated[
+    str | None, Option(metavar="WxH", help="Width and height in inches, such as 6x4.", rich_help_panel="Picture")
+]
+Dpi = Annotated[int | None, Option(metavar="N", help="Dots per inch. By default, 200.", rich_help_panel="Picture")]
+Coordinates = Annotated[
+    Path | None, Option(metavar="OUT.csv", help="Write the drawn numbers to this table.", rich_help_panel="Picture")
+]
 
 
 def paths(names: list[str]) -> list[Path]:
