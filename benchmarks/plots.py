@@ -4,7 +4,6 @@ import argparse
 import json
 import random
 import shutil
-import time
 from pathlib import Path
 
 import numpy as np
@@ -24,14 +23,35 @@ OURS = """
 import sys, numpy as np, wordfield as wf
 np.save(sys.argv[2], wf.plot(sys.argv[1], top=5000).axes[0].collections[0].get_offsets().data)
 """
-NEXT_FRAME = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+OFFLINE = (
+    "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update "
+    "--disable-sync"
+)
+PAINTED = "await new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+# Return the milliseconds from the start of loading until the map is painted.
+OPEN = f"""async () => {{
+  while (!window.explorer?.map.shown.length) {PAINTED};
+  return performance.now();
+}}"""
+# Return the milliseconds from each question until its answer is painted, and the words of the answer.
+ASK = f"""async states => {{
+  const results = [];
+  for (const state of states) {{
+    const started = performance.now();
+    await address.go(state);
+    {PAINTED};
+    results.push([performance.now() - started, explorer.rows.map(([word]) => word)]);
+  }}
+  return results;
+}}"""
 # Circle about, a step a frame, and return the times between frames.
 PAN = """async zoom => {
-  view.showAll();
-  view.zoom(zoom);
-  const times = [];
+  const { map } = explorer, times = [];
+  await address.go({});
+  map.camera.zoomBy(zoom);
   for (let i = 0; i < 130; i++) {
-    view.pan(8 * Math.cos(i / 10), 8 * Math.sin(i / 10));
+    map.camera.pan(8 * Math.cos(i / 10), 8 * Math.sin(i / 10));
+    map.redraw();
     times.push(await new Promise(requestAnimationFrame));
   }
   return times.slice(10).map((time, i) => time - times[i + 9]);
@@ -58,23 +78,37 @@ def maps(options, scratch):
 
 
 def page(options, scratch):
-    heading("10,000 words", "Made in", "Size", "Opens in", "Frames a second, panning at 1x, 4x, 16x", "Slowest frame")
+    answers = "Slowest answer: word, misspelling, analogy", "As the library: ten neighbours, best analogy"
+    heading("Page", "Made in", "Size", "Opens in", *answers, "Frames a second at 1x, 4x, 16x")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE.split())
         for path in options.vectors:
             vectors, file = wf.load(path), scratch / "map.html"
             vectors.save(scratch / "v.wf")
-            made = run([*WORDFIELD, "plot", scratch / "v.wf", "--top", 10_000, "-o", file])
+            made = run([*WORDFIELD, "plot", scratch / "v.wf", "-o", file])
             tab = browser.new_page(viewport={"width": 1440, "height": 900})
-            started = time.perf_counter()
-            tab.goto(file.as_uri())
-            tab.evaluate(NEXT_FRAME)
-            opened = time.perf_counter() - started
-            frames = np.array([tab.evaluate(PAN, zoom) for zoom in (1, 4, 16)])
+            tab.goto(file.as_uri(), wait_until="commit")
+            opened = tab.evaluate(OPEN) / 1000
+            tab.wait_for_timeout(1000)  # No one types sooner.
+            answered = ask(tab, vectors, options.seed)
+            rates = ", ".join(f"{1000 / np.mean(tab.evaluate(PAN, zoom)):.0f}" for zoom in (1, 4, 16))
             tab.close()
             name, size = f"{path.name}, {len(vectors):,} x {vectors.dim}", f"{file.stat().st_size / 1e6:.1f} MB"
-            rates = ", ".join(f"{rate:.0f}" for rate in 1000 / frames.mean(axis=1))
-            row(name, f"{made.seconds:.1f} s", size, f"{opened:.2f} s", rates, f"{frames.max():.0f} ms")
+            row(name, f"{made.seconds:.1f} s", size, f"{opened:.2f} s", *answered, rates)
+
+
+def ask(tab, vectors, seed):
+    """Ask about random words. Each analogy is a word, its neighbour and another word."""
+    words = random.Random(seed).sample(tab.evaluate("explorer.subject.words"), 100)
+    near = [[word for word, _ in ranking] for ranking in vectors.most_similar_many(words)]
+    questions = [(a, others[0], c) for a, others, c in zip(words, near, reversed(words), strict=True)]
+    found = tab.evaluate(ASK, [{"word": word} for word in words])
+    mistyped = tab.evaluate(ASK, [{"word": f"{word}qx"} for word in words[:20]])
+    solved = tab.evaluate(ASK, [dict(zip("abc", question, strict=True)) for question in questions])
+    same = np.mean([listed == expected for (_, listed), expected in zip(found, near, strict=True)])
+    best = np.mean([got[0] == vectors.analogy(*one)[0][0] for (_, got), one in zip(solved, questions, strict=True)])
+    slowest = ", ".join(f"{max(time for time, _ in some):.0f}" for some in (found, mistyped, solved))
+    return f"{slowest} ms", f"{same:.0%}, {best:.0%}"
 
 
 def planted(options, scratch):
@@ -99,7 +133,7 @@ if __name__ == "__main__":
     parts = {part.__name__: part for part in (maps, page, planted)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("text", type=Path, help="a large text in lower case, its words parted by spaces")
-    parser.add_argument("vectors", type=Path, nargs="+", help="files of 10,000 vectors or more, the commonest first")
+    parser.add_argument("vectors", type=Path, nargs="+", help="files of 10,000 vectors or more")
     parser.add_argument("--repeats", type=int, default=3, help="runs of wordfield to take the median of")
     parser.add_argument("--seed", type=int, default=1, help="picks the words to swap")
     parser.add_argument("--only", choices=parts, nargs="+", default=parts)

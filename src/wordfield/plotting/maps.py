@@ -1,42 +1,52 @@
-"""A map: words, their points on a plane, and their clusters. Figures and the page are both drawn from it."""
+"""A map: words, their points on a plane, and their regions. Figures and the page are both drawn from it."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wordfield.base.arrays import Floats
+from wordfield.base.arrays import Floats, Indices
 from wordfield.base.errors import SettingError, option_name
 from wordfield.base.progress import Note, Progress
 from wordfield.plotting.coordinates import Coordinates
 from wordfield.plotting.projection import linear
+from wordfield.plotting.regions import COLOURS, Region, k_means, word_regions
 from wordfield.plotting.selection import Selection
 from wordfield.plotting.settings import Settings
 from wordfield.vectors.storage import unit
 from wordfield.vectors.vectors import Vectors
 
-# For each cluster: the colour of its dots, and a darker one for labels that lie on top of them.
-COLOURS = ("#1f66b3", "#d1600a", "#1b8748", "#c62a44", "#7a4bc0", "#0a8a96", "#8a5a2b", "#c23f9c", "#7d8000", "#52606f")
-LABEL_COLOURS = tuple("#" + bytes(part * 3 // 4 for part in bytes.fromhex(colour[1:])).hex() for colour in COLOURS)
-
 _MIN_FOR_TSNE = 10
 _SLOW_WORDS = 5000
-_WORDS_PER_CLUSTER = 6
-_KMEANS_ITERATIONS = 15
-_POSITION_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
-class WordMap:
-    """Row i of `matrix`, `points` and `clusters` belongs to `selection.words[i]`."""
+class Map:
+    """Item i is at `points[i]`, in the region `regions[clusters[i]]`."""
+
+    points: Floats
+    clusters: Indices
+    regions: list[Region]
+    method: str
+    caption: str
+
+    @property
+    def colours(self) -> Indices:
+        """The number of each point's colour."""
+        return np.array([region.colour for region in self.regions])[self.clusters[: len(self.points)]]
+
+
+@dataclass(frozen=True)
+class WordMap(Map):
+    """Item i is `selection.words[i]`, whose vector is `matrix[i]`."""
 
     selection: Selection
     matrix: Floats
-    points: Floats
-    clusters: NDArray[np.intp]
-    caption: str
-    coordinates: Coordinates
-    noun: str = "word"  # What a point stands for.
+
+    @property
+    def coordinates(self) -> Coordinates:
+        """The points as a table."""
+        x, y = self.points.T
+        return {"word": self.selection.words, "x": x, "y": y, "cluster": self.clusters + 1}
 
 
 def make_map(vectors: Vectors, selection: Selection, settings: Settings, progress: Progress) -> WordMap:
@@ -51,10 +61,9 @@ def make_map(vectors: Vectors, selection: Selection, settings: Settings, progres
     else:
         points, method = project(units, settings)
     clusters = _around_given(units, selection) if settings.top is None else None
-    if clusters is None:
-        clusters = _k_means(units, points)
-    coordinates = {"word": selection.words, "x": points[:, 0], "y": points[:, 1], "cluster": clusters + 1}
-    return WordMap(selection, matrix, points, clusters, f"{method} of {selection.description}", coordinates)
+    clusters = np.unique(k_means(units, points) if clusters is None else clusters, return_inverse=True)[1]
+    regions = word_regions(selection.words, units, points, clusters)
+    return WordMap(points, clusters, regions, method, f"{method} of {selection.description}", selection, matrix)
 
 
 def project(units: Floats, settings: Settings) -> tuple[Floats, str]:
@@ -76,28 +85,14 @@ def _project_pairs(matrix: Floats, pairs: list[tuple[int, int]], settings: Setti
     return linear.along(matrix, offset, pairs), "Mean offset (across) and an axis that separates the pairs (up)"
 
 
-def _around_given(units: Floats, selection: Selection) -> NDArray[np.intp] | None:
+def _around_given(units: Floats, selection: Selection) -> Indices | None:
     """Make a cluster of each pair, or of each of a few given words, if the map has such."""
     if selection.pairs:
         centres = unit(np.array([units[a] + units[b] for a, b in selection.pairs]))
         clusters = (units @ centres.T).argmax(axis=1)
         for number, pair in enumerate(selection.pairs):
             clusters[list(pair)] = number
-        return np.asarray(clusters % len(COLOURS))
+        return np.asarray(clusters)
     if 1 < selection.given <= len(COLOURS) and len(units) > selection.given:
         return np.asarray((units @ units[: selection.given].T).argmax(axis=1))
     return None
-
-
-def _k_means(units: Floats, points: Floats) -> NDArray[np.intp]:
-    """Cluster by vector and by position together. By vector alone, the colours would speckle the map."""
-    count = min(len(units) // _WORDS_PER_CLUSTER, len(COLOURS))
-    rows = np.hstack([units, points * (_POSITION_WEIGHT / (points.std() or 1))])
-    distances = [np.linalg.norm(rows - rows[0], axis=1)]
-    while len(distances) < count:  # Farthest-first initialization.
-        distances.append(np.linalg.norm(rows - rows[np.min(distances, axis=0).argmax()], axis=1))
-    clusters = np.argmin(distances, axis=0)
-    for _ in range(_KMEANS_ITERATIONS):
-        centres = np.array([rows[clusters == cluster].mean(axis=0) for cluster in np.unique(clusters)])
-        clusters = (rows @ centres.T - np.vecdot(centres, centres) / 2).argmax(axis=1)
-    return np.asarray(clusters)

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from wordfield.base.errors import SettingError, counted, option_name
 from wordfield.base.limits import MAX_MAP_WORDS
+from wordfield.plotting.commonness import Order, by_commonness
 from wordfield.plotting.settings import NEIGHBOURS, PICTURE_WORDS, Settings
 from wordfield.vectors.vectors import Vectors
 
@@ -22,10 +21,12 @@ class Selection:
     given: int
     pairs: list[tuple[int, int]]
     description: str
+    order: Order  # Of all the model's words.
 
 
 def select(vectors: Vectors, words: Iterable[str], pairs: Iterable[Pair], settings: Settings, top: int) -> Selection:
     """Gather the words. With none given, take the `top` most frequent unless the settings name a number."""
+    top = min(top, settings.max_words or top)
     ends = [[_stored_form(vectors, word) for word in split_pair(vectors, pair)] for pair in pairs]
     asked = list(dict.fromkeys(_stored_form(vectors, word) for word in words))
     given = list(dict.fromkeys(asked + [word for pair in ends for word in pair]))
@@ -36,7 +37,8 @@ def select(vectors: Vectors, words: Iterable[str], pairs: Iterable[Pair], settin
     _check_size(min(len(given) + len(centres) * each, len(vectors)))  # Before a long search.
     rankings = vectors.most_similar_many(centres, topn=each) if centres else []
     near = [word for ranking in rankings for word, _ in ranking]
-    common = commonest(vectors, settings.top or (0 if given else top))
+    order = by_commonness(vectors)
+    common = [vectors.words[row] for row in order.rows[: settings.top or (0 if given else top)].tolist()]
 
     indices = {word: i for i, word in enumerate(dict.fromkeys(given + near + common))}
     _check_size(len(indices))
@@ -44,17 +46,9 @@ def select(vectors: Vectors, words: Iterable[str], pairs: Iterable[Pair], settin
     if near:
         parts.append("nearest neighbours")
     if common:
-        has_counts, size = vectors.counts is not None, len(common)
-        parts.append(f"the {counted(size, 'commonest word')}" if has_counts else f"the first {counted(size, 'word')}")
+        parts.append(order.describe(len(common)))
     description = " with ".join(filter(None, [parts[0], " and ".join(parts[1:])]))
-    return Selection(list(indices), len(given), [(indices[a], indices[b]) for a, b in ends], description)
-
-
-def commonest(vectors: Vectors, count: int) -> list[str]:
-    """Return the most frequent words, or the first where there are no counts."""
-    if vectors.counts is None:
-        return vectors.words[:count]
-    return [vectors.words[row] for row in np.argsort(-vectors.counts, kind="stable")[:count].tolist()]
+    return Selection(list(indices), len(given), [(indices[a], indices[b]) for a, b in ends], description, order)
 
 
 def split_pair(vectors: Vectors, pair: Pair) -> tuple[str, str]:

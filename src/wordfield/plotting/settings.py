@@ -16,7 +16,8 @@ Method = Literal["tsne", "pca"]
 Size = tuple[float, float] | str  # Inches, as (6, 4) or "6x4".
 
 PICTURE_WORDS = 300
-PAGE_WORDS = 10_000
+PAGE_WORDS = 10_000  # On its map.
+PAGE_ITEMS = 100_000  # Words or documents, on the map or not.
 NEIGHBOURS = 10
 PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
 PAGE_SUFFIX = ".html"
@@ -34,10 +35,14 @@ class Settings:
     neighbours: int | None = None
     method: Method | None = None
     seed: int = 1
+    max_words: int | None = None
 
     def __post_init__(self) -> None:
         check_integer("top", self.top, 1)
         check_integer("neighbours", self.neighbours, 0, 1000)
+        check_integer("max_words", self.max_words, 1)
+        if self.max_words and (self.top or 0) > self.max_words:
+            raise SettingError(f"{option_name('top')} cannot be above {option_name('max_words')}.")
         check_integer("seed", self.seed, 0)
         if self.seed is None:
             raise SettingError(f"{option_name('seed')} must be a whole number.")

@@ -9,7 +9,16 @@ import wordfield as wf
 from wordfield.cli import flags, options
 from wordfield.cli.console import print_json, print_rows, progress_display, tell
 from wordfield.cli.words import match_case
-from wordfield.plotting.settings import NEIGHBOURS, PAGE_WORDS, PICTURE_WORDS, Method, PictureOptions, Settings
+from wordfield.plotting.settings import (
+    NEIGHBOURS,
+    PAGE_ITEMS,
+    PAGE_WORDS,
+    PICTURE_WORDS,
+    Method,
+    PictureOptions,
+    Settings,
+    is_page,
+)
 
 _TOP_HELP = f"Show the N commonest words. With no WORD: {PICTURE_WORDS} in a picture, {PAGE_WORDS:,} on a page."
 _OUTPUT_HELP = "A .png, .svg or .pdf picture, or an .html page to explore."
@@ -21,6 +30,9 @@ def plot(
     output: Annotated[Path, Option("-o", "--output", metavar="OUT", help=_OUTPUT_HELP)],
     words: Annotated[list[str] | None, Argument(metavar="WORD", help="Words to show with their neighbours.")] = None,
     top: Annotated[int | None, Option(metavar="N", help=_TOP_HELP)] = None,
+    max_words: Annotated[
+        int | None, Option(metavar="N", help=f"How many words a page holds in all. By default, {PAGE_ITEMS:,}.")
+    ] = None,
     k: Annotated[int | None, Option("-k", metavar="N", help="For an index, how many topics.")] = None,
     neighbours: Annotated[
         int | None, Option(metavar="N", help=f"How many to add for each word. By default, up to {NEIGHBOURS}.")
@@ -42,8 +54,10 @@ def plot(
 
     check_picture(output.expanduser(), loss, [path], PictureOptions.of(title, size, dpi, coordinates))
     model = wf.load(path, **keywords) if loss else load_mappable(path, keywords)
+    if is_page(output):
+        title = title or Path(path).name
     chosen: dict[str, Any] = {"top": top, "neighbours": neighbours, "method": method, "seed": seed, "title": title}
-    chosen |= {"size": size, "dpi": dpi, "coordinates": coordinates}
+    chosen |= {"size": size, "dpi": dpi, "coordinates": coordinates, "max_words": max_words}
     words, pairs = words or [], pair or []
     if isinstance(model, wf.Vectors) and not loss:
         words = match_case(model, words)

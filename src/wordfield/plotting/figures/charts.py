@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from wordfield.base.errors import InputError
 from wordfield.plotting.figures.fonts import prepare_labels
 from wordfield.plotting.figures.picture import Picture, own_style
-from wordfield.plotting.maps import COLOURS
+from wordfield.plotting.regions import COLOURS
 from wordfield.plotting.settings import PictureOptions
 
 _MARKED_EPOCHS = 40

@@ -14,7 +14,8 @@ from wordfield.plotting.figures.fonts import prepare_labels
 from wordfield.plotting.figures.labels import OccupancyGrid
 from wordfield.plotting.figures.markers import scatter
 from wordfield.plotting.figures.picture import MUTED, Picture, own_style
-from wordfield.plotting.maps import COLOURS, LABEL_COLOURS, WordMap
+from wordfield.plotting.maps import WordMap
+from wordfield.plotting.regions import COLOURS, LABEL_COLOURS
 from wordfield.plotting.settings import PictureOptions
 
 INCH = 72
@@ -47,12 +48,12 @@ def draw_map(word_map: WordMap, options: PictureOptions) -> Picture:
     radii = np.full(count, np.interp(math.log10(crowding), [1.3, 2.5, 3.7, 5], [2.6, 2, 1.7, 0.6]))
     radii[: _bold_count(word_map)] = 3.4
     opacity = np.where(np.arange(count) < selection.given, 1, 0.35 if count > _DENSE_POINTS else 0.9)
-    scatter(axes, points, word_map.clusters, radii, opacity)
+    scatter(axes, points, colours := word_map.colours, radii, opacity)
 
     for i in range(selection.given if count > _DENSE_POINTS else count):
         grid.add_dot(dots[i], radii[i])
     for a, b in selection.pairs:
-        colour = COLOURS[word_map.clusters[a]]
+        colour = COLOURS[colours[a]]
         axes.add_patch(FancyArrowPatch(tuple(points[a]), tuple(points[b]), color=colour, **_ARROW))
         grid.add_line(dots[a], dots[b])
     if leaders := _label(sheet, word_map, radii):
@@ -101,7 +102,7 @@ def _label(sheet: Sheet, word_map: WordMap, radii: NDArray[np.float64]) -> list[
     leaders, labelled = [], set()
     for i in _labelling_order(dots, _bold_count(word_map)) if count <= _DENSE_POINTS else range(len(labels)):
         font = {"size": size + 2, "weight": "bold"} if i < _bold_count(word_map) else {"size": size}
-        colour = LABEL_COLOURS[word_map.clusters[i]]
+        colour = LABEL_COLOURS[word_map.regions[word_map.clusters[i]].colour]
         text = axes.annotate(labels[i], tuple(word_map.points[i]), (0, 0), color=colour, **font, **text_options)
         is_wanted = count <= _DENSE_POINTS or i < given
         padding = _PADDING if is_wanted else _DENSE_PADDING

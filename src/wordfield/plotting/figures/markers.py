@@ -7,7 +7,7 @@ from matplotlib.markers import MarkerStyle
 from numpy.typing import ArrayLike, NDArray
 
 from wordfield.base.arrays import Indices
-from wordfield.plotting.maps import COLOURS
+from wordfield.plotting.regions import COLOURS
 
 # Filled, open and stroked shapes take turns, since they differ even when small.
 MARKERS = "oxs^+o*D^v"
