@@ -7,10 +7,11 @@ import numpy as np
 from wordfield.base.arrays import Floats, Indices
 from wordfield.base.errors import counted
 from wordfield.base.progress import Note, Progress, silent
+from wordfield.plotting.explorer.neighbours import find_neighbours, pack_neighbours
 from wordfield.plotting.explorer.packing import pack
 from wordfield.plotting.explorer.page import Page, explain_nearness, make_page, map_data
 from wordfield.plotting.explorer.placing import beside, with_the_rest
-from wordfield.plotting.explorer.vocabulary import Vocabulary, find_neighbours, pack_neighbours
+from wordfield.plotting.explorer.vocabulary import Vocabulary
 from wordfield.plotting.maps import make_map
 from wordfield.plotting.selection import select
 from wordfield.plotting.settings import Settings

@@ -1,16 +1,13 @@
-"""The words that a page holds, and their neighbours."""
+"""The words that a page holds."""
 
 from typing import Any
 
 import numpy as np
 
-from wordfield.base.arrays import Floats, Indices, Mask
 from wordfield.base.errors import counted, option_name, warn
 from wordfield.plotting.explorer.packing import pack
 from wordfield.plotting.maps import WordMap
-from wordfield.plotting.settings import NEIGHBOURS, PAGE_ITEMS
-from wordfield.vectors.search import nearest
-from wordfield.vectors.storage import Storage
+from wordfield.plotting.settings import PAGE_ITEMS
 from wordfield.vectors.vectors import Vectors
 
 
@@ -48,19 +45,3 @@ class Vocabulary:
             "takesAnyCase": tokenizer is None or tokenizer.normalize("A") == "a",
             "given": self._selection.given,
         }
-
-
-def find_neighbours(units: Floats, is_candidate: Mask) -> tuple[Indices, Floats]:
-    """Return each unit vector's nearest others among the candidates, and the cosines. With too few, some are -1."""
-    items = np.flatnonzero(is_candidate)
-    own = np.cumsum(is_candidate) - 1
-    excluded = [[row] if is_one else [] for row, is_one in zip(own.tolist(), is_candidate.tolist(), strict=True)]
-    best, cosines = nearest(Storage(units if len(items) == len(units) else units[items]), units, excluded, NEIGHBOURS)
-    is_found = (cosines > -np.inf) & units.any(axis=1, keepdims=True)
-    return np.where(is_found, items[best], -1), np.where(is_found, cosines, 0)
-
-
-def pack_neighbours(items: Indices, cosines: Floats) -> dict[str, Any]:
-    """Pack them with the cosines to three places, each as a step from the one before, which is small."""
-    thousandths = np.rint(1000 * cosines.astype(np.float64))
-    return {"each": items.shape[1], "items": pack(items), "steps": pack(np.diff(thousandths, axis=1, prepend=0).T)}

@@ -5,10 +5,11 @@ import numpy as np
 from wordfield.base.errors import counted
 from wordfield.base.progress import Note, Progress
 from wordfield.plotting.explorer.examples import example_analogy
+from wordfield.plotting.explorer.neighbours import find_neighbours, pack_neighbours
 from wordfield.plotting.explorer.packing import pack_vectors
 from wordfield.plotting.explorer.page import Page, explain_nearness, make_page, map_data
 from wordfield.plotting.explorer.placing import with_the_rest
-from wordfield.plotting.explorer.vocabulary import Vocabulary, find_neighbours, pack_neighbours
+from wordfield.plotting.explorer.vocabulary import Vocabulary
 from wordfield.plotting.maps import WordMap
 from wordfield.vectors.storage import unit
 from wordfield.vectors.vectors import Vectors
