@@ -98,6 +98,20 @@ def test_a_removed_document_leaves_no_word_in_the_file(index, tickets, tmp_path,
     np.testing.assert_allclose(ours, theirs)
 
 
+def test_a_removed_document_leaves_no_spelling_of_a_shared_stem(tmp_path):
+    index = wf.build_index(["the Smithsons were hospitalized", "mr smithson is hospitalizing", "cards", "cards"])
+    index.remove(["1", "3"])
+    index.save(tmp_path / "a.wf")
+    assert b"smithsons" not in (data := (tmp_path / "a.wf").read_bytes()) and b"hospitalized" not in data
+    assert {"smithson", "hospitalizing", "cards"} <= set(index.topics(1)[0]["words"])
+
+
+def test_the_cells_of_an_id_column_find_their_documents():
+    frame = pd.DataFrame({"id": [1.0, 2.0], "text": ["red fox", "blue whale"]})
+    index = wf.build_index(frame, id_column="id")
+    assert [index[one] for one in frame["id"] if one in index] == list(frame["text"])
+
+
 def test_an_index_may_be_emptied_and_filled(tmp_path, ids):
     index = wf.build_index(["red fox"])
     index.remove(index.ids)

@@ -117,7 +117,7 @@ class Collection:
 
     def find(self, ids: Iterable[object]) -> Indices:
         """Return the rows of ids, which may be given as numbers."""
-        asked = [str(one).strip() for one in ids]
+        asked = [as_written(one).strip() for one in ids]
         if unknown := [one for one in asked if one not in self.rows]:
             examples = f" Its ids are such as {listing(self.ids.some(slice(0, 2)))}." * bool(self)
             raise InputError(f"The index has no document {listing(unknown, 5)}.{examples}")

@@ -113,7 +113,8 @@ def kept(parts: Parts, is_kept: Mask) -> Parts:
     terms, is_held = parts.terms.kept(is_kept)
     encoder = replace(parts.encoder.kept(is_held), trained_on=min(parts.encoder.trained_on, int(is_kept.sum())))
     vectors = Rows(parts.vectors.codes[is_kept], parts.vectors.scales[is_kept])
-    return Parts(parts.documents.kept(is_kept), terms, encoder, vectors, parts.settings)
+    documents, is_shared = parts.documents.kept(is_kept), terms.frequencies < parts.terms.frequencies[is_held]
+    return Parts(documents, terms.respelt(np.flatnonzero(is_shared), documents.text), encoder, vectors, parts.settings)
 
 
 def shrunk(parts: Parts, dtype: Dtype | None, dim: int | None) -> Parts:
