@@ -1,68 +1,74 @@
 """Sampling texts from a network, in batches."""
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wordfield.base.arrays import Floats, Ids
+from wordfield.base.arrays import Floats, Ids, Indices, slices
+from wordfield.language_model.network import Network, select
 from wordfield.language_model.settings import Sampling
-from wordfield.language_model.tokens import END, UNKNOWN, context_after
+from wordfield.language_model.tokens import END, UNKNOWN
 
-if TYPE_CHECKING:
-    from wordfield.language_model.network import Network
-
-Slot = int | NDArray[np.bool_]  # A position in a text: the token that is forced there, or a mask of those allowed.
-
+MAX_LOGITS = 1 << 21  # Held at once, whatever the vocabulary.
 _BLOCK = 64
 
 
-def continue_text(network: "Network", prompt: Ids, sampling: Sampling) -> Iterator[list[int]]:
-    """Yield the rows that follow a prompt, up to the end of the line."""
-    anything = np.arange(len(network.C)) != UNKNOWN
-    first = anything if len(prompt) else anything & (np.arange(len(anything)) != END)
-    return fill(network, prompt, [first] + [anything] * (sampling.max_tokens - 1), sampling)
-
-
-def fill(network: "Network", prompt: Ids, slots: Sequence[Slot], sampling: Sampling) -> Iterator[list[int]]:
-    """Yield, for each text, a row for each slot after the prompt. A text stops early at END."""
-    random = np.random.default_rng(sampling.seed)
-    opening = context_after(prompt, network.context)
-    for batch in network.batches(sampling.n):
+def continue_text(network: Network, prompt: Ids, sampling: Sampling) -> Iterator[list[int]]:
+    """Yield, for each text, the rows that follow a prompt up to the end of the line."""
+    random, (opening, first_features) = np.random.default_rng(sampling.seed), network.after(prompt)
+    for batch in slices(sampling.n, batch_size(network)):
         texts: list[list[int]] = [[] for _ in range(batch.start, batch.stop)]
-        active, contexts = np.arange(len(texts)), opening.repeat(len(texts), axis=0)
-        for slot in slots:
-            if isinstance(slot, int):
-                rows = np.full(len(active), slot)
-            else:
-                rows = draw(network.logits(contexts), slot, sampling, random)
-            contexts = np.column_stack([contexts[:, 1:], rows.astype(np.int32)])[rows != END]
-            active, rows = active[rows != END], rows[rows != END]
+        active, copies = np.arange(len(texts)), np.zeros(len(texts), np.intp)
+        state, features = select(opening, copies), first_features[copies]
+        for step in range(sampling.max_tokens):
+            logits = network.softmax.logits(features)
+            logits[:, [UNKNOWN] if step or len(prompt) else [UNKNOWN, END]] = -np.inf
+            goes_on = (rows := draw(logits, sampling, random)[:, 0]) != END
+            active, rows = active[goes_on], rows[goes_on]
             if not len(active):
                 break
             for text, row in zip(active.tolist(), rows.tolist(), strict=True):
                 texts[text].append(row)
+            state, features = network.read(select(state, goes_on), rows)
         yield from texts
 
 
-def draw(
-    logits: Floats, allowed: NDArray[np.bool_], sampling: Sampling, random: np.random.Generator
-) -> NDArray[np.intp]:
-    """Sample a column for each row of logits, which are overwritten."""
-    logits += np.where(allowed, 0, -np.inf).astype(np.float32)
-    if sampling.temperature < 1e-6:
-        return np.asarray(logits.argmax(axis=1))
+def batch_size(network: Network) -> int:
+    """Return how many texts can be written at once in little memory."""
+    plan = network.plan
+    return max(MAX_LOGITS // max(network.tokens, 4 * plan.hidden, plan.context * plan.dim), 1)
+
+
+def draw(logits: Floats, sampling: Sampling, random: np.random.Generator, count: int = 1) -> Indices:
+    """Sample `count` columns for each row of logits, which are overwritten.
+
+    They differ, as far as any are left to draw. After that the first is repeated.
+    """
+    drawn, rows = np.zeros((len(logits), count), np.intp), np.arange(len(logits))
+    is_greedy = sampling.temperature < 1e-6
+    weights, nothing = (logits, -np.inf) if is_greedy else (_weights(logits, sampling), 0)
+    for turn in range(count):
+        columns = weights.argmax(axis=1) if is_greedy else _pick_in_blocks(weights, random)
+        drawn[:, turn] = np.where(weights[rows, columns] > nothing, columns, drawn[:, 0])
+        weights[rows, columns] = nothing
+    return drawn
+
+
+def _weights(logits: Floats, sampling: Sampling) -> Floats:
     logits -= logits.max(axis=1, keepdims=True)
     logits /= sampling.temperature
     weights = np.exp(logits, out=logits)
     if sampling.top_k or sampling.top_p is not None:
         weights *= weights >= _lowest_kept(weights, sampling)
-    # First a block, then a column in it: a cumulative sum over whole rows would take most of the time.
+    return weights
+
+
+def _pick_in_blocks(weights: Floats, random: np.random.Generator) -> Indices:
+    """First a block, then a column in it: a cumulative sum over whole rows would take most of the time."""
     blocks = _pick(np.add.reduceat(weights, np.arange(0, weights.shape[1], _BLOCK), axis=1), random)
     columns = blocks[:, None] * _BLOCK + np.arange(_BLOCK)
     inside = np.take_along_axis(weights, columns % weights.shape[1], axis=1) * (columns < weights.shape[1])
-    return blocks * _BLOCK + _pick(inside, random)
+    return (blocks * _BLOCK + _pick(inside, random)) % weights.shape[1]
 
 
 def _lowest_kept(weights: Floats, sampling: Sampling) -> Floats:
@@ -74,6 +80,6 @@ def _lowest_kept(weights: Floats, sampling: Sampling) -> Floats:
     return np.take_along_axis(ranked, (sums < sampling.top_p * sums[:, -1:]).sum(axis=1, keepdims=True), axis=1)
 
 
-def _pick(weights: Floats, random: np.random.Generator) -> NDArray[np.intp]:
+def _pick(weights: Floats, random: np.random.Generator) -> Indices:
     sums = weights.cumsum(axis=1, dtype=np.float64)
     return np.asarray((sums <= random.random((len(sums), 1)) * sums[:, -1:]).sum(axis=1))

@@ -1,17 +1,18 @@
 """`LanguageModel`: a trained network with its tokens, and what can be asked of it."""
 
 import os
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, get_args, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wordfield.base.arrays import Ids
-from wordfield.base.checks import check_integer, pick
+from wordfield.base.checks import check_choice, check_integer, pick
 from wordfield.base.errors import InputError, listing, require, warn
 from wordfield.base.han import has_han
 from wordfield.base.progress import Progress, silent
@@ -19,11 +20,14 @@ from wordfield.base.signatures import public
 from wordfield.formats import native
 from wordfield.formats.rows import check_answers
 from wordfield.formats.shapes import check_array
-from wordfield.language_model.generation import Slot, continue_text, fill
-from wordfield.language_model.poems import FREE, poem_pattern
-from wordfield.language_model.settings import Plan, Sampling, SamplingKeywords, Settings
-from wordfield.language_model.tokens import SPECIALS, UNKNOWN, context_after, read_examples, rows_of
-from wordfield.language_model.weights import Weights
+from wordfield.language_model.examples import Examples
+from wordfield.language_model.generation import continue_text
+from wordfield.language_model.network import Network, make_network
+from wordfield.language_model.settings import Plan, Poem, Sampling, SamplingKeywords, Script, Settings
+from wordfield.language_model.scripts import Scripts, convert, convert_each
+from wordfield.language_model.softmax import log_sum_exp
+from wordfield.language_model.tokens import SPECIALS, UNKNOWN, read_stream, rows_of, warn_of_unknown
+from wordfield.language_model.weights import Weights, checked_weights, describe_layers, shapes
 from wordfield.sources.options import EventKeywords
 from wordfield.text.options import TextOptions
 from wordfield.text.spacing import join_tokens
@@ -35,7 +39,7 @@ from wordfield.vectors.storage import Storage
 from wordfield.vectors.vectors import Vectors
 
 if TYPE_CHECKING:
-    from wordfield.language_model.network import Network
+    from wordfield.language_model.poems.poet import Poet
     from wordfield.sources.reader import Source
     from wordfield.text.corpus import Corpus
 
@@ -71,10 +75,9 @@ class LanguageModel:
     plan: Plan
     losses: list[float]  # For each epoch: the training loss,
     perplexities: list[float]  # and the validation perplexity, if there was text for it.
-    device: str | None = None  # The one that training was given. It is not saved.
 
     def __repr__(self) -> str:
-        return f"<LanguageModel of {len(self.tokens):,} tokens, context {self.plan.context}>"
+        return f"<LanguageModel of {len(self.tokens):,} tokens, {self.plan.network}, context {self.plan.context}>"
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -88,7 +91,7 @@ class LanguageModel:
 
     def first_vectors(self, count: int) -> Vectors:
         """Return the vectors of the most frequent tokens."""
-        own = slice(len(SPECIALS), len(SPECIALS) + count)
+        own = slice(len(SPECIALS), min(len(SPECIALS) + count, len(self.tokens)))
         metadata: dict[str, Any] = {"tokenizer": self.tokenizer, "settings": self.settings, "losses": self.losses}
         return Vectors(self.tokens[own], Storage(self.weights.C[own]), self.counts[own], **metadata)
 
@@ -96,8 +99,15 @@ class LanguageModel:
     def predict(self, text: Prompt, topn: int = 10) -> list[tuple[str, float]]:
         """Return the likeliest tokens after the start of a line, each with its probability. `</s>` ends the line."""
         check_integer("topn", topn, 1)
-        context = context_after(self._prompt(text), self.plan.context)
-        return likeliest(self.tokens, self._network.probabilities(context)[0], topn)
+        rows, script = self._prompt(text)
+        logits = self._network.softmax.logits(self._network.after(rows)[1])
+        probabilities = np.exp(logits[0] - log_sum_exp(logits.copy()))
+        if script is None:
+            return likeliest(self.tokens, probabilities, topn)
+        merged: defaultdict[str, float] = defaultdict(float)  # 發 and 髮 are both 发.
+        for token, probability in zip(convert_each(self.tokens, script), probabilities.tolist(), strict=True):
+            merged[token] += probability
+        return likeliest(list(merged), np.array(list(merged.values())), topn)
 
     @overload
     def generate(self, start: Prompt = "", *, n: None = None, **keywords: Unpack[SamplingKeywords]) -> str: ...
@@ -107,14 +117,19 @@ class LanguageModel:
     def generate(
         self, start: Prompt = "", *, n: int | None = None, **keywords: Unpack[SamplingKeywords]
     ) -> str | list[str]:
-        """Write a text that begins with `start`, or a list of `n` texts."""
-        form, acrostic, sampling = keywords.get("form"), keywords.get("acrostic"), pick(Sampling, {**keywords, "n": n})
-        if form is not None or acrostic is not None:
-            texts = self._poems(poem_pattern(form, acrostic, "".join(start)), sampling)
+        """Write a text that begins with `start`, or a list of `n` texts. The keywords of poems ask for a poem."""
+        sampling, poem, script = pick(Sampling, {**keywords, "n": n}), pick(Poem, keywords), keywords.get("script")
+        if script is not None:
+            check_choice("script", script, get_args(Script))
+        if poem.is_asked:
+            texts = self._poet.write("".join(start), poem, script, sampling)
         else:
-            opening = [start] if isinstance(start, str) else list(start)
-            endings = continue_text(self._network, self._prompt(start), sampling)
+            opening, (prompt, foreign) = [start] if isinstance(start, str) else list(start), self._prompt(start)
+            script = self._scripts.target(script, foreign)
+            endings = continue_text(self._network, prompt, sampling)
             texts = [join_tokens(opening + [self.tokens[row] for row in rows], self.tokenizer.name) for rows in endings]
+            typed = join_tokens(opening, self.tokenizer.name)
+            texts = [typed + convert(text, script)[len(typed) :] for text in texts]
         return texts[0] if n is None else texts
 
     @public
@@ -123,8 +138,8 @@ class LanguageModel:
     ) -> Perplexity:
         """Measure how well the model predicts a text."""
         network = self._network
-        stream, positions = read_examples(text, self.tokenizer, self._rows, pick(TextOptions, keywords), progress)
-        perplexity = network.perplexity(stream, positions)
+        stream = read_stream(text, self.tokenizer, self._rows, pick(TextOptions, keywords), progress)
+        perplexity = network.perplexity(Examples.all_of(stream))
         return {"perplexity": perplexity, "tokens": len(stream) - 1, "unknown": int((stream == UNKNOWN).sum())}
 
     @public
@@ -140,7 +155,7 @@ class LanguageModel:
         return {
             **self.vectors.info(),
             "kind": KIND,
-            "layers": self.weights.layers(),
+            "layers": describe_layers(self.weights),
             "parameters": sum(array.size for array in self.weights),
             "perplexities": self.perplexities,
         }
@@ -159,9 +174,10 @@ class LanguageModel:
     @classmethod
     def unpack(cls, header: dict[str, Any], arrays: Mapping[str, NDArray[Any]]) -> "LanguageModel":
         """Undo `save`."""
-        tokens, plan = native.unpack_words(arrays["words"]), Plan(**asdict(Settings(**header["settings"])))
-        weights = Weights(*(arrays[f"network.{name}"] for name in Weights._fields))
-        weights.check(len(tokens), plan)
+        settings = Settings(**{"network": "plain"} | header["settings"])  # Early files name none.
+        tokens, plan = native.unpack_words(arrays["words"]), Plan(**asdict(settings))
+        layers = {symbol: arrays[f"network.{symbol}"] for symbol in shapes(len(tokens), plan)}
+        weights = checked_weights(layers, len(tokens), plan)
         check_array("counts", arrays["counts"], np.integer, len(tokens))
         tokenizer = unpack_tokenizer(header, arrays)
         return cls(tokens, arrays["counts"], weights, tokenizer, plan, header["losses"], header["perplexities"])
@@ -171,46 +187,38 @@ class LanguageModel:
         return {token: row for row, token in enumerate(self.tokens)}
 
     @cached_property
-    def _network(self) -> "Network":
-        require("torch", "A language model")
-        from wordfield.compute.pytorch import choose_device
-        from wordfield.language_model.network import Network
-
+    def _network(self) -> Network:
         for array in self.weights:
             check_answers(np.vdot(array, array))  # Weights whose squares overflow would do the same to a layer.
-        return Network.from_weights(self.weights, self.plan.activation, choose_device(self.device))
+        return make_network(self.weights, self.plan, len(self.tokens))
 
-    def _prompt(self, text: Prompt) -> Ids:
-        """Return a prompt's rows, and name the tokens that the model lacks."""
-        if not isinstance(text, str):
-            tokens = list(text)
-        elif self.tokenizer.name == "chars" and text.strip():
-            tokens = self.tokenizer(text + "\ue000")[:-1]  # A prompt may end in a space, which a line never does.
+    @cached_property
+    def _scripts(self) -> Scripts:
+        return Scripts(self.tokens, self.counts)
+
+    @cached_property
+    def _poet(self) -> "Poet":
+        from wordfield.language_model.poems.poet import Poet
+
+        return Poet(self._network, self.tokens, self._scripts, lambda text: self._rows_of(self.tokenizer(text)))
+
+    def _rows_of(self, tokens: list[str]) -> Ids:
+        return rows_of([token if token in self._rows else self._scripts.variant(token) for token in tokens], self._rows)
+
+    def _prompt(self, text: Prompt) -> tuple[Ids, Script | None]:
+        """Return a prompt's rows, and its script if that is not the model's. Name the tokens that the model lacks."""
+        if isinstance(text, str):
+            foreign = self._scripts.foreign(text)
+            text = convert(text, foreign and self._scripts.learnt)
+            # A prompt of characters may end in a space, which a line never does.
+            keeps_space = self.tokenizer.name == "chars" and text.strip()
+            tokens = self.tokenizer(text + "\ue000")[:-1] if keeps_space else self.tokenizer(text)
         else:
-            tokens = self.tokenizer(text)
-        rows = rows_of(tokens, self._rows)
-        if (rows == UNKNOWN).all() and (unknown := self._unknown(tokens)):
-            raise InputError(f"The model does not know {listing(unknown)}. Start with words from its text.")
-        self._warn_of_unknown(tokens)
-        return rows
-
-    def _unknown(self, tokens: list[str]) -> list[str]:
-        rows = dict(zip(tokens, rows_of(tokens, self._rows), strict=True))
-        return [token for token, row in rows.items() if row == UNKNOWN and token.lower() != SPECIALS[UNKNOWN]]
-
-    def _warn_of_unknown(self, tokens: list[str]) -> None:
-        if unknown := self._unknown(tokens):
-            warn(f"The model does not know {listing(unknown)}, and reads each as {SPECIALS[UNKNOWN]}.")
-
-    def _poems(self, pattern: str, sampling: Sampling) -> list[str]:
-        is_character = np.array([len(token) == 1 and has_han(token) for token in self.tokens])
-        if not is_character.any():
-            raise InputError("The model knows no Chinese character. Train one on poems, with --tokenizer han.")
-        tokens = ["".join(self.tokenizer(given)) for given in pattern]  # `words` writes ， as a comma.
-        self._warn_of_unknown(list(filter(has_han, tokens)))
-        rows = rows_of(tokens, self._rows).tolist()
-        slots: list[Slot] = [is_character if given == FREE else row for given, row in zip(pattern, rows, strict=True)]
-        return [
-            "".join(self.tokens[row] if given == FREE else given for given, row in zip(pattern, poem, strict=True))
-            for poem in fill(self._network, rows_of([], self._rows), slots, sampling)
-        ]
+            foreign, tokens = None, list(text)
+        rows = self._rows_of(tokens)
+        pairs = dict(zip(tokens, rows, strict=True)).items()
+        if unknown := [token for token, row in pairs if row == UNKNOWN and token.lower() != SPECIALS[UNKNOWN]]:
+            if (rows == UNKNOWN).all():
+                raise InputError(f"The model does not know {listing(unknown)}. Start with words from its text.")
+            warn_of_unknown(unknown)
+        return rows, foreign

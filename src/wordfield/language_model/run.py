@@ -8,11 +8,13 @@ from wordfield.base.arrays import Floats, Ids
 from wordfield.base.errors import InputError, counted, require, warn
 from wordfield.base.progress import Note, Progress
 from wordfield.language_model import settings as defaults
+from wordfield.language_model.examples import MAX_PIECE, Examples
 from wordfield.language_model.generation import continue_text
 from wordfield.language_model.model import LanguageModel
+from wordfield.language_model.network import Network
 from wordfield.language_model.settings import TINY_TOKENS, Sampling, Settings
-from wordfield.language_model.tokens import SPECIALS, UNKNOWN, Examples, as_stream, choose_tokens, read_examples
-from wordfield.language_model.weights import Weights
+from wordfield.language_model.tokens import SPECIALS, UNKNOWN, as_stream, choose_tokens, read_stream
+from wordfield.language_model.weights import initial_weights
 from wordfield.sources.reader import Source
 from wordfield.text.corpus import Corpus, as_corpus
 from wordfield.text.options import TextOptions
@@ -21,7 +23,8 @@ from wordfield.vectors.callbacks import Callback, Epoch, asks_to_stop
 from wordfield.vectors.matching import check_dim, match_words
 from wordfield.vectors.vectors import Vectors
 
-_HELD_OUT_FRACTION, _MAX_HELD_OUT, _HELD_OUT_SPAN = 0.05, 10_000, 64
+_HELD_OUT_FRACTION, _MAX_HELD_OUT = 0.05, 10_000
+_MIN_BATCH_PIECES, _MIN_PIECE = 8, 40
 _PREVIEW_TEXTS, _PREVIEW_TOKENS = 2, 32
 
 
@@ -38,7 +41,6 @@ def train(
     """Read the text, choose the tokens and the settings, and fit the network."""
     require("torch", "A language model")
     from wordfield.compute.pytorch import choose_device
-    from wordfield.language_model.network import Network
     from wordfield.language_model.training import Fitted, train_network
 
     device, random = choose_device(device_name), np.random.default_rng(settings.seed)
@@ -56,10 +58,11 @@ def train(
     counts = np.bincount(stream[1:], minlength=len(tokens))
     plan = defaults.adapt(settings, min_count, len(stream), corpus.tokenizer.name in ("han", "chars"))
 
+    examples = Examples.all_of(stream, min(max(plan.batch_size // _MIN_BATCH_PIECES, _MIN_PIECE), MAX_PIECE))
     if valid is None:
-        examples, held_out = _hold_out(stream, random, progress)
+        examples, held_out = _hold_out(examples, random, progress)
     else:
-        examples, held_out = Examples.all_of(stream), read_examples(valid, corpus.tokenizer, rows, options, progress)
+        held_out = Examples.all_of(read_stream(valid, corpus.tokenizer, rows, options, progress))
     pretrained = None if init is None else _pretrained(init, tokens, corpus, progress)
     unknown = f", {counts[UNKNOWN] / counts.sum():.1%} of the text unknown," if counts[UNKNOWN] else ""
     progress(Note(f"Training {counted(len(tokens), 'token')}{unknown} on {device} with", vars(plan)))
@@ -71,14 +74,13 @@ def train(
 
     def model(fitted: Fitted) -> LanguageModel:
         weights, losses, perplexities = fitted
-        return LanguageModel(tokens, counts, weights, corpus.tokenizer, plan, losses, perplexities, device_name)
+        return LanguageModel(tokens, counts, weights, corpus.tokenizer, plan, losses, perplexities)
 
     def after_epoch(fitted: Fitted) -> bool:
         return asks_to_stop(callback, Epoch(len(fitted.losses), plan.epochs, fitted.losses[-1], model(fitted).vectors))
 
-    network = Network.from_weights(Weights.initial(counts, plan, pretrained, random), plan.activation, device)
-    should_stop = after_epoch if callback else None
-    return model(train_network(network, counts, examples, held_out, plan, random, preview, progress, should_stop))
+    weights, stop = initial_weights(counts, plan, pretrained, random), after_epoch if callback else None
+    return model(train_network(weights, counts, examples, held_out, plan, device, random, preview, progress, stop))
 
 
 def _check_lines(corpus: Corpus) -> None:
@@ -93,17 +95,17 @@ def _check_lines(corpus: Corpus) -> None:
         warn(f"Most lines are one word each, and teach nothing of what comes next. {advice}")
 
 
-def _hold_out(stream: Ids, random: np.random.Generator, progress: Progress) -> tuple[Examples, Examples | None]:
-    """Hold out spans of tokens, not lines: a whole book may be on one line."""
-    positions = Examples.all_of(stream).positions
-    if len(stream) < TINY_TOKENS:
+def _hold_out(examples: Examples, random: np.random.Generator, progress: Progress) -> tuple[Examples, Examples | None]:
+    """Hold out pieces of lines: a whole book may be on one."""
+    if len(examples.stream) < TINY_TOKENS:
         progress(Note("The text is too small to hold any out. To validate, set", {"valid": None}))
-        return Examples(stream, positions), None
-    count = int(min(_HELD_OUT_FRACTION * len(positions), _MAX_HELD_OUT)) // _HELD_OUT_SPAN
-    spans = random.choice(len(positions) // _HELD_OUT_SPAN, count, replace=False)
-    held = (spans[:, None] * _HELD_OUT_SPAN + np.arange(_HELD_OUT_SPAN)).ravel()
-    progress(Note(f"Holding out {counted(len(held), 'token')} for validation."))
-    return Examples(stream, np.delete(positions, held)), Examples(stream, positions[held])
+        return examples, None
+    order = random.permutation(len(examples.starts))
+    sizes = (examples.stops - examples.starts)[order].cumsum()
+    count = np.searchsorted(sizes, min(_HELD_OUT_FRACTION * examples.size, _MAX_HELD_OUT), side="right")
+    held_out = examples.only(order[:count])
+    progress(Note(f"Holding out {counted(held_out.size, 'token')} for validation."))
+    return examples.only(order[count:]), held_out
 
 
 def _pretrained(init: Vectors, tokens: list[str], corpus: Corpus, progress: Progress) -> Floats:

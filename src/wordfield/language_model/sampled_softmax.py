@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from wordfield.base.arrays import Floats, Ids
+from wordfield.base.arrays import Floats, Indices, Mask
+from wordfield.language_model.softmax import Bands
 
 SAMPLED_TOKENS = 1023
 _COUNT_POWER = 0.75
+_OUT_OF_REACH = 1e4
 
 
 class Candidates:
@@ -37,15 +39,24 @@ class Candidates:
         return sample, -np.log(self.probabilities[sample], dtype=np.float32)
 
 
-def target_columns(sample: NDArray[np.intp], targets: Ids) -> NDArray[np.intp]:
+def target_columns(sample: NDArray[np.intp], targets: Indices) -> NDArray[np.intp]:
     """Return each target's index in the sample, or the index after its end."""
     positions = np.searchsorted(sample, targets)
     return np.where(np.append(sample, -1)[positions] == targets, positions, len(sample))
 
 
-def sampled_loss(features: Tensor, target_logits: Tensor, rows: Tensor, biases: Tensor, columns: Tensor) -> Tensor:
-    """Return the mean of -ln P(target), given the sample's rows of C and its b - ln pi."""
+def rivals(bands: Bands, sample: Indices, targets: Indices) -> Mask:
+    """Return, for each target, the sampled rows that are in its softmax."""
+    return np.asarray(bands.band_of(targets).astype(np.int8)[:, None] == bands.band_of(sample).astype(np.int8))
+
+
+def sampled_loss(
+    features: Tensor, target_logits: Tensor, rows: Tensor, biases: Tensor, columns: Tensor, rivals: Tensor | None = None
+) -> Tensor:
+    """Return the sum of -ln P(target), given the sample's rows of C and its b - ln pi."""
     rows, biases = functional.pad(rows, (0, 0, 0, 1)), functional.pad(biases, (0, 1), value=-torch.inf)
     logits = functional.linear(features, rows, biases)
+    if rivals is not None:
+        logits += functional.pad(rivals, (0, 1)).to(logits).sub_(1).mul_(_OUT_OF_REACH)
     logits.scatter_(1, columns[:, None], target_logits[:, None].to(logits))
-    return -logits.log_softmax(dim=1).gather(1, columns[:, None]).float().mean()
+    return -logits.log_softmax(dim=1).gather(1, columns[:, None]).float().sum()

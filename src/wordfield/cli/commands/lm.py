@@ -8,7 +8,7 @@ from typer import Argument, Context, Option
 import wordfield as wf
 from wordfield.cli import flags, options
 from wordfield.cli.console import print_json, print_ranking, print_rows, progress_display, tell
-from wordfield.language_model.settings import Activation, Sampling, Settings
+from wordfield.language_model.settings import Activation, NetworkName, Sampling, SamplingKeywords, Script, Settings
 
 ModelPath = Annotated[str, Argument(metavar="MODEL", help="A file from `wordfield lm train`.")]
 
@@ -18,9 +18,12 @@ def train(
     command: Context,
     text: options.Text,
     output: options.ModelOutput,
-    context: Annotated[int | None, Option(help="How many tokens the model looks back.")] = None,
+    network: Annotated[
+        NetworkName | None, Option(help="plain is Bengio's. deep adds an LSTM's summary of the line.")
+    ] = None,
+    context: Annotated[int | None, Option(help="How many of the last tokens the hidden layer sees.")] = None,
     dim: Annotated[int | None, Option(help="The dimension of each token's vector.")] = None,
-    hidden: Annotated[int | None, Option(help="Units in the hidden layer.")] = None,
+    hidden: Annotated[int | None, Option(help="Units in the hidden layer, and in the LSTM.")] = None,
     activation: Annotated[Activation, Option(help="The hidden layer's function.")] = Settings.activation,
     min_count: Annotated[int | None, Option(help="Tokens seen fewer times become <unk>.")] = None,
     epochs: Annotated[int | None, Option(help="Passes over the text.")] = None,
@@ -59,6 +62,10 @@ def predict(
     print_ranking(wf.load_language_model(path).predict(text, top), as_json, ("token", "probability"))
 
 
+def _poem(text: str, metavar: str | None = None, *names: str) -> Any:
+    return Option(*names, help=text, metavar=metavar, rich_help_panel="Poems")
+
+
 def generate(
     path: ModelPath,
     start: Annotated[str, Argument(metavar="[START]", help="How each text begins.", show_default=False)] = "",
@@ -71,20 +78,21 @@ def generate(
     max_tokens: Annotated[
         int, Option(help="Stop after so many tokens, if the line has not ended.")
     ] = Sampling.max_tokens,
-    form: Annotated[str | None, Option(help="A Chinese poem, characters by lines: 5x4, 7x4, 5x8 or 7x8.")] = None,
-    acrostic: Annotated[str | None, Option(help="The first character of each line of a poem.")] = None,
     seed: Annotated[int | None, Option(help="The same seed gives the same texts.")] = None,
+    script: Annotated[
+        Script | None, Option(help="For Chinese. By default that of the request, or else the model's.")
+    ] = None,
+    form: Annotated[str | None, _poem("A regular poem, characters by lines: 5x4, 7x4, 5x8 or 7x8.")] = None,
+    like: Annotated[str | None, _poem("Take this poem's line lengths, marks, rhyme places and tones.", "POEM")] = None,
+    acrostic: Annotated[str | None, _poem("The first character of each line.")] = None,
+    rhyme: Annotated[str | None, _poem("Rhyme with this, by 平水韵.", "CHARACTER")] = None,
+    about: Annotated[list[str] | None, _poem("The subject: every word up to the next option.", "WORD...")] = None,
+    free: Annotated[bool, _poem("Lift the rules of tone, rhyme and repetition.", None, "--free")] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Write texts or poems, one a line."""
-    sampling: dict[str, Any] = {
-        "temperature": temperature,
-        "top_k": top_k,
-        "top_p": top_p,
-        "max_tokens": max_tokens,
-        "seed": seed,
-    }
-    written = wf.load_language_model(path).generate(start, n=texts, form=form, acrostic=acrostic, **sampling)
+    """Write texts or Chinese poems, one a line."""
+    given = {name: value for name, value in locals().items() if name in SamplingKeywords.__annotations__}
+    written = wf.load_language_model(path).generate(start, n=texts, **given)
     if as_json:
         print_json(written)
     else:

@@ -1,0 +1,1 @@
+"""Chinese verse: its rules, and a search for poems that keep them."""
