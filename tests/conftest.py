@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
-# Numba's cache misses edits to the files that a kernel imports, so a run compiles afresh unless given a cache.
+# A run compiles afresh unless given a cache, so that compiling is tested too.
 _cache = tempfile.TemporaryDirectory()
 os.environ.setdefault("NUMBA_CACHE_DIR", _cache.name)
 

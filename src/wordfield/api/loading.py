@@ -1,12 +1,12 @@
-"""Loading the model in any file, folder or hub repository, and converting it."""
+"""Loading the model in any file, folder or hub repository."""
 
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, Unpack
 
-from wordfield.api.outputs import check_outputs
 from wordfield.base.checks import pick
 from wordfield.base.decoding import Decoding
 from wordfield.base.errors import InputError, MissingFileError, SettingError, listing, option_name
@@ -14,8 +14,7 @@ from wordfield.base.reading import Archive, Stream, open_stream
 from wordfield.base.signatures import public
 from wordfield.base.writing import File
 from wordfield.formats import fasttext, hub, native, plain, projector, token_table, word2vec
-from wordfield.formats.names import checked_outputs, output_files, output_format
-from wordfield.formats.options import Format, LoadKeywords, LoadOptions, PretrainedKeywords
+from wordfield.formats.options import LoadKeywords, LoadOptions, PretrainedKeywords
 from wordfield.formats.rows import Stored, check_finite, without_repeats
 from wordfield.formats.sniffing import sniff
 from wordfield.formats.tensors import FAULTS, DamageError, Tensors, damaged
@@ -33,15 +32,6 @@ if TYPE_CHECKING:
 Model: TypeAlias = "Vectors | LanguageModel | Classifier | Index"
 Pretrained: TypeAlias = "Model | File | None"
 Kind = TypeVar("Kind")
-
-
-class Converted(TypedDict):
-    """What `convert` wrote."""
-
-    files: list[str]
-    format: Format
-    words: int
-    dim: int
 
 
 @public
@@ -87,18 +77,6 @@ def load_index(path: File) -> "Index":
     from wordfield.documents.index import Index
 
     return _load_kind(path, Index, "an index", "index build")
-
-
-@public
-def convert(
-    source: "Model | File", output: File, *, to: Format | None = None, **keywords: Unpack[LoadKeywords]
-) -> Converted:
-    """Write word vectors in the format that `to` names, or else the suffix of `output`."""
-    to = output_format(path := Path(output).expanduser(), to)
-    check_outputs(checked_outputs(path, to), others=[source])
-    vectors = as_vectors(source, pick(LoadOptions, keywords))
-    vectors.save(path, to)
-    return {"files": list(map(str, output_files(path, to))), "format": to, "words": len(vectors), "dim": vectors.dim}
 
 
 def _load_kind(path: File, kind: type[Kind], name: str, command: str) -> Kind:
@@ -148,12 +126,13 @@ def open_model(name: File, options: LoadOptions) -> Model:
     """Find the file or the model that a name stands for, and read it."""
     source, limit = os.fspath(name), options.limit
     if hub.is_address(source):
-        repository, file = hub.parse(source)
-        if not file:
-            return _from_table(token_table.read_model(source.rstrip("/"), repository.fetch, limit))
-        if (path := repository.fetch(file)) is None:
-            raise MissingFileError(f"{source}: the repository has no such file.")
-        beside: token_table.Fetch = lambda name: repository.fetch(str(PurePosixPath(file).with_name(name)))  # noqa: E731
+        repository, inside = hub.locate(source)
+        if not (repository.holds_file(inside) and (path := repository.fetch("", inside))):
+            fetch = partial(repository.fetch, inside)
+            if inside and not token_table.find_weights(repository.address, fetch):
+                raise MissingFileError(f"{repository.address}: the repository has no such file, or model's folder.")
+            return _from_table(token_table.read_model(repository.address, fetch, limit))
+        beside: token_table.Fetch = partial(repository.fetch, str(PurePosixPath(inside).parent))
     else:
         path = Path(os.path.expanduser(source))
         if path.is_dir():
@@ -196,7 +175,7 @@ def _opened(path: Path, member: str | None) -> Iterator[Stream]:
 
 def _read(stream: Stream, path: Path, beside: token_table.Fetch, options: LoadOptions) -> Model:
     decoding, limit = options.decoding, options.limit
-    match sniff(stream, path, options):
+    match sniff(stream, path, beside, options):
         case "tensors":
             tensors = Tensors(stream)
             if native.holds_model(tensors):
@@ -216,7 +195,7 @@ def _read(stream: Stream, path: Path, beside: token_table.Fetch, options: LoadOp
         case "word2vec-binary":
             return _vectors(word2vec.read(stream, decoding, limit))
         case "projector":
-            return _vectors(projector.read(stream, path, options))
+            return _vectors(projector.read(stream, path, beside, options))
         case "plain":
             return _vectors(plain.read(stream, decoding, limit))
 
