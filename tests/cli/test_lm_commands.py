@@ -1,8 +1,11 @@
 import json
 import os
 import re
+import sys
 
 import pytest
+
+import wordfield as wf
 
 
 @pytest.fixture
@@ -24,13 +27,22 @@ def test_train_predict_generate_and_score(wordfield, toy):
     assert "--tokenizer han" in wordfield("lm", "train", "toy.txt", "-o", "other.wf", ok=False).stderr
 
 
-def test_without_pytorch_the_vectors_work_and_the_rest_says_what_to_install(wordfield, toy, tmp_path):
+def test_only_training_needs_pytorch(wordfield, toy, tmp_path):
     (tmp_path / "hide").mkdir()
     (tmp_path / "hide" / "sitecustomize.py").write_text("import sys; sys.modules['torch'] = None")
-    env = os.environ | {"PYTHONPATH": str(tmp_path / "hide")}
+    env = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path / "hide"), *sys.path])}
     assert len(json.loads(wordfield("similar", "toy.wf", "冰", "--json", env=env).stdout)) == 7
-    for arguments in (["predict", "toy.wf", "我"], ["train", "toy.txt", "-o", "other.wf"]):
-        assert "pip install torch" in wordfield("lm", *arguments, env=env, ok=False).stderr
+    for arguments in (["predict", "我"], ["generate", "--form", "5x4"], ["perplexity", "toy.txt"]):
+        assert wordfield("lm", arguments[0], "toy.wf", *arguments[1:], env=env).stdout
+    assert "pip install torch" in wordfield("lm", "train", "toy.txt", "-o", "other.wf", env=env, ok=False).stderr
+
+
+def test_about_takes_every_word_up_to_the_next_option(wordfield, toy, tmp_path):
+    written = wordfield(
+        "lm", "generate", "toy.wf", "--about", "冰", "我爱", "--form", "5x2", "--free", "余", "--seed", 1
+    )
+    asked = {"about": ["冰", "我爱"], "form": "5x2", "free": True, "seed": 1}
+    assert written.stdout.split() == [wf.load_language_model(tmp_path / "toy.wf").generate("余", **asked)]
 
 
 def test_word_vectors_are_no_language_model(wordfield, tmp_path):

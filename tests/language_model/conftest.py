@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -24,3 +26,8 @@ def poet(poems):
 def drinker():
     lines = ["I want a glass of orange juice."] * 6 + ["I want a glass of red wine."] * 3 + ["I want a cup of tea."]
     return wf.train_language_model(lines, context=4)
+
+
+@pytest.fixture(scope="session")
+def quatrains():
+    return (Path(__file__).parents[2] / "examples/poems.txt").read_text("utf-8").split()

@@ -22,11 +22,13 @@ from wordfield.language_model.settings import Sampling
     ],
 )
 def test_draws_follow_the_probabilities(settings, weights):
-    columns, scores = [130, 0, 64, 63], np.full((20_000, 131), 9, np.float32)
+    columns, scores = [130, 0, 64, 63], np.full((20_000, 131), -np.inf, np.float32)
     scores[:, columns] = np.log([4, 3, 2, 1])
-    drawn = draw(scores, np.isin(np.arange(131), columns), Sampling(**settings), np.random.default_rng(0))
+    drawn, seconds = draw(scores, Sampling(**settings), np.random.default_rng(0), 2).T
     assert set(drawn) == {column for column, weight in zip(columns, weights, strict=True) if weight}
     assert np.bincount(drawn)[columns] / 20_000 == pytest.approx(np.divide(weights, sum(weights)), abs=0.01)
+    assert set(seconds) <= set(drawn) | ({0} if settings == {"temperature": 0} else set())
+    assert (drawn != seconds).all() or np.count_nonzero(weights) == 1
 
 
 def test_texts_are_spaced_begin_as_typed_and_end_with_the_line(drinker):
@@ -52,19 +54,19 @@ def test_no_special_token_is_ever_written(poet):
 @pytest.mark.parametrize(("width", "lines"), [(5, 4), (7, 4), (5, 8), (7, 8)])
 def test_poems_keep_their_form_at_any_temperature(poet, width, lines):
     verse = f"[一-鿿]{{{width}}}"
-    poems = poet.generate(form=f"{width}x{lines}", n=100, temperature=10, seed=1)
+    poems = poet.generate(form=f"{width}x{lines}", n=100, temperature=10, free=True, seed=1)
     assert len(set(poems)) == 100
     assert all(re.fullmatch(f"({verse}，{verse}。){{{lines // 2}}}", poem) for poem in poems)
 
 
 def test_given_characters_stand_in_their_places(poet, poems):
-    assert re.fullmatch("春....，江....。花....，月....。", poet.generate(form="5X4", acrostic="春江花月"))
-    assert re.fullmatch("春.{6}，江.{6}。花.{6}。", poet.generate(acrostic="春 江 花"))
-    assert re.fullmatch("明月山水天，人心.{3}。.{12}", poet.generate("明月山水天,人心", form="5x4"))
+    assert re.fullmatch("春....，江....。花....，月....。", poet.generate(form="5X4", acrostic="春江花月", free=True))
+    assert re.fullmatch("春.{6}，江.{6}。花.{6}。", poet.generate(acrostic="春 江 花", free=True))
+    assert re.fullmatch("明月山水天，人心.{3}。.{12}", poet.generate("明月山水天,人心", form="5x4", free=True))
     with pytest.warns(wf.WordfieldWarning, match="'龍'"):
-        assert poet.generate(form="5x4", acrostic="春龍")[6] == "龍"
+        assert poet.generate(form="5x4", acrostic="春龍", free=True)[6] == "龍"
     by_words = wf.train_language_model(poems, epochs=1, dim=8, hidden=8)
-    assert re.fullmatch(r"(\w{5}，\w{5}。){2}", by_words.generate(form="5x4"))
+    assert re.fullmatch(r"(\w{5}，\w{5}。){2}", by_words.generate(form="5x4", free=True))
 
 
 @pytest.mark.parametrize(

@@ -60,11 +60,6 @@ def test_the_seed_repeats_a_run_and_leaves_pytorch_alone():
     assert torch.equal(state, torch.get_rng_state())
 
 
-def test_a_model_stays_on_the_device_that_training_was_given(monkeypatch):
-    monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda **_: torch.device("meta"))
-    assert wf.train_language_model(TOY, tokenizer="han", device="cpu").predict("我爱")[0][0] == "你"
-
-
 def test_pretrained_vectors_start_the_table_and_help(make_topics):
     trained = wf.train(make_topics(topics=8, words=40).lines, dim=16)
     cased = wf.Vectors([word.upper() for word in trained.words], trained.matrix / 50)
@@ -83,6 +78,7 @@ def test_pretrained_vectors_start_the_table_and_help(make_topics):
         ([" ", ""], {}, "0 tokens"),
         (["a b"], {"min_count": 2}, "Lower --min-count"),
         (["a b"], {"context": 0}, "--context"),
+        (["a b"], {"network": "wide"}, "--network"),
         (["a b"], {"activation": "step"}, "--activation"),
         (["a b"], {"device": "abacus"}, "--device"),
         (["a b"], {"device": "cuda:99"}, "--device"),

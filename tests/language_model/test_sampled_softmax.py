@@ -24,4 +24,4 @@ def test_the_loss_is_that_of_the_full_softmax(tokens, tolerance):
     sample, corrections = Candidates(counts, random).draw()
     columns, corrected = torch.tensor(target_columns(sample, targets)), biases[sample] + torch.tensor(corrections)
     loss = sampled_loss(features, logits[range(200), targets], table[sample], corrected, columns)
-    assert loss.item() == pytest.approx(-logits.log_softmax(1)[range(200), targets].mean().item(), rel=tolerance)
+    assert loss.item() == pytest.approx(-logits.log_softmax(1)[range(200), targets].sum().item(), rel=tolerance)

@@ -72,7 +72,7 @@ def contexts_at(stream: Ids, positions: Indices, width: int) -> Ids:
 
 def _ranges(lengths: Indices) -> Indices:
     """Concatenate range(length) of each."""
-    return np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
+    return np.asarray(np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths))
 
 
 def _groups(longest_first: Indices, lengths: Indices, tokens: int) -> Iterator[Indices]:

@@ -68,7 +68,7 @@ def _pick_in_blocks(weights: Floats, random: np.random.Generator) -> Indices:
     blocks = _pick(np.add.reduceat(weights, np.arange(0, weights.shape[1], _BLOCK), axis=1), random)
     columns = blocks[:, None] * _BLOCK + np.arange(_BLOCK)
     inside = np.take_along_axis(weights, columns % weights.shape[1], axis=1) * (columns < weights.shape[1])
-    return (blocks * _BLOCK + _pick(inside, random)) % weights.shape[1]
+    return np.asarray((blocks * _BLOCK + _pick(inside, random)) % weights.shape[1])
 
 
 def _lowest_kept(weights: Floats, sampling: Sampling) -> Floats:

@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 
 from wordfield.base.arrays import Ids
 from wordfield.base.checks import check_choice, check_integer, pick
-from wordfield.base.errors import InputError, listing, require, warn
-from wordfield.base.han import has_han
+from wordfield.base.errors import InputError, listing
 from wordfield.base.progress import Progress, silent
 from wordfield.base.signatures import public
 from wordfield.formats import native
@@ -23,8 +22,8 @@ from wordfield.formats.shapes import check_array
 from wordfield.language_model.examples import Examples
 from wordfield.language_model.generation import continue_text
 from wordfield.language_model.network import Network, make_network
-from wordfield.language_model.settings import Plan, Poem, Sampling, SamplingKeywords, Script, Settings
 from wordfield.language_model.scripts import Scripts, convert, convert_each
+from wordfield.language_model.settings import Plan, Poem, Sampling, SamplingKeywords, Script, Settings
 from wordfield.language_model.softmax import log_sum_exp
 from wordfield.language_model.tokens import SPECIALS, UNKNOWN, read_stream, rows_of, warn_of_unknown
 from wordfield.language_model.weights import Weights, checked_weights, describe_layers, shapes

@@ -9,7 +9,8 @@ The plain one is the neural probabilistic language model (Bengio, Ducharme, Vinc
 So the paper's U is C P, which ties the input and output embeddings (Press and Wolf 2017); GELU or ReLU may stand for
 tanh; and the paper's optional direct connections are left out.
 
-The deep one adds a summary of the far context and a residual connection, as Sun and Iyyer (2021) do. Its summary is an LSTM's:
+The deep one adds a summary of the far context and a residual connection, as Sun and Iyyer (2021) do. Its summary is an
+LSTM's:
 
     s = S LSTM(C(w[1]), ..., C(w[t-1]))
     f = s + P tanh(d + H (s, x))
@@ -112,7 +113,8 @@ class DeepNetwork(Network):
         (C, W, R, c, S, H, d, P, _), (x, output, cell) = self._weights, state
         embedded = C[rows] * input_scale(self.plan.dim)
         x = np.hstack([x[:, self.plan.dim :], embedded])
-        admit, forget, candidate, emit = np.hsplit(c + embedded @ W.T + output @ R.T, 4)
+        gates = embedded @ W.T + output @ R.T + c
+        admit, forget, candidate, emit = gates.reshape(len(rows), 4, -1).swapaxes(0, 1)
         cell = _sigmoid(forget) * cell + _sigmoid(admit) * np.tanh(candidate)
         output = _sigmoid(emit) * np.tanh(cell)
         s = output @ S.T

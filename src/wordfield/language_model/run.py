@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from wordfield.base.arrays import Floats, Ids
+from wordfield.base.arrays import Floats
 from wordfield.base.errors import InputError, counted, require, warn
 from wordfield.base.progress import Note, Progress
 from wordfield.language_model import settings as defaults

@@ -13,6 +13,7 @@ NetworkName = Literal["deep", "plain"]
 Script = Literal["simplified", "traditional"]
 
 TINY_TOKENS = 5_000  # A smaller text is memorized: no validation split, dropout or weight decay.
+_DEEP_TOKENS = 100_000  # A smaller text needs small batches, at which an LSTM is slow.
 _LARGE_TOKENS = 5_000_000
 _TINY_STEPS = 600
 
@@ -75,14 +76,14 @@ def default_min_count(tokens: int, has_unknowns: bool) -> int:
 def adapt(settings: Settings, min_count: int, tokens: int, are_characters: bool) -> Plan:
     """Fill in every setting left open."""
     is_tiny = tokens < TINY_TOKENS
-    network = settings.network or ("plain" if is_tiny else "deep")
+    network = settings.network or ("plain" if tokens < _DEEP_TOKENS else "deep")
     batch_size = settings.batch_size or (256 if is_tiny else min(2 ** round(math.log2(tokens**0.5)), 1024))
     if is_tiny:
         epochs = math.ceil(_TINY_STEPS / math.ceil(tokens / batch_size))
-    elif network == "plain":
-        epochs = min(max(int(12 * (1e6 / tokens) ** 0.65), 1), 12)  # 5 at 3.5 million tokens, 1 at 20 million.
     else:
-        epochs = min(max(int(6.5 * (1e6 / tokens) ** 0.15), 1), 12)
+        epochs = min(max(int(12 * (1e6 / tokens) ** 0.65), 1), 12)  # 5 at 3.5 million tokens, 1 at 20 million.
+        if network == "deep" and not are_characters:  # Its epoch costs two of the plain one's, whose context is short.
+            epochs = math.ceil(epochs / 2)
     epochs = settings.epochs or epochs
     # More epochs overfit more.
     dropout = 0.0 if is_tiny else round(min(max(0.03 * (epochs - 2), 0.0), 0.3), 3)
@@ -166,9 +167,10 @@ class Poem:
     free: bool = False
 
     def __post_init__(self) -> None:
-        texts = {"like": [self.like], "acrostic": [self.acrostic], "rhyme": [self.rhyme], "about": self.subjects}
-        for name, values in texts.items():
-            if not all(isinstance(value, str | None) for value in values):
+        for name in ("like", "acrostic", "rhyme", "about"):
+            if not all(
+                isinstance(one, str | None) for one in (self.subjects if name == "about" else [getattr(self, name)])
+            ):
                 raise SettingError(f"{option_name(name)} takes text, not {getattr(self, name)!r}.")
         if self.form is not None and self.like is not None:
             raise SettingError(f"Give {option_name('form')} or {option_name('like')}, not both.")

@@ -1,11 +1,12 @@
 """The output layer: from a network's features f to probabilities, by the softmax of y = b + C f.
 
-A large vocabulary is split by frequency into a head and bands of rare tokens, as in the adaptive softmax (Grave et al. 2017):
+A large vocabulary is split by frequency into a head and bands of rare tokens, as in the adaptive softmax (Grave et al.
+2017):
 
     P(rare token) = P(its band) P(token | band)
 
-Each band competes in the head's softmax through a row of its own. So the exact probability of a token needs the logits of
-the head and of one band, where a single softmax needs them all.
+Each band competes in the head's softmax through a row of its own. So the exact probability of a token needs the logits
+of the head and of one band, where a single softmax needs them all.
 """
 
 from dataclasses import dataclass

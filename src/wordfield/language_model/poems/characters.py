@@ -52,10 +52,10 @@ class Characters:
     def tone_costs(self) -> Floats:
         """The cost of each token where each of TONES (row) is due.
 
-        The table allows 风 as oblique and 不 as level, by readings that poets hardly use. Tone shows in the model's vectors,
-        so a line fitted to the characters of one tone tells how usual each reading of the others is.
+        The table allows 风 as oblique and 不 as level, by readings that poets hardly use. Tone shows in the model's
+        vectors, so a line fitted to the characters of one tone tells how usual each reading of the others is.
         """
-        level, oblique = (self.in_group[list(OF_TONE[tone])].any(axis=0) for tone in (LEVEL, OBLIQUE))
+        level, oblique = np.array([self.in_group[list(OF_TONE[tone])].any(axis=0) for tone in (LEVEL, OBLIQUE)])
         sure = self._common[(level ^ oblique)[self._common]]
         inputs = np.column_stack([self._vectors, np.ones(len(level), np.float32)])
         ridge = np.eye(inputs.shape[1], dtype=np.float32)

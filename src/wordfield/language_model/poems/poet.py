@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from wordfield.base.arrays import Floats, Ids
-from wordfield.base.errors import InputError, counted, listing, option_name, warn
+from wordfield.base.errors import InputError, SettingError, counted, listing, option_name, warn
 from wordfield.base.han import has_han
 from wordfield.language_model.network import Network
 from wordfield.language_model.poems.characters import Characters
@@ -38,7 +38,11 @@ class Poet:
     def write(self, start: str, poem: Poem, script: Script | None, sampling: Sampling) -> list[str]:
         """Return poems in `script`, or else in the one that they were asked in. Given characters stay as typed."""
         words = [characters_of(word) for text in poem.subjects for word in _split(text)]
-        foreign = self._scripts.foreign(" ".join([start, poem.acrostic or "", poem.rhyme or "", poem.like or "", *words]))
+        if poem.subjects and not words:
+            raise SettingError(f"{option_name('about')} needs a word, such as 思乡.")
+        foreign = self._scripts.foreign(
+            " ".join([start, poem.acrostic or "", poem.rhyme or "", poem.like or "", *words])
+        )
         learnt = self._scripts.learnt
         model = None if poem.like is None else tidy_poem(poem.like)
         layout = form_layout(poem.form, poem.acrostic) if model is None else blank(model)
@@ -49,7 +53,7 @@ class Poet:
         rules, faults = _rules(poem, typed, model, (foreign or learnt) == "simplified")
         if faults:
             warn(f"The given characters break {', and '.join(faults)}.")
-        subjects = self._subjects([convert(word, foreign and learnt) for word in words])
+        subjects = self._subjects(words, foreign and learnt)
         task = Task(self._rows(given), rules, poem.free, subjects)
 
         texts, broken, script = [], 0, self._scripts.target(script, foreign)
@@ -77,12 +81,15 @@ class Poet:
             warn_of_unknown(unknown)
         return [self._row("，") if rows[one] == UNKNOWN and not has_han(one) else rows[one] for one in poem]
 
-    def _subjects(self, words: Sequence[str]) -> Floats:
-        rows = {character: self._row(character) for character in "".join(words)}
+    def _subjects(self, words: Sequence[str], script: Script | None) -> Floats:
+        pairs = [pair for word in words for pair in zip(word, convert(word, script), strict=True)]
+        rows = {typed: self._row(own) for typed, own in pairs}
         known = [[rows[character] for character in word if rows[character] != UNKNOWN] for word in words]
         if unknown := [character for character, row in rows.items() if row == UNKNOWN]:
             if not any(known):
-                raise InputError(f"The model does not know {listing(unknown)}. Give {option_name('about')} other words.")
+                raise InputError(
+                    f"The model does not know {listing(unknown)}. Give {option_name('about')} other words."
+                )
             warn(f"The model does not know {listing(unknown)}, so the poem is about the rest.")
         nearness = [self._characters.closeness(np.array(some)) for some in known if some]
         return np.array(nearness, np.float32).reshape(-1, len(self._tokens))

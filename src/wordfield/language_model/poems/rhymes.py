@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from wordfield.base.errors import require
-from wordfield.language_model.scripts import is_traditional, convert_each
+from wordfield.language_model.scripts import convert_each, is_traditional
 from wordfield.text.scripts import to_simplified
 
 Groups = frozenset[int]
@@ -16,8 +16,8 @@ GROUPS = 106
 LEVEL, OBLIQUE, EITHER = "平", "仄", "中"
 OF_TONE = {LEVEL: frozenset(range(30)), OBLIQUE: frozenset(range(30, GROUPS)), EITHER: frozenset(range(GROUPS))}
 
-# Ci rhyme more loosely, by the 19 classes of 词林正韵. Here each is the names of its level groups, then of its oblique ones.
-# A group that is divided between two classes stands in both.
+# Ci rhyme more loosely, by the 19 classes of 词林正韵. Here each is the names of its level groups, then of its oblique
+# ones. A group that is divided between two classes stands in both.
 _CLASSES = (
     "東冬 董腫送宋 江陽 講養絳漾 支微齊灰 紙尾薺賄寘未霽泰隊 魚虞 語麌御遇 佳灰 蟹賄泰卦隊 真文元 軫吻阮震問願 "
     "元寒刪先 阮旱潸銑願翰諫霰 蕭肴豪 篠巧皓嘯效號 歌 哿箇 佳麻 馬卦禡 庚青蒸 梗迥敬徑 尤 有宥 侵 寢沁 "
@@ -41,7 +41,7 @@ class RhymeTable:
                 self._forms[simplified] += character
 
     def groups(self, character: str, simplified: str, in_simplified_text: bool) -> Groups:
-        """Return a character's groups, given its simplified form. One that the table lacks has those of its variants."""
+        """Return a character's groups, given its simplified form. One not in the table has its variants'."""
         forms = self._forms.get(simplified, "")
         if not in_simplified_text and character in forms:
             forms = character

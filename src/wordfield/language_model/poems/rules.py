@@ -8,8 +8,8 @@ from wordfield.language_model.poems.layout import blank, characters_of, line_spa
 from wordfield.language_model.poems.rhymes import EITHER, LEVEL, OBLIQUE, OF_TONE, Groups, rhyme_table, tone_of
 from wordfield.language_model.scripts import convert_each
 
-# The four lines of five, by the tones of their second and last characters. They leave no level tone alone (孤平), and none
-# ends in three of a tone. A line of seven has two more characters in front.
+# The four lines of five, by the tones of their second and last characters. They leave no level tone alone (孤平), and
+# none ends in three of a tone. A line of seven has two more characters in front.
 _LINES = {"仄仄": "中仄中平仄", "平平": "平平中仄平", "平仄": "中平平仄仄", "仄平": "中仄仄平平"}
 _RESCUED = "仄平平仄平"  # For 平平中仄平, where its first character is given and oblique (拗救).
 _OTHER = {LEVEL: OBLIQUE, OBLIQUE: LEVEL}
@@ -91,7 +91,7 @@ def only_rhyme(rules: Rules) -> Rules:
 
 
 def with_rhyme(rules: Rules, asked: str) -> Rules:
-    """Put the first rhyme that has the right tone into a character's group. A group's title, such as 十一尤, will do."""
+    """Put the first rhyme that has the right tone into a character's group. A title such as 十一尤 will do."""
     characters = characters_of(asked)
     if not characters or characters[:-1].strip("上下平去入声聲一二三四五六七八九十"):
         raise SettingError(f"{option_name('rhyme')} takes one Chinese character, such as 东, not {asked!r}.")
@@ -118,8 +118,11 @@ def fit_given(rules: Rules, poem: str, given: list[Groups]) -> tuple[Rules, list
         return f"{poem[place]} in line {sum(line.start <= place for line in lines)}"
 
     tones, narrowed = rules.tones[0], [_narrowed(rhyme, given) for rhyme in rules.rhymes]
-    faults = [f"the tone pattern ({named(at)} is not {_TONE_NAMES[tones[at]]})" for at in _wrong_tones(tones, given)]
-    faults += [f"the rhyme ({named(place)} does not rhyme)" for _, places in narrowed for place in places]
+    causes = {
+        "the tone pattern": [f"{named(at)} is not {_TONE_NAMES[tones[at]]}" for at in _wrong_tones(tones, given)],
+        "the rhyme": [f"{named(place)} does not rhyme" for _, places in narrowed for place in places],
+    }
+    faults = [f"{rule} ({'; '.join(some)})" for rule, some in causes.items() if some]
     return replace(rules, rhymes=[rhyme for rhyme, _ in narrowed]), faults
 
 

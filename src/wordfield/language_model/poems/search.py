@@ -1,7 +1,8 @@
 """Filling in a poem, by a stochastic beam search.
 
-A rule that only forbids characters leads a poem into corners, where all that are left make no sense. So each poem has several
-drafts. At each position every draft draws a few allowed characters, and the likeliest of the longer drafts go on.
+A rule that only forbids characters leads a poem into corners, where all that are left make no sense. So each poem has
+several drafts. At each position every draft draws a few allowed characters, and the likeliest of the longer drafts go
+on.
 """
 
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ from wordfield.language_model.tokens import END
 OPEN = -1  # In place of a row: a position to fill.
 
 _DRAFTS, _DRAWS = 3, 2
+_DOUBLING = 1.5  # Nats. Barred from repeating a character, a model doubles it too readily.
 _CHOICE = 5  # A rhyme group should offer so many characters for each place.
 _PULL = 4.0  # The nats that a subject adds to its own characters,
 _SPENT = 0.75  # and the share of its pull that one of them uses up.
@@ -73,10 +75,10 @@ class _Drafts:
             if position:
                 last = self.rows[:, position - 1, None]
                 forms = self._characters.variants[last[:, 0]]
-                costs[np.arange(len(costs))[:, None], forms] += BROKEN * (forms != last)
+                costs[np.arange(len(costs))[:, None], forms] += np.where(forms == last, _DOUBLING, BROKEN)
         if len(self._task.subjects):
             costs -= self._pulls @ self._task.subjects
-        return costs
+        return np.asarray(costs)
 
     def extend(self, parents: Indices, position: int, rows: Indices) -> None:
         """Replace the drafts by these ones, each with one more token."""
