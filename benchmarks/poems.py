@@ -115,9 +115,8 @@ if __name__ == "__main__":
         text, path = Path(scratch, "quatrains.txt"), options.model or Path(scratch, "poet.wf")
         if not options.model:
             text.write_text("\n".join(real), "utf-8")
-            print(
-                f"Training takes {run([*WORDFIELD, 'lm', 'train', text, '-o', path, '--tokenizer', 'han']).seconds:.0f} s."
-            )
+            trained = run([*WORDFIELD, "lm", "train", text, "-o", path, "--tokenizer", "han"])
+            print(f"Training takes {trained.seconds:.0f} s.")
         model = wf.load_language_model(path)
         rules(model, checker, real)
         requests(model, checker, real, options.data)

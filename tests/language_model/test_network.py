@@ -68,7 +68,8 @@ def test_an_epoch_predicts_each_token_once():
 
 def test_only_the_deep_network_remembers_the_start_of_a_line():
     lines = [f"{word} {'and so on ' * 4}{word}" for word in ("north", "south", "east")] * 4
-    plain, deep = (wf.train_language_model(lines, network=name, context=2, hidden=32, epochs=300) for name in ("plain", "deep"))
+    settings = {"context": 2, "hidden": 32, "epochs": 300}
+    plain, deep = (wf.train_language_model(lines, network=name, **settings) for name in ("plain", "deep"))
     prompt = "south " + "and so on " * 4
     assert dict(deep.predict(prompt))["south"] > 0.9 > 0.2 > dict(plain.predict(prompt))["south"]
 

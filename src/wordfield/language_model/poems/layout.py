@@ -24,7 +24,7 @@ def form_layout(form: str | None, acrostic: str | None) -> str:
 
 def tidy_poem(poem: str) -> str:
     """Put a poem on one line. A line that ends only in white space gets a mark."""
-    visible = "".join(one for one in poem if unicodedata.category(one) not in ("Cf", "Mn"))
+    visible = "".join(one for one in poem if unicodedata.category(one) not in ("Cf", "Cs", "Mn"))
     if not has_han(visible) or any(one.isalnum() and not has_han(one) for one in visible):
         raise SettingError(
             f"{option_name('like')} takes a poem itself, in Chinese characters and marks, not {poem[:60]!r}."
