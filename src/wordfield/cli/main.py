@@ -15,7 +15,7 @@ from typing import Annotated, Any, cast
 import typer
 
 import wordfield as wf
-from wordfield.cli import parsing
+from wordfield.cli import parsing, several
 from wordfield.cli.commands import (
     classifier,
     comparison,
@@ -61,7 +61,7 @@ for panel, commands in _PANELS.items():
 def _add_group(name: str, purpose: str, *commands: Callable[..., None], panel: str = "Other models") -> None:
     group = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help=purpose)
     for command in commands:
-        group.command(cls=parsing.Command)(command)
+        group.command(cls=several.Command)(command)
     app.add_typer(group, name=name, rich_help_panel=panel)
 
 
