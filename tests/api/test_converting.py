@@ -111,6 +111,17 @@ def test_a_small_index_finds_the_same_and_can_grow(everyday, tmp_path):
     assert small.search("zeppelin")[0]["id"] == "301"
 
 
+@pytest.mark.parametrize("dim", [None, 14])
+def test_a_small_language_model_predicts_alike(tmp_path, dim):
+    text = EXAMPLES / "poems.txt"
+    model = wf.train_language_model(text, dim=16, epochs=3, output=tmp_path / "big.wf")
+    lost = wf.convert(tmp_path / "big.wf", tmp_path / "small.wf", dtype="int8", dim=dim)["shrunk"]
+    assert lost["bytes"] < 0.5 * lost["bytes_before"]
+    assert wf.load(tmp_path / "small.wf").perplexity(text) == pytest.approx(
+        model.perplexity(text), 0.3 if dim else 0.01
+    )
+
+
 def test_the_command_says_what_was_lost(everyday, tmp_path, wordfield):
     everyday.save(tmp_path / "big.wf")
     done = wordfield("convert", tmp_path / "big.wf", tmp_path / "small.wf", "--dtype", "int8", "--json")

@@ -37,8 +37,9 @@ def test_rows_keep_their_columns(model, tmp_path, form, output):
     found, expected = read(path), model.predict(TEXTS)
     assert found.columns == ["n", "text", "label", "predicted_label", "predicted_probability"]
     assert found["text"].fill_null("").to_list() == TEXTS and (form == "csv" or found["n"].equals(frame["n"]))
-    assert found["predicted_label"].to_list() == [one["label"] for one in expected]
-    np.testing.assert_allclose(found["predicted_probability"], [one["probability"] for one in expected], atol=1e-5)
+    assert found["predicted_label"].to_list() == [one["label"] if one["text"] else None for one in expected]
+    probabilities = [one["probability"] * bool(one["text"]) for one in expected]
+    np.testing.assert_allclose(found["predicted_probability"], probabilities, atol=1e-5)
     assert sorted(file.name for file in tmp_path.iterdir()) == [source.name, path.name]
 
 

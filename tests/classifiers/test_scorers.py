@@ -109,7 +109,7 @@ def test_held_out_scores_come_from_the_other_rows_alone(task):
 def test_the_mean_scorer_is_ridge_regression(task):
     inputs, targets = means.weighted_means(task.sentences, 0), 2.0 * task.truth - 1
     ridge = Ridge(alpha=means._RIDGE * inputs.var(axis=0).sum())
-    trained = means.train(task, 0)
+    trained = means.train(task, means.PLAIN)
     np.testing.assert_allclose(
         trained.scorer.scores(task.sentences), ridge.fit(inputs, targets).predict(inputs), atol=1e-4
     )

@@ -102,7 +102,10 @@ def _shrink(model: Any, dtype: Dtype | None, dim: int | None) -> tuple[Any, str,
             raise SettingError("This is fastText's own classifier. `fasttext quantize` makes it smaller.")
         classifier, lost = shrunk(model, dtype, dim), ["the held-out score"] * bool(model.held_out)
         return classifier, "the labels of sentences made of its words", shared_labels(model, classifier), lost
-    raise SettingError("A language model cannot be made smaller.")
+    from wordfield.language_model import shrinking as of_language_models
+
+    smaller, kept = of_language_models.shrunk(model, dtype, dim)
+    return smaller, "the likeliest next tokens", kept, ["the validation perplexities"] * bool(model.perplexities)
 
 
 def _size(files: list[Path]) -> int:

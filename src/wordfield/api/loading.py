@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, Unpack
 
+import numpy as np
+
 from wordfield.base.checks import pick
 from wordfield.base.decoding import Decoding
 from wordfield.base.errors import InputError, MissingFileError, SettingError, listing, option_name, warn
@@ -225,7 +227,7 @@ def _from_native(tensors: Tensors, limit: int | None, tokenizer: TokenizerFuncti
 
         if header["kind"] != KIND:
             raise native.NewerError
-        return LanguageModel.unpack(header, arrays)
+        return LanguageModel.unpack(header, {name: np.asarray(array) for name, array in arrays.items()})
     except native.NewerError:
         raise InputError(f"{tensors.name} was saved by a newer wordfield. Upgrade to open it.") from None
     except FAULTS as error:

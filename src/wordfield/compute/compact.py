@@ -44,6 +44,11 @@ class Compact:
         """That of the matrix."""
         return len(self.codes), (self.codes if self.basis is None else self.basis).shape[1]
 
+    @property
+    def size(self) -> int:
+        """Its numbers."""
+        return self.shape[0] * self.shape[1]
+
     def __len__(self) -> int:
         return len(self.codes)
 
