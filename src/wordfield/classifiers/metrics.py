@@ -5,7 +5,6 @@ from typing import TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from wordfield.base.arrays import Floats, Mask
 from wordfield.classifiers.head import choose
@@ -134,6 +133,8 @@ def by_label(truth: Mask, chosen: Mask, labels: list[str]) -> list[LabelScores]:
 
 def confusion(truth: Mask, chosen: Mask) -> list[list[int]]:
     """Count true x predicted labels. With several labels, each one missed is paired with each one wrongly given."""
+    from scipy.sparse import csr_array
+
     missed, added = (csr_array(mask).astype(np.int64) for mask in (truth & ~chosen, chosen & ~truth))
     counts: list[list[int]] = (np.diag((truth & chosen).sum(axis=0)) + (missed.T @ added).toarray()).tolist()
     return counts

@@ -1,5 +1,7 @@
 """Sentences as the scorers see them: token ids, with what the model knows of each word."""
 
+from __future__ import annotations
+
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -10,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 from unicodedata import category
 
 import numpy as np
+import scipy  # Which loads `sparse` on first use: compiled code does without it.
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from wordfield.base.arrays import Bags, Floats, Indices, Mask, Offsets, slices
 from wordfield.text.spacing import as_lines
@@ -38,12 +40,12 @@ class Tokens:
     offsets: NDArray[np.int64]
 
     @classmethod
-    def of(cls, corpus: "Corpus") -> "Tokens":
+    def of(cls, corpus: Corpus) -> Tokens:
         """Take a corpus's lines as sentences."""
         return cls(corpus.words(), corpus.ids, corpus.offsets)
 
     @classmethod
-    def tokenize(cls, texts: Sequence[str], tokenizer: Tokenizer) -> "Tokens":
+    def tokenize(cls, texts: Sequence[str], tokenizer: Tokenizer) -> Tokens:
         """Tokenize as a `Corpus` would, and for a few texts without loading Numba. Each distinct chunk is done once."""
         if sum(map(len, texts)) > _PLAIN_CHARACTERS:
             from wordfield.text.encoder import Encoder
@@ -70,7 +72,7 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def __getitem__(self, rows: slice) -> "Tokens":
+    def __getitem__(self, rows: slice) -> Tokens:
         """Return a slice of the sentences, with only their own words."""
         if rows.stop - rows.start == len(self):
             return self
@@ -81,10 +83,10 @@ class Tokens:
         return Tokens(words, (np.cumsum(is_used, dtype=np.int32) - 1)[ids], offsets - offsets[0])
 
     @cached_property
-    def counts(self) -> csr_array:
+    def counts(self) -> scipy.sparse.csr_array:
         """The sentence x word matrix of counts."""
         parts = np.ones(len(self.ids), np.float32), self.ids.astype(np.int32), self.offsets.astype(np.int32)
-        matrix = csr_array(parts, shape=(len(self), len(self.words)))
+        matrix = scipy.sparse.csr_array(parts, shape=(len(self), len(self.words)))
         matrix.sum_duplicates()
         return matrix
 
@@ -129,7 +131,7 @@ def has_known(marks: Offsets) -> Mask:
     return np.asarray((marks & 1 > 0) | (marks == 4))
 
 
-def encoded_lines(encoder: "Encoder", texts: Sequence[str]) -> Bags:
+def encoded_lines(encoder: Encoder, texts: Sequence[str]) -> Bags:
     """Return the token ids of each text."""
     batches = list(encoder.encode([as_lines(texts)]))
     starts = np.cumsum([0, *(len(ids) for ids, _ in batches)])
@@ -151,18 +153,20 @@ def _numbered(pieces: Iterable[list[str]]) -> tuple[list[str], NDArray[np.int32]
     return list(table)[1:], ids[ids >= 0], ends - np.arange(len(ends))
 
 
-def row_hashes(counts: csr_array, seed: int) -> NDArray[np.uint64]:
+def row_hashes(counts: scipy.sparse.csr_array, seed: int) -> NDArray[np.uint64]:
     """Hash each row's counts."""
     numbers = np.random.default_rng(seed).integers(1 << 63, size=counts.shape[1], dtype=np.uint64)
     return np.asarray(counts.astype(np.uint64) @ numbers)
 
 
-def either_counts(tokens: Tokens, joined: Tokens) -> csr_array:
+def either_counts(tokens: Tokens, joined: Tokens) -> scipy.sparse.csr_array:
     """Return counts of both the words and the phrases."""
     return tokens.counts if joined is tokens else tokens.counts.maximum(joined.counts)
 
 
-def document_frequencies(counts: csr_array, copies: Indices) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def document_frequencies(
+    counts: scipy.sparse.csr_array, copies: Indices
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Count the rows that contain each column: all of them, and those that are not `copies`."""
     frequencies = np.bincount(counts.indices, minlength=counts.shape[1])
     return frequencies, frequencies - np.bincount(counts[copies].indices, minlength=counts.shape[1])

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordfield.base.arrays import Floats, Ids, Offsets
+from wordfield.base.arrays import Floats, Ids
 from wordfield.compute.jit import inlined, kernel
 from wordfield.compute.simd import LANES, broadcast, load, prefetch_to_read, store
 from wordfield.text.ngrams import FNV_PRIME, FNV_START
 
 Bytes = NDArray[np.uint8]
-# The words and then the labels, each followed by a NUL; where each starts; and a table of (hash, number + 1).
-Dictionary = tuple[Bytes, Offsets, NDArray[np.uint32]]
+# A table of words and labels: fastText's hash, another in place of the bytes, the number + 1, and its count of n-grams.
+Dictionary = NDArray[np.uint32]
 # Words, buckets, the shortest and the longest character n-gram, the longest word n-gram, and the loss.
 Shape = tuple[int, int, int, int, int, int]
 
@@ -31,18 +31,16 @@ def extend_hash(key: np.uint32, byte: np.uint8) -> np.uint32:
 
 
 @inlined
-def _find(dictionary: Dictionary, text: Bytes, start: np.uint64, end: np.uint64, key: np.uint32) -> np.uint64:
+def _extend_check(check: np.uint32, byte: np.uint8) -> np.uint32:
+    return np.uint32((check ^ check >> np.uint32(15) ^ np.uint32(byte)) * np.uint32(0x9E3779B1))
+
+
+@inlined
+def _find(slots: Dictionary, key: np.uint32, check: np.uint32) -> np.uint64:
     """Return the slot that holds a word, or else the free one where it belongs."""
-    data, starts, slots = dictionary
     mask = np.uint64(len(slots) - 1)
     slot = np.uint64(key ^ key >> np.uint32(15)) & mask
-    while slots[slot, 1]:
-        if slots[slot, 0] == key:
-            first, i = np.uint64(starts[slots[slot, 1] - _ONE]), start
-            while i < end and text[i] == data[first + i - start]:
-                i += _ONE
-            if i == end and not data[first + i - start]:
-                break
+    while (slots[slot, 2] != 0) & ((slots[slot, 0] != key) | (slots[slot, 1] != check)):
         slot = slot + _ONE & mask
     return slot
 
@@ -102,29 +100,28 @@ def _pend_subwords(
 
 
 @kernel
-def prepare(dictionary: Dictionary, shape: Shape, kept: Ids, table: Floats, sizes: Ids, end: int, rows: Ids) -> None:
-    """Fill the dictionary's table, and add each word's n-grams to its row. `end` is `</s>`, which has none."""
-    data, starts, slots = dictionary
-    for number in range(len(starts) - 1):
-        first, last, key = np.uint64(starts[number]), np.uint64(starts[number + 1] - 1), FNV_START
-        for i in range(first, last):
-            key = extend_hash(key, data[i])
-        slot = _find(dictionary, data, first, last, key)
-        slots[slot, 0], slots[slot, 1] = key, number + 1
+def prepare(data: Bytes, slots: Dictionary, shape: Shape, kept: Ids, table: Floats, end: int, rows: Ids) -> None:
+    """Fill the dictionary from words that end in NUL, and add each one's n-grams to its row. `</s>` has none."""
+    first, number, key, check = 0, 0, FNV_START, FNV_START
+    for i in range(len(data)):
+        if data[i]:
+            key, check = extend_hash(key, data[i]), _extend_check(check, data[i])
+            continue
+        rows[0], slot = 0, _find(slots, key, check)
         if number < shape[0] and number != end and shape[3]:
-            rows[0], total = 0, table[number : number + 1]
-            _add_pending(rows, _pend_subwords(rows, _ONE, data[first:last], shape, kept, table, total), table, total)
-            sizes[number] = rows[0]
+            total = table[number : number + 1]
+            _add_pending(rows, _pend_subwords(rows, _ONE, data[first:i], shape, kept, table, total), table, total)
+        slots[slot, 0], slots[slot, 1], slots[slot, 2], slots[slot, 3] = key, check, number + 1, rows[0]
+        first, number, key, check = i + 1, number + 1, FNV_START, FNV_START
 
 
 @kernel
 def predict(
     text: Bytes,
-    dictionary: Dictionary,
+    slots: Dictionary,
     shape: Shape,
     kept: Ids,
     table: Floats,
-    sizes: Ids,
     outputs: Floats,
     children: Ids,
     rows: Ids,
@@ -136,24 +133,25 @@ def predict(
 
     `keys` has room for the hashes of the word n-grams that are still open.
     """
-    i, total, slots = np.uint64(0), scratch[:1], dictionary[2]
+    i, total = np.uint64(0), scratch[:1]
     for line in range(len(out)):
         for column in range(0, table.shape[1], LANES):
             store(total, 0, column, broadcast(0))
         count, rows[0], more, words, known = _ONE, 0, 0, 0, 0
         while text[i] != 10:
-            start, key = i, FNV_START
+            start, key, check = i, FNV_START, FNV_START
             while text[i] > 32 or not (text[i] == 32 or text[i] == 0 or 9 <= text[i] <= 13):
-                key, i = extend_hash(key, text[i]), i + _ONE
+                key, check, i = extend_hash(key, text[i]), _extend_check(check, text[i]), i + _ONE
             if i == start:
                 i += _ONE
                 continue
-            number = np.int64(slots[_find(dictionary, text, start, i, key), 1]) - 1
+            slot = _find(slots, key, check)
+            number = np.int64(slots[slot, 2]) - 1
             if number >= shape[0]:  # A label.
                 continue
             before, is_end = rows[0] + np.int64(count), text[i] == 10
             if number >= 0:
-                count, more = _pend(rows, count, number, table, total), more + sizes[number]
+                count, more = _pend(rows, count, number, table, total), more + slots[slot, 3]
             elif shape[3] and not is_end:
                 count = _pend_subwords(rows, count, text[start:i], shape, kept, table, total)
             known += not is_end and rows[0] + np.int64(count) > before
@@ -174,11 +172,10 @@ def predict(
 
 @kernel
 def best_label(
-    dictionary: Dictionary,
+    slots: Dictionary,
     shape: Shape,
     kept: Ids,
     table: Floats,
-    sizes: Ids,
     outputs: Floats,
     children: Ids,
     rows: Ids,
@@ -188,7 +185,7 @@ def best_label(
     line: Bytes,
 ) -> tuple[int, float, bool]:
     """Return one line's likeliest label, its probability, and whether the line had no known word."""
-    predict(line, dictionary, shape, kept, table, sizes, outputs, children, rows, keys, scratch, out)
+    predict(line, slots, shape, kept, table, outputs, children, rows, keys, scratch, out)
     best = 0
     for label in range(out.shape[1] - 1):
         best = label if not out[0, label] <= out[0, best] else best

@@ -40,15 +40,14 @@ class FastTextClassifier(Classifier):
         self._settings = {"model": "fasttext", "loss": LOSSES[header.loss], "word_ngrams": header.word_ngrams}
         ngrams = (header.longest, max(header.word_ngrams, 1)) if header.buckets else (0, 1)
         self._shape = words, header.buckets, header.shortest, *ngrams, header.loss
-        self._kept, self._sizes = model.kept, np.zeros(words, np.int32)
+        self._kept = model.kept
         self._table = aligned_rows(*model.inputs.shape)
         self._table[:, : header.dim] = model.inputs
         data = np.frombuffer(b"\0".join([*header.encoded, b""]), np.uint8)
-        slots = np.zeros((1 << (2 * len(header.encoded)).bit_length(), 2), np.uint32)
-        self._dictionary = data, np.append(0, np.flatnonzero(data == 0) + 1), slots
+        self._dictionary = np.zeros((1 << (2 * len(header.encoded)).bit_length(), 4), np.uint32)
         end = header.encoded.index(b"</s>") if b"</s>" in header.encoded else -1
         pending = np.empty(_PENDING_ROWS, np.int32)
-        kernels.prepare(self._dictionary, self._shape, self._kept, self._table, self._sizes, end, pending)
+        kernels.prepare(data, self._dictionary, self._shape, self._kept, self._table, end, pending)
 
     @property
     def tokenizer(self) -> Tokenizer:
@@ -112,7 +111,7 @@ class FastTextClassifier(Classifier):
 
     def _arguments(self) -> Any:
         """Return the model as the kernels take it, with new buffers."""
-        model = self._dictionary, self._shape, self._kept, self._table, self._sizes, self._outputs, self._children
+        model = self._dictionary, self._shape, self._kept, self._table, self._outputs, self._children
         scratch = np.empty((2, max(self._table.shape[1], 2 * len(self.labels) + 2)), np.float32)
         return *model, np.empty(_PENDING_ROWS, np.int32), np.empty(self._shape[4], np.uint64), scratch
 

@@ -1,9 +1,11 @@
 """A linear layer on a sentence's mean word vector, fitted by ridge regression."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import csr_array
+import scipy  # Which loads `sparse` on first use: compiled code does without it.
 
 from wordfield.base.arrays import Floats, Mask
 from wordfield.classifiers.negation import with_negation
@@ -89,4 +91,4 @@ def weighted_means(sentences: Sentences, power: float, decay: float = 1) -> Floa
         return unit(tokens.counts @ vectors)
     places = np.arange(len(tokens.ids)) - np.repeat(tokens.offsets[:-1], np.diff(tokens.offsets))
     weights = (decay ** places.clip(max=_MAX_DECAYS)).astype(np.float32)
-    return unit(csr_array((weights, tokens.ids, tokens.offsets), (len(tokens), len(vectors))) @ vectors)
+    return unit(scipy.sparse.csr_array((weights, tokens.ids, tokens.offsets), (len(tokens), len(vectors))) @ vectors)

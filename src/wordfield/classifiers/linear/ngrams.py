@@ -4,6 +4,8 @@ A sentence's features are `sentence_parts @ part_features`. A *part* is a word o
 feature, or a word's characters, whose features are its n-grams. The product would be too large to form.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -11,8 +13,8 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
+import scipy  # Which loads `sparse` on first use: compiled code does without it.
 from numpy.typing import NDArray
-from scipy.sparse import block_diag, csc_array, csr_array, eye_array, hstack
 
 from wordfield.base.arrays import Floats, Mask
 from wordfield.base.errors import InputError
@@ -40,7 +42,7 @@ if TYPE_CHECKING:
     from wordfield.classifiers.linear.compiled import CompiledScorer
 
 Keys = NDArray[np.int64]
-Counts = TypeVar("Counts", csr_array, csc_array)
+Counts = TypeVar("Counts", "scipy.sparse.csr_array", "scipy.sparse.csc_array")
 
 _ROW_BITS = 24  # With a row's index after it, a key fills 63 bits, and one plain sort counts the keys.
 IDF_POWER = 0.7
@@ -52,7 +54,7 @@ class KeyCounts(NamedTuple):
     """Distinct keys, sorted, and how often each row has each."""
 
     keys: Keys
-    counts: csc_array
+    counts: scipy.sparse.csc_array
 
 
 @dataclass(frozen=True)
@@ -60,12 +62,12 @@ class Features:
     """The features that occur in some sentences, by sorted key: terms, then n-grams, then the bias."""
 
     keys: Keys
-    terms: csr_array  # sentence x word or bigram
-    words: csr_array  # sentence x word
-    ngrams: csr_array  # word x n-gram
+    terms: scipy.sparse.csr_array  # sentence x word or bigram
+    words: scipy.sparse.csr_array  # sentence x word
+    ngrams: scipy.sparse.csr_array  # word x n-gram
 
     @classmethod
-    def of(cls, sentences: Sentences) -> "Features":
+    def of(cls, sentences: Sentences) -> Features:
         """Find the features."""
         tokens = sentences.tokens
         encoded, hashes = _encode(tokens), sentences.hashes
@@ -91,18 +93,20 @@ class Features:
         """Tell which features are single-row words, known by a short hash."""
         return (self.keys >= WORD + SHORT_HASH_FLAG) & (self.keys < BIGRAM)
 
-    def weighted(self, idf: Floats, kept: NDArray[np.intp]) -> tuple[csr_array, csr_array]:
+    def weighted(self, idf: Floats, kept: NDArray[np.intp]) -> tuple[scipy.sparse.csr_array, scipy.sparse.csr_array]:
         """Return sentence x part, and part x kept feature. Terms and n-grams are each normalized to about 1."""
         size, terms = self.terms.shape
         term_squares = self.terms.power(2) @ idf[:terms] ** 2
         ngram_squares = self.words.power(2) @ (self.ngrams.power(2) @ idf[terms:-1] ** 2)
-        bias = csr_array(np.full((size, 1), BIAS_VALUE, np.float32))
+        bias = scipy.sparse.csr_array(np.full((size, 1), BIAS_VALUE, np.float32))
         kept_terms, kept_ngrams = np.split(kept[:-1], [np.searchsorted(kept, terms)])  # The bias is always kept.
         parts = [_normalized(self.terms[:, kept_terms], term_squares), _normalized(self.words, ngram_squares), bias]
-        eye = partial(eye_array, dtype=np.float32, format="csr")
-        part_features = block_diag([eye(len(kept_terms)), self.ngrams[:, kept_ngrams - terms], eye(1)], "csr")
+        eye = partial(scipy.sparse.eye_array, dtype=np.float32, format="csr")
+        part_features = scipy.sparse.block_diag(
+            [eye(len(kept_terms)), self.ngrams[:, kept_ngrams - terms], eye(1)], "csr"
+        )
         part_features.data *= idf[kept][part_features.indices]
-        return hstack(parts, "csr"), part_features
+        return scipy.sparse.hstack(parts, "csr"), part_features
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +121,7 @@ class NgramScorer:
         return type(self), (self.keys, self.idf, self.weights)
 
     @cached_property
-    def compiled(self) -> "CompiledScorer":
+    def compiled(self) -> CompiledScorer:
         """The same scorer in compiled code, which is used from then on."""
         from wordfield.classifiers.linear.compiled import CompiledScorer
 
@@ -208,7 +212,7 @@ def _count_entries(entries: Keys, size: int) -> KeyCounts:
     rows = entries.astype(np.int32) & (1 << _ROW_BITS) - 1
     entries >>= _ROW_BITS
     columns = _run_bounds(entries)
-    counts = csc_array((np.diff(cells).astype(np.float32), rows, columns), shape=(size, len(columns) - 1))
+    counts = scipy.sparse.csc_array((np.diff(cells).astype(np.float32), rows, columns), shape=(size, len(columns) - 1))
     counts.has_canonical_format = True
     return KeyCounts(entries[columns[:-1]], counts)
 
@@ -229,7 +233,7 @@ def _norms(squares: Floats) -> Floats:
     return np.sqrt(np.maximum(squares, 1))
 
 
-def _normalized(matrix: csr_array, squares: Floats) -> csr_array:
+def _normalized(matrix: scipy.sparse.csr_array, squares: Floats) -> scipy.sparse.csr_array:
     """Divide each row by its norm."""
     norms = np.repeat(_norms(squares), np.diff(matrix.indptr))
-    return csr_array((matrix.data / norms, matrix.indices, matrix.indptr), shape=matrix.shape)
+    return scipy.sparse.csr_array((matrix.data / norms, matrix.indices, matrix.indptr), shape=matrix.shape)
