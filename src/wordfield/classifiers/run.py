@@ -31,6 +31,7 @@ from wordfield.vectors.vectors import Vectors
 
 _HELD_OUT_ROWS = {"linear": 4_000, "mean": 10_000, "lstm": 500}  # Folds are run until this many rows are scored.
 _MANY_ROWS = 300
+_NGRAM_ROWS = 1_000  # With more, n-grams catch what an LSTM misses.
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
 
 
@@ -165,20 +166,20 @@ def _read(
 def _fit(
     task: Task, settings: Settings, device: str | None, progress: Progress
 ) -> tuple[Settings, list[TrainedScorer]]:
-    """Return the settings with every choice made, and the model's own scorer."""
+    """Return the settings with every choice made, and the scorers that learn words."""
     trained = []
-    if settings.model == "linear":
-        from wordfield.classifiers.linear import svm
-
-        epochs = settings.epochs or svm.EPOCHS
-        settings = replace(settings, epochs=epochs)
-        trained.append(svm.train(task, epochs, settings.seed, settings.regularization or 1, progress))
-    elif settings.model == "lstm":
+    if settings.model == "lstm":
         require("torch", "An LSTM classifier")
         from wordfield.classifiers.lstm import training
 
         settings = training.adapt(settings, len(task.truth))
         trained.append(training.train(task, settings, device, progress))
+    if settings.model == "linear" or (settings.model == "lstm" and len(task.truth) > _NGRAM_ROWS):
+        from wordfield.classifiers.linear import svm
+
+        epochs, own = (svm.EPOCHS, silent) if trained else (settings.epochs or svm.EPOCHS, progress)
+        settings = replace(settings, epochs=settings.epochs or epochs)
+        trained.append(svm.train(task, epochs, settings.seed, settings.regularization or 1, own))
     return settings, trained
 
 
