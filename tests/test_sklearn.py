@@ -83,3 +83,30 @@ def test_mistakes(data):
         TextClassifier().fit(np.array([["a", "b"], ["c", "d"]]), [0, 1])
     with pytest.raises(ValueError, match="continuous"):
         TextClassifier().fit(["a", "b"], [0.5, 1.25])
+    model = TextClassifier(class_weight={"spam": 2})
+    with pytest.raises(ValueError, match="names 'spam'"):
+        model.fit(*data)
+    with pytest.raises(NotFittedError):
+        model.predict(["a"])
+    with pytest.raises(ValueError, match="one class 'x'"):
+        TextClassifier().fit(["a", "b"], ["x", "x"])
+    with pytest.raises(ValueError, match="list of texts"):
+        TextEmbedder().fit({"text": data[0]})
+
+
+def test_the_inner_classifier_has_the_real_labels(data, tmp_path):
+    texts, labels = data[0], [f"topic {11 - label}" for label in data[1]]
+    options = {"valid": list(zip(texts, labels, strict=True)), "output": tmp_path / "m.wf"}
+    model = TextClassifier(random_state=np.random.RandomState(0), options=options).fit(texts, labels)
+    assert model.classifier_.held_out["accuracy"] == model.score(texts, labels) == 1
+    assert wf.load(tmp_path / "m.wf").predict(texts[0])["label"] == labels[0]
+
+
+def test_a_matrix_may_have_minus_one_for_no_and_one_label_a_row(data):
+    marks = np.column_stack([data[1] < 6, data[1] % 2 == 0]).astype(int)
+    assert np.array_equal(TextClassifier().fit(data[0], 2 * marks - 1).predict(data[0]), marks)
+    assert TextClassifier().fit(data[0], np.eye(12, dtype=int)[data[1]]).predict(["unheard of"]).sum() == 1
+
+
+def test_the_embedder_reads_a_generator_once(data):
+    assert TextEmbedder(dim=5).fit_transform(iter(data[0])).shape == (600, 5)

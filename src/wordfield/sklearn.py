@@ -1,6 +1,6 @@
 """Estimators for scikit-learn, which take texts where others take numbers."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -8,8 +8,9 @@ import numpy as np
 import wordfield as wf
 from wordfield.api.loading import Pretrained, load_pretrained
 from wordfield.base.arrays import Doubles, Floats
-from wordfield.base.errors import InputError, require
+from wordfield.base.errors import InputError, SettingError, listing, require
 from wordfield.base.writing import File
+from wordfield.classifiers.head import choose
 from wordfield.classifiers.settings import THRESHOLD, Model
 from wordfield.sources.reader import Texts
 from wordfield.sources.tables.cells import as_text
@@ -19,6 +20,8 @@ require("sklearn", "wordfield.sklearn", "scikit-learn")
 from sklearn.base import BaseEstimator, ClassifierMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin  # noqa: E402
 from sklearn.utils.multiclass import check_classification_targets, type_of_target  # noqa: E402
 from sklearn.utils.validation import check_is_fitted, column_or_1d  # noqa: E402
+
+RandomState = int | np.random.RandomState | None
 
 
 class _TakesTexts(BaseEstimator):  # type: ignore[misc]
@@ -43,29 +46,38 @@ class TextClassifier(ClassifierMixin, _TakesTexts):  # type: ignore[misc]
         regularization: float | None = None,
         class_weight: str | Mapping[Any, float] | None = None,
         epochs: int | None = None,
-        random_state: int | None = None,
+        random_state: RandomState = None,
         options: Mapping[str, Any] | None = None,
     ) -> None:
         self.model, self.vectors, self.teacher, self.regularization = model, vectors, teacher, regularization
         self.class_weight, self.epochs, self.random_state, self.options = class_weight, epochs, random_state, options
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Learn from texts and their labels. Each label is passed on as its place in `classes_`."""
+        """Learn from texts and their labels. Each label is passed on as its place in `classes_`, and named after it."""
         labels: list[Any]
-        if type_of_target(y) == "multilabel-indicator":
+        if is_matrix := type_of_target(y) == "multilabel-indicator":
             marks = y.toarray() if hasattr(y, "toarray") else np.asarray(y)
-            self.classes_, self._is_matrix = np.arange(marks.shape[1]), True
-            labels = [[f"#{place}" for place in np.flatnonzero(row)] for row in marks]
+            classes, labels = np.arange(marks.shape[1]), [list(map(_code, np.flatnonzero(row > 0))) for row in marks]
         else:
             check_classification_targets(y := column_or_1d(y, warn=True))
-            (self.classes_, places), self._is_matrix = np.unique(y, return_inverse=True), False
-            labels = [f"#{place}" for place in places]
+            classes, places = np.unique(y, return_inverse=True)
+            if len(classes) == 1:
+                raise InputError(f"Every text has the one class {classes.tolist()[0]!r}. Add texts of another.")
+            labels = list(map(_code, places))
+        codes, shown = list(map(_code, range(len(classes)))), [str(label).strip() for label in classes]
+        shown = shown if len(set(filter(None, shown))) == len(classes) else codes
         weights = self.class_weight
         if isinstance(weights, Mapping):
-            weights = {f"#{i}": weights[label] for i, label in enumerate(self.classes_.tolist()) if label in weights}
-        own = {name: getattr(self, name) for name in ("model", "vectors", "teacher", "regularization", "epochs")}
-        keywords: dict[str, Any] = own | {"class_weight": weights, "seed": self.random_state, **(self.options or {})}
+            names = dict(zip(classes.tolist(), shown, strict=True))
+            # A fold may lack a class, so scikit-learn allows other keys if every class has its weight.
+            if (unknown := [label for label in weights if label not in names]) and names.keys() - weights.keys():
+                raise SettingError(f"class_weight= names {listing(unknown)}. The classes are {listing(list(names))}.")
+            weights = {name: weights[label] for label, name in names.items() if label in weights}
+        keywords = {name: getattr(self, name) for name in ("model", "vectors", "teacher", "regularization", "epochs")}
+        keywords |= {"class_weight": weights, "names": dict(zip(codes, shown, strict=True))}
+        keywords |= {"seed": _seed(self.random_state), **(self.options or {})}
         self.classifier_ = wf.train_classifier(_texts(X), labels, **keywords)
+        self.classes_, self._is_matrix = classes, is_matrix
         return self
 
     def predict_proba(self, X: Any) -> Doubles:
@@ -73,13 +85,15 @@ class TextClassifier(ClassifierMixin, _TakesTexts):  # type: ignore[misc]
         check_is_fitted(self)
         found = self.classifier_.probabilities(_texts(X))
         probabilities = np.zeros((len(found), len(self.classes_)))
-        probabilities[:, [int(label[1:]) for label in self.classifier_.labels]] = found
+        probabilities[:, [int(code[1:]) for code in self.classifier_.labelling.classes]] = found
         return probabilities if self._is_matrix else probabilities / probabilities.sum(axis=1, keepdims=True)
 
     def predict(self, X: Any) -> Any:
         """Return each text's label, or its row of 0 and 1."""
         probabilities = self.predict_proba(X)
-        return (probabilities > THRESHOLD).astype(int) if self._is_matrix else self.classes_[probabilities.argmax(1)]
+        if not self._is_matrix:
+            return self.classes_[probabilities.argmax(1)]
+        return choose(probabilities.astype(np.float32), self.classifier_.is_multi_label, THRESHOLD).astype(int)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -100,7 +114,7 @@ class TextEmbedder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _TakesText
         teacher: File | None = None,
         dim: int | None = None,
         weighted: bool = True,
-        random_state: int | None = None,
+        random_state: RandomState = None,
         options: Mapping[str, Any] | None = None,
     ) -> None:
         self.vectors, self.teacher, self.dim, self.weighted = vectors, teacher, dim, weighted
@@ -108,7 +122,7 @@ class TextEmbedder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _TakesText
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Load the vectors, or train them on the texts."""
-        own: dict[str, Any] = {"teacher": self.teacher, "dim": self.dim, "seed": self.random_state}
+        own: dict[str, Any] = {"teacher": self.teacher, "dim": self.dim, "seed": _seed(self.random_state)}
         if self.vectors is None:
             keywords: dict[str, Any] = own | {"reproducible": self.random_state is not None, **(self.options or {})}
             self.vectors_ = wf.train(Texts(_texts(X)), **keywords)
@@ -119,15 +133,28 @@ class TextEmbedder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _TakesText
         self._n_features_out = self.vectors_.dim
         return self
 
+    def fit_transform(self, X: Any, y: Any = None) -> Floats:
+        """Fit and transform, reading the texts once: they may come from a generator."""
+        return self.fit(texts := _texts(X)).transform(texts)
+
     def transform(self, X: Any) -> Floats:
         """Return a row for each text."""
         check_is_fitted(self)
         return self.vectors_.embed(Texts(_texts(X)), weighted=self.weighted)
 
 
+def _code(place: int | np.integer) -> str:
+    """Write a label that nothing trims, merges or splits, and that sorts by its place."""
+    return f"#{place:06}"
+
+
+def _seed(state: RandomState) -> int | None:
+    return int(state.randint(1 << 31, dtype=np.int64)) if isinstance(state, np.random.RandomState) else state
+
+
 def _texts(given: Any) -> list[str]:
     """Take a list, a series, or a table of one column. A missing text is empty."""
     shape = getattr(given, "shape", ())
-    if isinstance(given, str) or shape[1:] not in ((), (1,)):
+    if isinstance(given, str | Mapping) or not isinstance(given, Iterable) or shape[1:] not in ((), (1,)):
         raise InputError("Give a list of texts, or one column of them.")
     return list(map(as_text, np.asarray(given, object).ravel() if shape else given))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
+from typing import Any
 
 import polars as pl
 
@@ -43,25 +44,51 @@ def _of_table(reader: Reader, table: Table) -> Iterator[tuple[pl.DataFrame, list
             yield frame, texts([record.get(table.columns[index]) for record in records])
         return
     for columns in as_batches(table.rows(every), size) if table.has_lines else table.batches(every, size):
-        cells = [column if isinstance(column, list) else column.to_list() for column in columns]
+        cells = list(map(_cells, columns))
         own = zip(names, columns, cells, strict=True)
         series = [one.alias(name) if isinstance(one, pl.Series) else _typed(name, plain) for name, one, plain in own]
         yield pl.DataFrame(series), texts(cells[index])
 
 
+def _cells(column: Any) -> list[object]:
+    """pandas has three more ways to say that a cell is missing."""
+    if hasattr(column, "notna"):
+        column = column.astype(object).where(column.notna(), None)
+    cells: list[object] = column if isinstance(column, list) else column.to_list()
+    return cells
+
+
 def _typed(name: str, cells: list[object]) -> pl.Series:
-    """Keep a column's type if its cells have one in common, and otherwise write them as strings."""
-    try:
-        is_number = set(map(type, cells)) - {type(None)} == {int, float}
-        series = pl.Series(name, cells, pl.Float64 if is_number else None, nan_to_null=True)
-        return _strings(name, cells) if series.dtype == pl.Object else series
-    except (TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
+    """Keep a column's type if one holds all its cells as they are, and otherwise write them as strings.
+
+    Left to itself, polars takes the first list's type for all: after [1], it makes [0] of [0.5].
+    """
+    kinds = set(map(type, cells)) - {type(None)}
+    if len(kinds) > 1 and kinds != {int, float}:
         return _strings(name, cells)
+    is_plain = len(kinds) < 2 and list not in kinds
+    try:
+        series = pl.Series(name, cells, strict=is_plain, nan_to_null=True)
+        if series.dtype != pl.Object and (is_plain or _is_same(series.to_list(), cells)):
+            return series
+    except (TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
+        pass
+    return _strings(name, cells)
+
+
+def _is_same(held: Any, given: Any) -> bool:
+    """Whether nothing was lost. An object may have gained keys, with nulls."""
+    if held == given or (held != held and given != given):
+        return True
+    if isinstance(held, dict) and isinstance(given, dict):
+        return all(_is_same(held.get(key), given.get(key)) for key in held | given)
+    are_lists = isinstance(held, list) and isinstance(given, list) and len(held) == len(given)
+    return are_lists and all(map(_is_same, held, given))
 
 
 def _strings(name: str, cells: Sequence[object]) -> pl.Series:
     try:
         return pl.Series(name, cells, pl.String)
-    except (TypeError, ValueError):  # JSON can hold half of a surrogate pair.
+    except (TypeError, ValueError, OverflowError):  # JSON can hold half of a surrogate pair.
         texts = (None if cell is None else as_written(cell).encode(errors="replace").decode() for cell in cells)
         return pl.Series(name, texts, pl.String)
