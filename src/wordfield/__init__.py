@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from wordfield.api.corpora import embed, predict
     from wordfield.api.documents import build_index
     from wordfield.api.loading import load, load_classifier, load_index, load_language_model, load_vectors
+    from wordfield.api.studies import axis, changes, contexts, weat
     from wordfield.api.text import cooccur, phrases, tokenize
     from wordfield.api.training import review, train, train_classifier, train_language_model
     from wordfield.api.views import compare, explore, plot
@@ -24,9 +25,9 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Classifier", "Corpus", "Index", "LanguageModel", "UnknownWordError", "Vectors", "WordfieldError",
-    "WordfieldWarning", "build_index", "compare", "convert", "cooccur", "embed", "explore", "load", "load_classifier",
-    "load_index", "load_language_model", "load_vectors", "phrases", "plot", "predict", "review", "tokenize", "train",
-    "train_classifier", "train_language_model",
+    "WordfieldWarning", "axis", "build_index", "changes", "compare", "contexts", "convert", "cooccur", "embed",
+    "explore", "load", "load_classifier", "load_index", "load_language_model", "load_vectors", "phrases", "plot",
+    "predict", "review", "tokenize", "train", "train_classifier", "train_language_model", "weat",
 ]  # fmt: skip
 
 guard_forks()
@@ -37,6 +38,7 @@ _MODULES = {
     "api.documents": "build_index",
     "api.converting": "convert",
     "api.loading": "load load_classifier load_index load_language_model load_vectors",
+    "api.studies": "axis changes contexts weat",
     "api.text": "cooccur phrases tokenize",
     "api.training": "review train train_classifier train_language_model",
     "api.views": "compare explore plot",

@@ -18,6 +18,7 @@ from wordfield.formats import native
 from wordfield.formats.options import PretrainedKeywords
 from wordfield.sources.options import Column, FolderKeywords, Layout
 from wordfield.sources.reader import Source
+from wordfield.text.fitting import tokenizer_for
 from wordfield.text.options import TextOptions, TokenizerKeywords
 from wordfield.training.settings import Settings, Teaching
 
@@ -66,9 +67,9 @@ def build_index(
     others = [vectors, teacher, options.dictionary, options.stop_words]
     check_outputs([output], [documents], options.include, others, native.SUFFIXES)
     pretrained = None if vectors is None else load_pretrained(vectors, keywords)
-    tokenizer, settings = options.make_tokenizer(progress), {"seed": int(seed or 0)}
     collection = read_collection(documents, Layout(), id_column, column, per_file, options, progress)
     progress(Note(f"Read {counted(len(collection), 'document')}."))
+    tokenizer, settings = tokenizer_for(collection.texts(), options, progress), {"seed": int(seed or 0)}
     if teacher is not None:
         from wordfield.training.run import load_teacher
 

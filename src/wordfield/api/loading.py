@@ -7,9 +7,11 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, Unpack
 
+import numpy as np
+
 from wordfield.base.checks import pick
 from wordfield.base.decoding import Decoding
-from wordfield.base.errors import InputError, MissingFileError, SettingError, listing, option_name
+from wordfield.base.errors import InputError, MissingFileError, SettingError, listing, option_name, warn
 from wordfield.base.reading import Archive, Stream, open_stream
 from wordfield.base.signatures import public
 from wordfield.base.writing import File
@@ -18,6 +20,8 @@ from wordfield.formats.options import LoadKeywords, LoadOptions, PretrainedKeywo
 from wordfield.formats.rows import Stored, check_finite, without_repeats
 from wordfield.formats.sniffing import sniff
 from wordfield.formats.tensors import FAULTS, DamageError, Tensors, damaged
+from wordfield.text.functions import supply_function
+from wordfield.text.settings import TokenizerFunction
 from wordfield.vectors.packing import unpack
 from wordfield.vectors.pieces import Pieces
 from wordfield.vectors.storage import Storage
@@ -35,52 +39,55 @@ Kind = TypeVar("Kind")
 
 
 @public
-def load(path: File, **keywords: Unpack[LoadKeywords]) -> Any:
+def load(path: File, *, tokenizer: TokenizerFunction | None = None, **keywords: Unpack[LoadKeywords]) -> Any:
     """Load whichever kind of model a file holds. The format is detected from the content, and no code is ever run.
 
     A type checker cannot know the kind. `load_vectors`, `load_index` and their like tell it.
 
     Args:
         path: A file, a model's folder, or `hf://owner/repo[/file]`.
+        tokenizer: For a model that was trained with a function as its tokenizer, that function.
     """
-    model = open_model(path, options := pick(LoadOptions, keywords))
+    model = open_model(path, options := pick(LoadOptions, {**keywords, "tokenizer": tokenizer}))
     if options.limit and hasattr(model, "perplexities"):
         raise SettingError(f"{option_name('limit')} applies to word vectors. Load those of {path} with load_vectors.")
     return model
 
 
 @public
-def load_vectors(path: File, **keywords: Unpack[LoadKeywords]) -> Vectors:
+def load_vectors(
+    path: File, *, tokenizer: TokenizerFunction | None = None, **keywords: Unpack[LoadKeywords]
+) -> Vectors:
     """Load word vectors in any format, or those inside a language model or a classifier."""
-    return as_vectors(path, pick(LoadOptions, keywords))
+    return as_vectors(path, pick(LoadOptions, {**keywords, "tokenizer": tokenizer}))
 
 
 @public
-def load_classifier(path: File) -> "Classifier":
+def load_classifier(path: File, *, tokenizer: TokenizerFunction | None = None) -> "Classifier":
     """Load a classifier: one of ours, or fastText's `.bin` or `.ftz`."""
     from wordfield.classifiers.model import Classifier
 
-    return _load_kind(path, Classifier, "a classifier", "classifier train")
+    return _load_kind(path, Classifier, "a classifier", "classifier train", tokenizer)
 
 
 @public
-def load_language_model(path: File) -> "LanguageModel":
+def load_language_model(path: File, *, tokenizer: TokenizerFunction | None = None) -> "LanguageModel":
     """Load a language model."""
     from wordfield.language_model.model import LanguageModel
 
-    return _load_kind(path, LanguageModel, "a language model", "lm train")
+    return _load_kind(path, LanguageModel, "a language model", "lm train", tokenizer)
 
 
 @public
-def load_index(path: File) -> "Index":
+def load_index(path: File, *, tokenizer: TokenizerFunction | None = None) -> "Index":
     """Load an index of documents."""
     from wordfield.documents.index import Index
 
-    return _load_kind(path, Index, "an index", "index build")
+    return _load_kind(path, Index, "an index", "index build", tokenizer)
 
 
-def _load_kind(path: File, kind: type[Kind], name: str, command: str) -> Kind:
-    model = open_model(path, LoadOptions(wants_classifier=True))
+def _load_kind(path: File, kind: type[Kind], name: str, command: str, tokenizer: TokenizerFunction | None) -> Kind:
+    model = open_model(path, LoadOptions(tokenizer=tokenizer, wants_classifier=True))
     if not isinstance(model, kind):
         held = "holds word vectors," if isinstance(model, Vectors) else "is"
         raise InputError(f"{path} {held} not {name}. Make one with `wordfield {command}`.")
@@ -179,7 +186,7 @@ def _read(stream: Stream, path: Path, beside: token_table.Fetch, options: LoadOp
         case "tensors":
             tensors = Tensors(stream)
             if native.holds_model(tensors):
-                return _from_native(tensors, limit)
+                return _from_native(tensors, limit, options.tokenizer)
             return _from_table(token_table.read(tensors, beside, limit))
         case "fasttext":
             header = fasttext.read_header(stream)
@@ -200,9 +207,11 @@ def _read(stream: Stream, path: Path, beside: token_table.Fetch, options: LoadOp
             return _vectors(plain.read(stream, decoding, limit))
 
 
-def _from_native(tensors: Tensors, limit: int | None) -> Model:
+def _from_native(tensors: Tensors, limit: int | None, tokenizer: TokenizerFunction | None) -> Model:
     try:
         header, arrays = native.read(tensors, limit)
+        if not supply_function(header, tokenizer) and tokenizer:
+            warn(f"{tensors.name} holds its own tokenizer, so the function was not used.")
         if header["kind"] == "vectors":
             return Vectors(**unpack(header, arrays, limit))
         if header["kind"] == "classifier":
@@ -218,7 +227,7 @@ def _from_native(tensors: Tensors, limit: int | None) -> Model:
 
         if header["kind"] != KIND:
             raise native.NewerError
-        return LanguageModel.unpack(header, arrays)
+        return LanguageModel.unpack(header, {name: np.asarray(array) for name, array in arrays.items()})
     except native.NewerError:
         raise InputError(f"{tensors.name} was saved by a newer wordfield. Upgrade to open it.") from None
     except FAULTS as error:

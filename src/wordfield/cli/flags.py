@@ -15,7 +15,8 @@ def _group(panel: str, **flags: tuple[Any, str | None, str]) -> list[Parameter]:
     """Describe flags as Typer reads them, from each one's type, metavar and help."""
     parameters = []
     for name, (kind, metavar, text) in flags.items():
-        flag = "--header/--no-header" if name == "header" else "--" + name.replace("_", "-")
+        flag = "--" + name.replace("_", "-")
+        flag += f"/--no-{flag[2:]}" if name in ("header", "new_words") else ""
         annotation = Annotated[kind | None, Option(flag, metavar=metavar, help=text, rich_help_panel=panel)]  # type: ignore[valid-type]
         parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
     return parameters
@@ -55,11 +56,15 @@ EVENTS = _group(
 TOKENIZER = _group(
     "Tokens",
     tokenizer=(TokenizerName, None, "How to tokenize. By default, into words."),
+    language=(list[str], "NAME", "Segment chinese, japanese or thai. By default it is detected. May be repeated."),
     keep_case=(bool, None, "Do not put words in lower case."),
     dictionary=(str, "FILE", "Terms to keep whole, one a line, or a jieba user dictionary."),
     stop_words=(str, "FILE", "Words to drop, one a line."),
 )
-TEXT = TOKENIZER + SOURCES + EVENTS
+_NEW_WORDS = _group(
+    "Tokens", new_words=(bool, None, "Find a Chinese text's own words. On, except for a language model.")
+)
+TEXT = TOKENIZER + _NEW_WORDS + SOURCES + EVENTS
 LOAD = _PARTS + _group("Vector files", encoding=_WORDS_ENCODING, encoding_errors=_ERRORS) + _TABLES
 PRETRAINED = _PARTS + _group("Vector files", vectors_encoding=_WORDS_ENCODING, vectors_encoding_errors=_ERRORS)
 

@@ -15,9 +15,10 @@ from typing import Annotated, Any, cast
 import typer
 
 import wordfield as wf
-from wordfield.cli import parsing
+from wordfield.cli import parsing, several
 from wordfield.cli.commands import (
     classifier,
+    comparison,
     counting,
     demo,
     files,
@@ -26,6 +27,7 @@ from wordfield.cli.commands import (
     plot,
     queries,
     similar,
+    studies,
     tokenize,
     train,
 )
@@ -47,7 +49,8 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
         files.embed,
     ],
     "Documents": [index.search, index.duplicates, index.topics],
-    "Inspect and convert": [files.info, queries.evaluate, plot.plot, plot.compare, files.convert],
+    "Study a text": [studies.changes, studies.axis, studies.weat, studies.contexts],
+    "Inspect and convert": [files.info, queries.evaluate, plot.plot, comparison.compare, files.convert],
     "Look at a text": [tokenize.tokenize, counting.phrases, counting.cooccur],
 }
 for panel, commands in _PANELS.items():
@@ -58,7 +61,7 @@ for panel, commands in _PANELS.items():
 def _add_group(name: str, purpose: str, *commands: Callable[..., None], panel: str = "Other models") -> None:
     group = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help=purpose)
     for command in commands:
-        group.command(cls=parsing.Command)(command)
+        group.command(cls=several.Command)(command)
     app.add_typer(group, name=name, rich_help_panel=panel)
 
 

@@ -56,6 +56,8 @@ def word_tokenizer(words: list[str], counts: Offsets | None, forms: list[str], p
     steps: list[dict[str, Any]] = [{"type": form} for form in forms]
     if "NFKC" in forms:
         replaced = {"\u2019": "'", "\xad": ""}
+        if "Lowercase" in forms and "i\u0307" not in "".join(words):  # The dot of İ, which older models keep.
+            replaced["i\u0307"] = "i"
         steps += [{"type": "Replace", "pattern": {"String": old}, "content": new} for old, new in replaced.items()]
     definition = {
         "version": "1.0",

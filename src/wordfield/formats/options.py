@@ -1,5 +1,6 @@
 """The formats' names, and how to load a file of vectors. Nothing heavy is imported, so that `--help` is quick."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal, TypedDict
 
@@ -49,6 +50,7 @@ class LoadOptions(ReadOptions):
     limit: int | None = None
     member: str | None = None
     word_column: Column | None = None
+    tokenizer: Callable[[str], Iterable[str]] | None = None
     wants_classifier: bool = False  # Of a supervised fastText model, rather than its word vectors.
 
     def __post_init__(self) -> None:

@@ -36,10 +36,13 @@ def info(
     if pairs := facts.get("phrases"):
         rows.append(("joined pairs", f"{pairs:,}"))
     if tokenizer := model.tokenizer:
-        rows.append(("tokenizer", tokenizer.name + ", case kept" * tokenizer.keep_case))
+        about = [tokenizer.name, tokenizer.function_name, *tokenizer.languages, "case kept" * tokenizer.keep_case]
+        rows.append(("tokenizer", ", ".join(filter(None, about))))
         lists = {"dictionary": (tokenizer.dictionary, "term"), "stop words": (tokenizer.stop_words, "word")}
+        lists |= {"new words": (tokenizer.new_words, "word"), "aliases": (tokenizer.aliases, "term")}
         rows += [(name, counted(len(words), noun)) for name, (words, noun) in lists.items() if words]
     rows += [(name.replace("_", "-"), value) for name, value in model.settings.items() if name != "dim"]
+    rows += facts.get("provenance", {}).items()
     if losses := [loss for loss in model.losses if loss is not None]:
         rows.append(("loss", f"{losses[0]:.4f} in the first epoch, {losses[-1]:.4f} in the last"))
     if perplexities := facts.get("perplexities"):

@@ -6,7 +6,7 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from copy import copy, deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby, pairwise
 from operator import attrgetter
 from pathlib import Path
@@ -22,7 +22,7 @@ from wordfield.base.writing import explaining_full_disk, scratch_folder
 from wordfield.sources.folders import is_pipe, list_files
 from wordfield.sources.reader import Source
 from wordfield.sources.tables.opening import has_table_suffix, holds_table
-from wordfield.text.corpus import Corpus, describe_size
+from wordfield.text.corpus import Corpus, describe_size, fit_to_whole
 from wordfield.text.options import TextOptions
 from wordfield.training.checkpoint import digest
 from wordfield.training.cluster.connection import Cluster, ClusterError, Ref
@@ -79,11 +79,9 @@ def read_distributed(
     """Have the workers read, tokenize and count. Return None if the driver has to."""
     started = time.perf_counter()
     assigned = _partition_files(_files(source, options), options, cluster.workers, _MAX_PARTITION_BYTES[is_glove])
-    if not assigned:
+    if not assigned or isinstance(source, Corpus):
         return None
-    lists = {name: getattr(options, name) for name in ("dictionary", "stop_words")}
-    lists |= {name: _absolute(path) for name, path in lists.items() if isinstance(path, str | os.PathLike)}
-    options = replace(options, **lists)
+    options, new_words = fit_to_whole(source, options, progress)
     refs = [cluster.call_for(2, i, _read, stripes, options) for i, stripes in enumerate(assigned)]
     try:
         distributed, lines = _combine(cluster, refs, progress)
@@ -94,6 +92,7 @@ def read_distributed(
         return None
     size = describe_size(distributed.corpus.counts, lines)
     progress(Note(f"Read {size} in {time.perf_counter() - started:.1f} s, as {counted(len(refs), 'partition')}."))
+    distributed.corpus.new_words = new_words
     distributed.corpus.explain_chinese(progress)
     return distributed
 
