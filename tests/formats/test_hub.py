@@ -17,6 +17,7 @@ from huggingface_hub import constants, hf_api
 from safetensors.numpy import save
 
 import wordfield as wf
+from wordfield.api.documents import editing_index
 
 INFO = re.compile(r"/api/(model|dataset)s/([^/]+/[^/]+)(?:/(revision|tree)/([^/]+))?")
 FILE = re.compile(r"/(?:(dataset)s/)?([^/]+/[^/]+)/(resolve)/([^/]+)/(.+)")
@@ -237,3 +238,12 @@ def test_a_teacher_in_a_subfolder_is_fetched_alone_and_teaches_offline(hub, topi
         assert taught.settings["teacher"] == address
         assert np.allclose(taught.matrix, expected.matrix, atol=1e-3)
     assert sorted(hub.downloads) == sorted(files)
+
+
+def test_an_index_on_the_hub_opens_but_is_not_edited(hub, tmp_path, monkeypatch):
+    wf.build_index(["red fox", "blue whale"], output=tmp_path / "a.wf")
+    hub.publish({"a.wf": (tmp_path / "a.wf").read_bytes()})
+    assert wf.load_index("hf://me/repo/a.wf")["2"] == "blue whale"
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(wf.WordfieldError, match="cannot be changed"), editing_index("hf://me/repo/a.wf"):
+        pass
