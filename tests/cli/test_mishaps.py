@@ -11,8 +11,6 @@ import pytest
 
 import wordfield as wf
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
-
 CLASSIFIER = Path(__file__).parents[1] / "released/classifier-linear.wf"
 CONTROLS = "\x1b[2J\x07\x9b\u202e"
 # Once a draft is open, no file may pass 60 bytes. The system then kills the process, or else reports an error.
@@ -49,6 +47,7 @@ def vectors(tmp_path):
     return vectors
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
 @pytest.mark.parametrize(
     ("command", "is_killed"),
     [
@@ -87,10 +86,10 @@ def test_an_output_may_not_be_an_input_under_another_name(vectors, tmp_path, wor
     with (tmp_path / "text").open() as text:
         command = [sys.executable, "-m", "wordfield", "embed", "v.wf", "-", "-o", "text"]
         done = subprocess.run(command, stdin=text, cwd=tmp_path, capture_output=True, text=True)
-    assert "also an input" in done.stderr
+    assert ("has it open" if sys.platform == "win32" else "also an input") in done.stderr
 
 
-@pytest.mark.parametrize("command", ["similar v.wf a", "similarity v.wf a a", "info v.wf --json"])
+@pytest.mark.parametrize("command", ["similar v.wf a", "similarity v.wf a a", "info v.wf --json", "--version"])
 def test_a_closed_pipe_is_quiet(tmp_path, command):
     reader, writer = os.pipe()
     os.close(reader)

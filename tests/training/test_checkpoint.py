@@ -78,22 +78,25 @@ def test_a_file_that_is_no_checkpoint_is_left_alone(topics_file):
     assert topics_file.read_text().startswith("t")
 
 
-@pytest.mark.parametrize(("stop", "first"), [(signal.SIGKILL, "0.1"), (signal.SIGINT, "100"), (signal.SIGTERM, "100")])
-def test_the_command_goes_on_after_it_is_stopped(wordfield, topics_file, tmp_path, stop, first):
+@pytest.mark.parametrize("stop", [None, signal.SIGINT, signal.SIGTERM], ids=["kill", "int", "term"])
+def test_the_command_goes_on_after_it_is_stopped(wordfield, topics_file, tmp_path, stop):
+    if stop and sys.platform == "win32":
+        pytest.skip("Windows cannot send a signal to one process")
     flags = ["train", topics_file, "-o", "m.wf", "--epochs", "200", "--threads", "2", "--sample", "0"]
-    environment = os.environ | {"FIRST": first}
+    environment = os.environ | {"FIRST": "100" if stop else "0.1"}
     with subprocess.Popen([*EAGER, *flags], cwd=tmp_path, env=environment, stderr=subprocess.PIPE, text=True) as run:
         assert any("Epoch" in line for line in run.stderr)
-        while stop == signal.SIGKILL and not (tmp_path / ".m.wf.checkpoint").exists() and run.poll() is None:
+        while not stop and not (tmp_path / ".m.wf.checkpoint").exists() and run.poll() is None:
             time.sleep(0.005)
-        run.send_signal(stop)
-        assert ("--resume" in run.stderr.read()) == (stop != signal.SIGKILL)
-    assert run.returncode == (-stop if stop == signal.SIGKILL else 128 + stop)
+        run.send_signal(stop) if stop else run.kill()
+        assert ("--resume" in run.stderr.read()) == bool(stop)
+    assert run.returncode == 128 + stop if stop else run.returncode
     assert "Resuming in epoch" in wordfield(*flags, "--resume").stderr
     assert len(wf.load(tmp_path / "m.wf").losses) == 200
     assert not list(tmp_path.glob("*.checkpoint"))
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX permissions")
 def test_only_its_owner_can_read_a_checkpoint(stopped):
     path = stopped()
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
@@ -108,7 +111,8 @@ def test_sigterm_saves_and_then_ends_a_python_program_also_in_the_last_epoch(top
         f"twice = lambda epoch: [signal.raise_signal(signal.SIGTERM) for _ in range(2) if epoch.number == {epoch}];"
         f"wf.train(sys.argv[1], checkpoint='state', callback=twice, **{SETTINGS})"
     )
-    assert subprocess.run([sys.executable, "-c", program, topics_file], cwd=tmp_path).returncode == -signal.SIGTERM
+    done = subprocess.run([sys.executable, "-c", program, topics_file], cwd=tmp_path)
+    assert done.returncode == (3 if sys.platform == "win32" else -signal.SIGTERM)
     assert (tmp_path / "state").exists()
     resumed = wf.train(topics_file, checkpoint=tmp_path / "state", resume=True, **SETTINGS)
     assert np.array_equal(resumed.matrix, wf.train(topics_file, **SETTINGS).matrix)

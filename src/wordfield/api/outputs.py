@@ -1,12 +1,15 @@
-"""Looking at a call's inputs, and checking the outputs against them before any long work."""
+"""A call's outputs: checking them against its inputs before any long work, and saving its model afterwards."""
 
 import os
 import sys
+import tempfile
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
 from wordfield.base.checks import pick
+from wordfield.base.errors import OutputError
 from wordfield.base.reading import STANDARD_INPUT, Stream
 from wordfield.base.writing import File, check_output, check_suffix
 from wordfield.formats.names import source_files
@@ -32,6 +35,33 @@ def check_outputs(
         check_output(path, inputs)
         if suffixes:
             check_suffix(path, *suffixes)
+
+
+def save_finished(model: Any, output: File, **keywords: Any) -> None:
+    """Save a model that took work to make. If its output fails, keep it in another file and in the error."""
+    try:
+        model.save(output, **keywords)
+    except OutputError as error:
+        spare = _save_spare(model, Path(output).expanduser())
+        fate = f"The model is saved in {spare} instead." if spare else "The model could not be saved elsewhere either."
+        failure = OutputError(f"{error} {fate}")
+        failure.model = model
+        raise failure from None
+
+
+def _save_spare(model: Any, path: Path) -> Path | None:
+    """Try a new .wf file beside the path, then in the temporary folder. Only its owner can read it."""
+    for folder in (lambda: path.parent, tempfile.gettempdir):  # The second fails on a full disk.
+        with suppress(OSError, OutputError):
+            spare = Path(folder(), f"{path.stem[:40]}-rescued-{os.urandom(4).hex()}.wf")
+            spare.touch(0o600, exist_ok=False)
+            try:
+                model.save(spare)
+            except BaseException:
+                spare.unlink()
+                raise
+            return spare
+    return None
 
 
 def table_is_piped() -> bool:

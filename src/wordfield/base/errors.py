@@ -1,5 +1,6 @@
 """The errors that a user can cause. Each message gives the cause and the remedy."""
 
+import re
 import shlex
 import sys
 import warnings
@@ -29,7 +30,9 @@ class MissingPartError(InputError, AttributeError):
 
 
 class OutputError(WordfieldError):
-    """A result cannot be written where or how it was asked for."""
+    """A result cannot be written where or how it was asked for. If training had finished, `model` holds its result."""
+
+    model: Any = None
 
 
 class SettingError(WordfieldError, ValueError):
@@ -61,10 +64,20 @@ def warn(message: str) -> None:
     warnings.warn(message, WordfieldWarning, stacklevel=level)
 
 
+def shell_word(word: str) -> str:
+    """Quote a word for the user's shell. On Windows that is cmd or PowerShell, which share only double quotes."""
+    if sys.platform != "win32":
+        return shlex.quote(word)
+    if re.fullmatch(r"[\w+=:~./\\-]+", word):
+        return word
+    inert = re.sub(r'["“”„`]|\$(?=[\w({])', "?", word)  # No escape for these is safe in both.
+    return '"' + re.sub(r"\\+$", r"\g<0>\g<0>", inert) + '"'
+
+
 def as_flag(name: str, value: object = None) -> str:
     """Write a keyword, and any value, as the command takes it."""
     flag = "-" * min(len(name), 2) + name.replace("_", "-")
-    return flag if value is None or value is True else f"{flag} {shlex.quote(str(value))}"
+    return flag if value is None or value is True else f"{flag} {shell_word(str(value))}"
 
 
 def as_keyword(name: str, value: object = None) -> str:
@@ -84,8 +97,9 @@ def require(package: str, purpose: str, requirement: str | None = None) -> Any:
     except ModuleNotFoundError as error:
         if error.name != package:
             raise
-        command = shlex.join([sys.executable, "-m", "pip", "install", requirement or package])
-        raise MissingPackageError(f"{purpose} needs {package}. Install it with: {command}") from None
+        command = " ".join(map(shell_word, [sys.executable, "-m", "pip", "install", requirement or package]))
+        remark = " (in PowerShell, after an &)" * command.startswith('"')
+        raise MissingPackageError(f"{purpose} needs {package}. Install it with{remark}: {command}") from None
 
 
 def listing(names: Sequence[object], limit: int = 20) -> str:

@@ -6,10 +6,12 @@ import lzma
 import os
 import shutil
 import stat
+import sys
 import tempfile
+import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,7 +20,7 @@ from wordfield.base.errors import OutputError, listing
 File = str | os.PathLike[str]
 
 _MAX_NAME_BYTES = 200  # File systems allow 255.
-
+_IN_USE_SECONDS, _RETRY_SECONDS = 2, 0.05
 
 _COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": lambda file: gzip.GzipFile("", "wb", 1, file, mtime=0),  # Higher levels gain a tenth, in five times as long.
@@ -60,7 +62,7 @@ def writing(path: Path) -> Iterator[Path]:
 
 def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse, before any long work, a path that cannot be written or that is one of the inputs."""
-    with explained_output(path), tempfile.TemporaryFile(dir=_target(path).parent):
+    with explained_output(path), scratch_folder(_target(path).parent):
         pass
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
         raise OutputError(f"{path} is also an input. Choose another output path.")
@@ -79,14 +81,35 @@ def replacing(path: Path, mode: int | None = None) -> Iterator[Path]:
             with draft.open("rb+") as file:
                 os.fsync(file.fileno())
             draft.chmod(mode)  # A writer may have made the file anew, for its owner alone.
-            draft.replace(target)
+            _when_free(os.replace, draft, target)
+
+
+def _when_free(rename: Callable[[Path, Path], None], source: Path, target: Path) -> None:
+    """Windows refuses while a program has either file open, as virus scanners and readers do for a moment."""
+    deadline = time.monotonic() + _IN_USE_SECONDS
+    while True:
+        try:
+            rename(source, target)
+            return
+        except PermissionError as error:
+            if time.monotonic() > deadline:
+                raise PermissionError(error.errno, "another program has it open, or it is protected") from None
+            time.sleep(_RETRY_SECONDS)
 
 
 @contextmanager
 def scratch_folder(parent: Path) -> Iterator[Path]:
-    """Make a hidden folder that is deleted afterwards."""
-    with tempfile.TemporaryDirectory(prefix=".wordfield-", dir=parent, ignore_cleanup_errors=True) as folder:
-        yield Path(folder)
+    """Make a hidden folder that is deleted afterwards.
+
+    On Windows, `tempfile` tries for hours in a folder that it may not write, and a file that is moved out of a
+    private folder stays private.
+    """
+    folder = parent / f".wordfield-{os.urandom(6).hex()}"
+    folder.mkdir(0o777 if sys.platform == "win32" else 0o700)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def hidden_beside(path: Path, suffix: str) -> Path:
@@ -117,6 +140,8 @@ def _target(path: Path) -> Path:
         raise OutputError(f"{path} cannot be written: there is no folder {path.parent}. Create it first.")
     if target.exists() and not os.access(target, os.W_OK):
         raise OutputError(f"{path} is read-only. Choose another output path.")
+    with suppress(FileNotFoundError):
+        _when_free(os.rename, target, target)  # Changes nothing, but fails as replacing the file would.
     return target
 
 

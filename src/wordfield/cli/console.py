@@ -29,6 +29,11 @@ def tell(text: str) -> None:
     print("\n  ".join(map(safe, text.split("\n  "))), file=sys.stderr, flush=True)
 
 
+def ask_for(line: str) -> None:
+    """Tell a person at the keyboard what to type, and how to end."""
+    tell(f"Type {line} on each line, and {'Ctrl-Z then Enter' if sys.platform == 'win32' else 'Ctrl-D'} to end.")
+
+
 def print_json(value: object) -> None:
     """Print a result as one line of JSON."""
     text = json.dumps(value, ensure_ascii=False)

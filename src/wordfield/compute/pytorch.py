@@ -15,9 +15,9 @@ _DROPOUT_MASKS = 1 << 16
 
 
 def choose_device(name: str | None) -> torch.device:
-    """Return the device named, if it works; or else the GPU where there is one."""
+    """Return the device named, if it works; or else a CUDA GPU. Other kinds, such as a Mac's, are untested."""
     if name in (None, "auto"):
-        return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     try:
         torch.zeros(1, device=name).cpu()
     except (RuntimeError, AssertionError, ImportError, TypeError) as error:

@@ -1,9 +1,11 @@
 """The files that a user's paths stand for, in folders and in archives."""
 
+import glob
 import os
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from fnmatch import fnmatchcase
+from itertools import chain
 from pathlib import Path, PurePath
 from typing import TypeVar
 
@@ -23,11 +25,7 @@ def list_files(
     Of a folder's files, take those that match any patterns, less hidden ones and wordfield's own outputs.
     """
     files: dict[str, Path] = {}
-    for given in paths:
-        path = Path(os.path.expanduser(given))
-        if path != STANDARD_INPUT and not (os.fspath(given) and os.path.lexists(path)):
-            hint = " A string names a file: to use it as the text, put it in a list." if " " in str(given) else ""
-            raise MissingFileError(f"{os.fspath(given)[:200]!r}: no such file or folder.{hint}")
+    for path in chain.from_iterable(map(_expanded, paths)):
         found = [path]
         if _entries(path) is not None:
             from wordfield.sources.outputs import is_output
@@ -40,6 +38,18 @@ def list_files(
         for file in found:
             files.setdefault(os.path.realpath(file), file)
     return sorted(files.values())
+
+
+def _expanded(given: str | os.PathLike[str]) -> list[Path]:
+    """Expand `~`, and `*` and `?` if no file has that very name. The shells of Windows leave this to the program."""
+    name = os.path.expanduser(given)
+    if (path := Path(name)) == STANDARD_INPUT or (name and os.path.lexists(path)):
+        return [path]
+    matches = map(Path, sorted(glob.glob(name.replace("[", "[[]"), recursive=True)))
+    if visible := [match for match in matches if not is_hidden(match.name)]:
+        return visible
+    hint = " A string names a file: to use it as the text, put it in a list." if " " in str(given) else ""
+    raise MissingFileError(f"{os.fspath(given)[:200]!r}: no such file or folder.{hint}")
 
 
 def read_files(
@@ -89,7 +99,7 @@ def _included(place: object, files: Sequence[Name], patterns: Sequence[str]) -> 
     if files and not chosen:
         raise InputError(
             f"{place} holds {counted(len(files), 'file')}, and none matches {listing(patterns)}. "
-            f"Give {option_name('include')} a pattern such as '*.txt'."
+            f'Give {option_name("include")} a pattern such as "*.txt".'
         )
     return chosen
 

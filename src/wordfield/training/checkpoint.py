@@ -7,7 +7,7 @@ import threading
 import time
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -172,4 +172,5 @@ def checkpointing(run_options: RunOptions, progress: Progress) -> Iterator[Check
     path = Path(run_options.checkpoint).expanduser()
     check_output(path)
     yield Checkpoint(path, run_options.resume, progress)
-    path.unlink(missing_ok=True)
+    with suppress(OSError):  # A file that is left over costs less than the finished model.
+        path.unlink()
