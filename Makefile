@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PLATFORMS := test-arm test-windows test-lowest test-newest
 
-.PHONY: demo test lint wheel
+.PHONY: demo test lint wheel $(PLATFORMS)
 
 demo: .venv/installed
 	$(BIN)/wordfield demo
@@ -16,6 +17,13 @@ lint: .venv/installed-dev
 
 wheel: .venv/installed-dev
 	.ci/wheel $(BIN)/python
+
+$(PLATFORMS): test-%: .envs/uv/bin/uv
+	$(WITHIN) .ci/platform $* $(TESTS)
+
+.envs/uv/bin/uv:
+	$(PYTHON) -m venv .envs/uv
+	.envs/uv/bin/pip install --quiet "uv==0.14.*"
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -1,8 +1,11 @@
 # Windows on x64, under Debian's Wine 8.
+tests=windows.txt
+
 PATH=/usr/lib/wine:$PATH
-export WINEPREFIX=$home/wine WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml=;ucrtbase=n,b" LC_ALL=C.UTF-8
+export WINEPREFIX=$home/wine WINEDEBUG=-all LC_ALL=C.UTF-8
+# Use Microsoft's C runtime, and no more of Wine than is needed. Its drivers triple the time of an import.
+export WINEDLLOVERRIDES="ucrtbase=n,b;mscoree,mshtml,winedevice.exe,plugplay.exe,winemenubuilder.exe,winedbg.exe="
 export WINEPATH=Z:$home/Library/bin PYTHONPATH=Z:${PYTHONPATH//:/;Z:}
-export OPENBLAS_NUM_THREADS=1 # More hang in Wine.
 trap 'wineserver -k || true' EXIT # This ends the programs of this prefix only.
 
 set_up() {

@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 
@@ -16,6 +17,7 @@ def test_an_interrupted_write_keeps_the_old_file_and_leaves_no_draft(tmp_path):
     assert os.listdir(tmp_path) == ["out"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links and POSIX permissions")
 def test_replacing_keeps_a_link_and_the_permissions(tmp_path):
     real, link = tmp_path / "real", tmp_path / "link"
     real.write_text("old")

@@ -15,14 +15,14 @@ WORDS = ["*", "~", "%HOME%", "$HOME", "苹果", "香蕉"]
 on_windows = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
 # Runs the command on a console with a Western code page, and saves what the screen then shows.
 ON_CONSOLE = """
-import ctypes, msvcrt, pathlib, subprocess, sys
+import ctypes, msvcrt, os, pathlib, subprocess, sys
 kernel = ctypes.windll.kernel32
 kernel.SetConsoleOutputCP(437)
-with open("CONOUT$", "r+b", buffering=0) as screen:
-    for word in ("苹果", "梨子"):
-        subprocess.run([sys.executable, "-m", "wordfield", "similar", "v.wf", word], stdout=screen, stderr=screen)
-    text, handle = ctypes.create_unicode_buffer(2000), ctypes.c_void_p(msvcrt.get_osfhandle(screen.fileno()))
-    kernel.ReadConsoleOutputCharacterW(handle, text, 1999, 0, ctypes.byref(ctypes.c_ulong()))
+screen = os.open("CONOUT$", os.O_RDWR)
+for word in ("苹果", "梨子"):
+    subprocess.run([sys.executable, "-m", "wordfield", "similar", "v.wf", word], stdout=screen, stderr=screen)
+text, handle = ctypes.create_unicode_buffer(2000), ctypes.c_void_p(msvcrt.get_osfhandle(screen))
+kernel.ReadConsoleOutputCharacterW(handle, text, 1999, 0, ctypes.byref(ctypes.c_ulong()))
 pathlib.Path("screen").write_text(text.value, "utf-8")
 """
 
@@ -100,3 +100,8 @@ def test_the_hint_to_install_suits_the_shell(monkeypatch, platform, python, hint
         patch.setattr(sys, "executable", python)
         require("absent", "This", "absent>=2")
     assert str(raised.value).endswith(hint)
+
+
+def test_help_lists_arguments_and_options_apart(wordfield):
+    arguments, options = wordfield("similarity", "--help").stdout.split("\nOptions:")
+    assert "Arguments:" in arguments and "--help" in options and "--help" not in arguments

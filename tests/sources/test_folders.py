@@ -1,11 +1,14 @@
 import gzip
 import json
+import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
 import wordfield as wf
 
+HAS_LINKS = sys.platform != "win32"  # There they need a privilege.
 BAD = {
     "page.html": (b"<p>markup</p>", "a web page"),
     "saved.txt": (b"\xef\xbb\xbf\n<!DOCTYPE html><p>markup", "a web page"),
@@ -33,29 +36,30 @@ def notes(tmp_path):
     with zipfile.ZipFile(folder / "more.zip", "w") as archive:
         archive.writestr("d.txt", "d")
         archive.writestr("e.xml", "<e>markup</e>")
-    (folder / "bad/link.txt").symlink_to("nowhere")
+    if HAS_LINKS:
+        (folder / "bad/link.txt").symlink_to("nowhere")
     return folder
 
 
 CAUSES = {name: cause for name, (_, cause) in BAD.items()} | {
     "report.docx": "office",
     "e.xml": "XML",
-    "link.txt": "no such",
 }
+CAUSES |= {"link.txt": "no such"} if HAS_LINKS else {}
 
 
 def test_every_unreadable_file_is_listed_at_once(notes):
-    with pytest.raises(wf.WordfieldError, match="12 files cannot be read") as raised:
+    with pytest.raises(wf.WordfieldError, match=f"{len(CAUSES)} files cannot be read") as raised:
         wf.Corpus(notes)
     lines = str(raised.value).splitlines()[1:]
     assert all(any(name in line and cause in line for line in lines) for name, cause in CAUSES.items())
 
 
 def test_a_skipped_file_adds_nothing_and_is_reported(notes):
-    with pytest.warns(wf.WordfieldWarning, match="Left out 12 files"):
+    with pytest.warns(wf.WordfieldWarning, match=f"Left out {len(CAUSES)} files"):
         corpus = wf.Corpus(notes, skip_unreadable=True)
     assert list(wf.tokenize(corpus)) == [["b"], ["c"], ["a"], ["d"]]
-    assert {name.rpartition("/")[2] for name in corpus.skipped} == set(CAUSES)
+    assert {Path(name).name for name in corpus.skipped} == set(CAUSES)
     with pytest.raises(wf.WordfieldError, match="No file can be read"):
         wf.Corpus(notes / "bad", skip_unreadable=True)
 
@@ -82,7 +86,7 @@ def test_a_list_in_json_is_the_parts_of_a_text_or_its_tokens(tmp_path, lines_of)
 
 def test_the_commands(notes, wordfield):
     failed = wordfield("train", "notes", "-o", "out.wf", ok=False).stderr.splitlines()
-    assert len(failed) == 13 and "--skip-unreadable" in failed[0]
+    assert len(failed) == 1 + len(CAUSES) and "--skip-unreadable" in failed[0]
     (notes / "terms").write_text("heart attack")
     flags = ["--dictionary", "notes/terms", "--keep-case"]
     assert wordfield("tokenize", "-", *flags, stdin="A heart attack!\n\nb").stdout == "A heart_attack\n\nb\n"

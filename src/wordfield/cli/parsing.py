@@ -31,7 +31,7 @@ class Command(TyperCommand):
     def format_options(self, ctx: Any, formatter: Any) -> None:
         """List the flags by panel. Typer does that only with rich, whose import would double the time of --help."""
         entries = [(one, record) for one in self.get_params(ctx) if (record := one.get_help_record(ctx))]
-        _write_panels(formatter, entries, lambda one: "Options" if isinstance(one, TyperOption) else "Arguments")
+        _write_panels(formatter, entries, lambda one: f"{one.param_type_name.title()}s")
 
 
 class Root(TyperGroup):
@@ -54,7 +54,8 @@ class Root(TyperGroup):
 def _write_panels(formatter: Any, entries: list[tuple[Any, tuple[str, str]]], default: Callable[[Any], str]) -> None:
     panels: dict[str, list[tuple[str, str]]] = {}
     for entry, record in entries:
-        panels.setdefault(entry.rich_help_panel or default(entry), []).append(record)
+        title = getattr(entry, "rich_help_panel", None)  # In older releases of Typer, --help has none.
+        panels.setdefault(title or default(entry), []).append(record)
     for title, records in panels.items():
         with formatter.section(title):
             formatter.write_dl(records)
