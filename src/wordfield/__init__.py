@@ -9,9 +9,11 @@ from wordfield.base.errors import UnknownWordError, WordfieldError, WordfieldWar
 from wordfield.compute.forks import guard_forks
 
 if TYPE_CHECKING:
+    from wordfield.api.converting import convert
     from wordfield.api.corpora import embed, predict
     from wordfield.api.documents import build_index
-    from wordfield.api.loading import convert, load, load_classifier, load_index, load_language_model, load_vectors
+    from wordfield.api.loading import load, load_classifier, load_index, load_language_model, load_vectors
+    from wordfield.api.studies import axis, changes, contexts, weat
     from wordfield.api.text import cooccur, phrases, tokenize
     from wordfield.api.training import review, train, train_classifier, train_language_model
     from wordfield.api.views import compare, explore, plot
@@ -23,9 +25,9 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Classifier", "Corpus", "Index", "LanguageModel", "UnknownWordError", "Vectors", "WordfieldError",
-    "WordfieldWarning", "build_index", "compare", "convert", "cooccur", "embed", "explore", "load", "load_classifier",
-    "load_index", "load_language_model", "load_vectors", "phrases", "plot", "predict", "review", "tokenize", "train",
-    "train_classifier", "train_language_model",
+    "WordfieldWarning", "axis", "build_index", "changes", "compare", "contexts", "convert", "cooccur", "embed",
+    "explore", "load", "load_classifier", "load_index", "load_language_model", "load_vectors", "phrases", "plot",
+    "predict", "review", "tokenize", "train", "train_classifier", "train_language_model", "weat",
 ]  # fmt: skip
 
 guard_forks()
@@ -34,7 +36,9 @@ guard_forks()
 _MODULES = {
     "api.corpora": "embed predict",
     "api.documents": "build_index",
-    "api.loading": "convert load load_classifier load_index load_language_model load_vectors",
+    "api.converting": "convert",
+    "api.loading": "load load_classifier load_index load_language_model load_vectors",
+    "api.studies": "axis changes contexts weat",
     "api.text": "cooccur phrases tokenize",
     "api.training": "review train train_classifier train_language_model",
     "api.views": "compare explore plot",

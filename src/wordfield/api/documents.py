@@ -18,9 +18,9 @@ from wordfield.formats import native
 from wordfield.formats.options import PretrainedKeywords
 from wordfield.sources.options import Column, FolderKeywords, Layout
 from wordfield.sources.reader import Source
+from wordfield.text.fitting import tokenizer_for
 from wordfield.text.options import TextOptions, TokenizerKeywords
 from wordfield.training.settings import Settings, Teaching
-from wordfield.vectors.vectors import Vectors
 
 
 class IndexKeywords(PretrainedKeywords, TokenizerKeywords, FolderKeywords):
@@ -67,28 +67,20 @@ def build_index(
     others = [vectors, teacher, options.dictionary, options.stop_words]
     check_outputs([output], [documents], options.include, others, native.SUFFIXES)
     pretrained = None if vectors is None else load_pretrained(vectors, keywords)
-    tokenizer, settings = options.make_tokenizer(progress), {"seed": int(seed or 0)}
     collection = read_collection(documents, Layout(), id_column, column, per_file, options, progress)
     progress(Note(f"Read {counted(len(collection), 'document')}."))
+    tokenizer, settings = tokenizer_for(collection.texts(), options, progress), {"seed": int(seed or 0)}
     if teacher is not None:
         from wordfield.training.run import load_teacher
 
         pretrained = load_teacher(teaching, Settings(seed=seed)).teach_texts(collection.texts(), progress)
     elif pretrained:
-        pretrained = _for_texts(pretrained)
+        pretrained = pretrained.for_texts(copies=True)
     named = teaching.in_use() if teacher is not None else {}
     index = Index(parts.build(collection, tokenizer, pretrained, settings | named, progress))
     if output is not None:
         index.save(output)
     return index
-
-
-def _for_texts(vectors: Vectors) -> Vectors:
-    """Copy only what embeds a text."""
-    rows = slice(1 if vectors.pieces else None)
-    counts = None if vectors.counts is None else vectors.counts[rows]
-    kept = {name: getattr(vectors, name) for name in ("subwords", "tokenizer", "phrases")}
-    return Vectors(vectors.words[rows], vectors.storage[rows], counts, **kept)
 
 
 @contextmanager

@@ -1,24 +1,27 @@
-"""Loading the model in any file, folder or hub repository, and converting it."""
+"""Loading the model in any file, folder or hub repository."""
 
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, Unpack
 
-from wordfield.api.outputs import check_outputs
+import numpy as np
+
 from wordfield.base.checks import pick
 from wordfield.base.decoding import Decoding
-from wordfield.base.errors import InputError, MissingFileError, SettingError, listing, option_name
+from wordfield.base.errors import InputError, MissingFileError, SettingError, listing, option_name, warn
 from wordfield.base.reading import Archive, Stream, open_stream
 from wordfield.base.signatures import public
 from wordfield.base.writing import File
 from wordfield.formats import fasttext, hub, native, plain, projector, token_table, word2vec
-from wordfield.formats.names import checked_outputs, output_files, output_format
-from wordfield.formats.options import Format, LoadKeywords, LoadOptions, PretrainedKeywords
+from wordfield.formats.options import LoadKeywords, LoadOptions, PretrainedKeywords
 from wordfield.formats.rows import Stored, check_finite, without_repeats
 from wordfield.formats.sniffing import sniff
 from wordfield.formats.tensors import FAULTS, DamageError, Tensors, damaged
+from wordfield.text.functions import supply_function
+from wordfield.text.settings import TokenizerFunction
 from wordfield.vectors.packing import unpack
 from wordfield.vectors.pieces import Pieces
 from wordfield.vectors.storage import Storage
@@ -35,74 +38,56 @@ Pretrained: TypeAlias = "Model | File | None"
 Kind = TypeVar("Kind")
 
 
-class Converted(TypedDict):
-    """What `convert` wrote."""
-
-    files: list[str]
-    format: Format
-    words: int
-    dim: int
-
-
 @public
-def load(path: File, **keywords: Unpack[LoadKeywords]) -> Any:
+def load(path: File, *, tokenizer: TokenizerFunction | None = None, **keywords: Unpack[LoadKeywords]) -> Any:
     """Load whichever kind of model a file holds. The format is detected from the content, and no code is ever run.
 
     A type checker cannot know the kind. `load_vectors`, `load_index` and their like tell it.
 
     Args:
         path: A file, a model's folder, or `hf://owner/repo[/file]`.
+        tokenizer: For a model that was trained with a function as its tokenizer, that function.
     """
-    model = open_model(path, options := pick(LoadOptions, keywords))
+    model = open_model(path, options := pick(LoadOptions, {**keywords, "tokenizer": tokenizer}))
     if options.limit and hasattr(model, "perplexities"):
         raise SettingError(f"{option_name('limit')} applies to word vectors. Load those of {path} with load_vectors.")
     return model
 
 
 @public
-def load_vectors(path: File, **keywords: Unpack[LoadKeywords]) -> Vectors:
+def load_vectors(
+    path: File, *, tokenizer: TokenizerFunction | None = None, **keywords: Unpack[LoadKeywords]
+) -> Vectors:
     """Load word vectors in any format, or those inside a language model or a classifier."""
-    return as_vectors(path, pick(LoadOptions, keywords))
+    return as_vectors(path, pick(LoadOptions, {**keywords, "tokenizer": tokenizer}))
 
 
 @public
-def load_classifier(path: File) -> "Classifier":
+def load_classifier(path: File, *, tokenizer: TokenizerFunction | None = None) -> "Classifier":
     """Load a classifier: one of ours, or fastText's `.bin` or `.ftz`."""
     from wordfield.classifiers.model import Classifier
 
-    return _load_kind(path, Classifier, "a classifier", "classifier train")
+    return _load_kind(path, Classifier, "a classifier", "classifier train", tokenizer)
 
 
 @public
-def load_language_model(path: File) -> "LanguageModel":
+def load_language_model(path: File, *, tokenizer: TokenizerFunction | None = None) -> "LanguageModel":
     """Load a language model."""
     from wordfield.language_model.model import LanguageModel
 
-    return _load_kind(path, LanguageModel, "a language model", "lm train")
+    return _load_kind(path, LanguageModel, "a language model", "lm train", tokenizer)
 
 
 @public
-def load_index(path: File) -> "Index":
+def load_index(path: File, *, tokenizer: TokenizerFunction | None = None) -> "Index":
     """Load an index of documents."""
     from wordfield.documents.index import Index
 
-    return _load_kind(path, Index, "an index", "index build")
+    return _load_kind(path, Index, "an index", "index build", tokenizer)
 
 
-@public
-def convert(
-    source: "Model | File", output: File, *, to: Format | None = None, **keywords: Unpack[LoadKeywords]
-) -> Converted:
-    """Write word vectors in the format that `to` names, or else the suffix of `output`."""
-    to = output_format(path := Path(output).expanduser(), to)
-    check_outputs(checked_outputs(path, to), others=[source])
-    vectors = as_vectors(source, pick(LoadOptions, keywords))
-    vectors.save(path, to)
-    return {"files": list(map(str, output_files(path, to))), "format": to, "words": len(vectors), "dim": vectors.dim}
-
-
-def _load_kind(path: File, kind: type[Kind], name: str, command: str) -> Kind:
-    model = open_model(path, LoadOptions(wants_classifier=True))
+def _load_kind(path: File, kind: type[Kind], name: str, command: str, tokenizer: TokenizerFunction | None) -> Kind:
+    model = open_model(path, LoadOptions(tokenizer=tokenizer, wants_classifier=True))
     if not isinstance(model, kind):
         held = "holds word vectors," if isinstance(model, Vectors) else "is"
         raise InputError(f"{path} {held} not {name}. Make one with `wordfield {command}`.")
@@ -148,12 +133,13 @@ def open_model(name: File, options: LoadOptions) -> Model:
     """Find the file or the model that a name stands for, and read it."""
     source, limit = os.fspath(name), options.limit
     if hub.is_address(source):
-        repository, file = hub.parse(source)
-        if not file:
-            return _from_table(token_table.read_model(source.rstrip("/"), repository.fetch, limit))
-        if (path := repository.fetch(file)) is None:
-            raise MissingFileError(f"{source}: the repository has no such file.")
-        beside: token_table.Fetch = lambda name: repository.fetch(str(PurePosixPath(file).with_name(name)))  # noqa: E731
+        repository, inside = hub.locate(source)
+        if not (repository.holds_file(inside) and (path := repository.fetch("", inside))):
+            fetch = partial(repository.fetch, inside)
+            if inside and not token_table.find_weights(repository.address, fetch):
+                raise MissingFileError(f"{repository.address}: the repository has no such file, or model's folder.")
+            return _from_table(token_table.read_model(repository.address, fetch, limit))
+        beside: token_table.Fetch = partial(repository.fetch, str(PurePosixPath(inside).parent))
     else:
         path = Path(os.path.expanduser(source))
         if path.is_dir():
@@ -196,11 +182,11 @@ def _opened(path: Path, member: str | None) -> Iterator[Stream]:
 
 def _read(stream: Stream, path: Path, beside: token_table.Fetch, options: LoadOptions) -> Model:
     decoding, limit = options.decoding, options.limit
-    match sniff(stream, path, options):
+    match sniff(stream, path, beside, options):
         case "tensors":
             tensors = Tensors(stream)
             if native.holds_model(tensors):
-                return _from_native(tensors, limit)
+                return _from_native(tensors, limit, options.tokenizer)
             return _from_table(token_table.read(tensors, beside, limit))
         case "fasttext":
             header = fasttext.read_header(stream)
@@ -216,14 +202,16 @@ def _read(stream: Stream, path: Path, beside: token_table.Fetch, options: LoadOp
         case "word2vec-binary":
             return _vectors(word2vec.read(stream, decoding, limit))
         case "projector":
-            return _vectors(projector.read(stream, path, options))
+            return _vectors(projector.read(stream, path, beside, options))
         case "plain":
             return _vectors(plain.read(stream, decoding, limit))
 
 
-def _from_native(tensors: Tensors, limit: int | None) -> Model:
+def _from_native(tensors: Tensors, limit: int | None, tokenizer: TokenizerFunction | None) -> Model:
     try:
         header, arrays = native.read(tensors, limit)
+        if not supply_function(header, tokenizer) and tokenizer:
+            warn(f"{tensors.name} holds its own tokenizer, so the function was not used.")
         if header["kind"] == "vectors":
             return Vectors(**unpack(header, arrays, limit))
         if header["kind"] == "classifier":
@@ -239,7 +227,7 @@ def _from_native(tensors: Tensors, limit: int | None) -> Model:
 
         if header["kind"] != KIND:
             raise native.NewerError
-        return LanguageModel.unpack(header, arrays)
+        return LanguageModel.unpack(header, {name: np.asarray(array) for name, array in arrays.items()})
     except native.NewerError:
         raise InputError(f"{tensors.name} was saved by a newer wordfield. Upgrade to open it.") from None
     except FAULTS as error:

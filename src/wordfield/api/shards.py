@@ -17,6 +17,7 @@ import polars as pl
 from xxhash import xxh3_64_hexdigest
 
 from wordfield.api.outputs import named_paths
+from wordfield.base.checks import check_integer
 from wordfield.base.errors import InputError, OutputError, SettingError, WordfieldWarning, counted, option_name, warn
 from wordfield.base.progress import Note, Progress, silent, task_meter
 from wordfield.base.writing import explained_output, hidden_beside
@@ -26,8 +27,6 @@ from wordfield.sources.frames import read_frames
 from wordfield.sources.options import ReadOptions
 from wordfield.sources.reader import Reader, Source
 from wordfield.sources.tables.table import Hints
-
-_BATCHES_AT_ONCE = 2  # So that one's Python runs beside another's compiled code.
 
 
 @dataclass(frozen=True)
@@ -39,15 +38,16 @@ class Job:
     suffix: str  # Of the output's format.
     options: ReadOptions
     hints: Hints
+    batches_at_once: int = 2  # So that one's Python runs beside another's compiled code.
 
     def run(self, source: Source, progress: Progress) -> Iterator[pl.DataFrame]:
         """Yield the results for a source."""
         reader = Reader(self.options, progress, replace(self.hints, of_text=True, keeps_types=True))
-        with ThreadPoolExecutor(_BATCHES_AT_ONCE) as pool:
+        with ThreadPoolExecutor(self.batches_at_once) as pool:
             pending: deque[Future[pl.DataFrame]] = deque()
             for batch in read_frames(reader, source):
                 pending.append(pool.submit(self.work, *batch))
-                if len(pending) > _BATCHES_AT_ONCE:
+                if len(pending) > self.batches_at_once:
                     yield pending.popleft().result()
             yield from (future.result() for future in pending)
 
@@ -58,6 +58,7 @@ def run_job(job: Job, source: Source, output: Path, cluster: str | None, workers
     files = list_files(paths, job.options.include, log)
     if job.suffix != ".npy" and any(output.resolve().is_relative_to(Path(one).expanduser().resolve()) for one in paths):
         raise OutputError(f"{output} is inside the corpus, and would be read as part of it. Choose another folder.")
+    check_integer("workers", workers, 1)
     if workers and not cluster:
         raise SettingError(f"{option_name('workers')} applies only with {option_name('cluster')}.")
     if cluster and (not files or any(map(is_pipe, files))):
@@ -118,9 +119,15 @@ def _here(job: Job, pending: dict[Path, Path], progress: Progress) -> Iterator[l
 def _on_cluster(
     job: Job, pending: dict[Path, Path], address: str, workers: int | None, progress: Progress
 ) -> Iterator[list[str]]:
+    from wordfield.training.cluster import sharing
     from wordfield.training.cluster.connection import connected
 
     with connected(address, workers, None, progress) as cluster:
+        if not sharing.all_see(cluster, pending, {parts.parent for parts in pending.values()}):
+            progress(Note("Not all workers see the files and the output's folder, so rows are sent to them from here."))
+            remote = replace(job, work=sharing.on_workers(cluster, job.work), batches_at_once=2 * cluster.workers)
+            yield from _here(remote, pending, progress)
+            return
         shared = cluster.put(job)
         by_size = sorted(pending, key=lambda file: -file.stat().st_size)
         for task in [cluster.call(i, _run_shard, shared, file, pending[file]) for i, file in enumerate(by_size)]:

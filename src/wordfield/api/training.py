@@ -17,9 +17,10 @@ from wordfield.formats import native
 from wordfield.formats.names import checked_outputs, output_format
 from wordfield.formats.options import Format, PretrainedKeywords
 from wordfield.language_model import settings as lm_settings
-from wordfield.sources.options import ReadOptions, SourceKeywords
+from wordfield.sources.options import Column, ReadOptions, SourceKeywords
 from wordfield.sources.reader import Reader, Source
 from wordfield.sources.tables.table import Hints
+from wordfield.studies.settings import Resampling
 from wordfield.text.corpus import Corpus
 from wordfield.text.options import TextKeywords, TextOptions, TokenizerKeywords
 from wordfield.training.settings import Loss, Method, RunOptions, Settings, Teaching, Window
@@ -71,6 +72,8 @@ def train(
     threads: int | None = None,
     seed: int = Settings.seed,
     reproducible: bool = False,
+    repeats: int | None = None,
+    resample_by: Column | None = None,
     output: File | None = None,
     to: Format | None = None,
     checkpoint: File | None = None,
@@ -102,6 +105,8 @@ def train(
         min_count: Drop words seen fewer times.
         max_words: Keep exactly this many of the commonest words.
         reproducible: Give the same vectors for a `seed` on several threads too.
+        repeats: Train on so many resamples of the rows. The vectors are their mean, and queries give intervals.
+        resample_by: Resample the groups of rows that share this column, such as whole documents.
         output: A file to save the vectors in. It is checked before training.
         to: The format of `output`, if its suffix is not to choose.
         checkpoint: A file to keep the run's state in. By default a hidden one beside `output`.
@@ -115,17 +120,22 @@ def train(
     given, options = dict(locals()), pick(TextOptions, keywords)
     settings, teaching = pick(Settings, given), pick(Teaching, given)
     teaching.check({"subwords": subwords, "init": init, "group_by": options.group_by})
+    (resampling := pick(Resampling, given)).check(given, options.group_by)
     if path := None if output is None else Path(output).expanduser():
         to = output_format(path, to)
         _check_outputs(checked_outputs(path, to), [corpus], options, [init, teacher])
         given["checkpoint"] = checkpoint or hidden_beside(path, ".checkpoint")
     run_options, start = pick(RunOptions, given), _pretrained(init, keywords)
+    from wordfield.studies.resampling import read_groups, train_repeats
     from wordfield.training.run import preparing
 
+    groups = None
+    if resample_by is not None:
+        (corpus, groups), options = read_groups(corpus, resample_by, options, progress), TextOptions()
     with preparing(corpus, settings, run_options, start, options, progress, teaching) as prepared:
         if path and to:
             check_words(prepared.vocabulary.words + ([] if start is None else start.words), to)
-        vectors = prepared.run(progress, callback)
+        vectors = train_repeats(prepared, resampling, groups, progress) if repeats else prepared.run(progress, callback)
         if path:  # The checkpoint stays until this has worked.
             vectors.save(path, to)
     return vectors
@@ -135,6 +145,7 @@ def train(
 def train_language_model(
     corpus: Source | Corpus,
     *,
+    network: lm_settings.NetworkName | None = None,
     context: int | None = None,
     dim: int | None = None,
     hidden: int | None = None,
@@ -157,8 +168,10 @@ def train_language_model(
 
     Args:
         corpus: As for `train`. Each line or string is one text.
-        context: How many tokens the model looks back.
-        hidden: Units in the hidden layer.
+        network: "plain" is Bengio's. "deep" adds an LSTM's summary of the line, and is the default from 100,000
+            tokens.
+        context: How many of the last tokens the hidden layer sees.
+        hidden: Units in the hidden layer, and in the LSTM.
         min_count: Tokens seen fewer times become <unk>.
         valid: Text for choosing the best epoch. By default a little of the corpus is held out.
         init: Vectors to start the embedding table from, or a path to load them from.
@@ -236,16 +249,20 @@ def train_classifier(
     reading = pick(ReadOptions, {"encoding": options.encoding, "encoding_errors": options.encoding_errors})
     if valid is not None:  # It is read before any long work.
         scored = dataset.read_examples(valid, None, label_column, Reader(options, progress), rows.columns)
+        run.check_validation(scored, rows, names, label_separator)
     if teacher is None:
-        pretrained = _pretrained(vectors, keywords)
+        pretrained, lessons = _pretrained(vectors, keywords), None
     else:
         from wordfield.training.run import load_teacher
 
         reader = Reader(reading, progress, Hints(preferred=rows.columns, rows_matter=False))
         texts = chain(rows.texts, chain.from_iterable(() if unlabelled is None else reader.texts(unlabelled)))
         teaching = Teaching(teacher, teacher_prompt, device)
-        pretrained = load_teacher(teaching, Settings(seed=settings.seed)).teach_texts(texts, progress)
-    classifier = run.train(rows, settings, pretrained, names, label_separator, device, options, progress).classifier
+        distillation = load_teacher(teaching, Settings(seed=settings.seed))
+        pretrained = distillation.teach_texts(texts, progress)
+        lessons = distillation.lessons(rows.texts, pretrained, progress)
+    arguments = rows, settings, pretrained, names, label_separator, device, options, progress
+    classifier = run.train(*arguments, lessons=lessons).classifier
     if valid is not None:
         report = classifier.evaluate(
             scored.texts, [own[0] if len(own) == 1 else list(own) for own in scored.labels], missing=""

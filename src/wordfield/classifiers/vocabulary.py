@@ -17,7 +17,16 @@ from numpy.typing import NDArray
 
 from wordfield.base.arrays import Floats
 from wordfield.classifiers import sentences
-from wordfield.classifiers.sentences import IDF_POWER, SHORT_HASH_FLAG, Sentences, Tokens, is_word
+from wordfield.classifiers.negation import with_negation
+from wordfield.classifiers.sentences import (
+    IDF_POWER,
+    MARKS_SHIFT,
+    SHORT_HASH_FLAG,
+    Sentences,
+    Tokens,
+    is_word,
+    word_marks,
+)
 from wordfield.text.settings import PHRASE_JOINER
 from wordfield.text.tokenizers import Tokenizer
 from wordfield.vectors.matching import any_case_rows
@@ -68,6 +77,7 @@ class Vocabulary:
     vectors: Vectors | None
     short_hashes: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
     hash_bits: int = HASH_BITS
+    negation: float = 1  # What a negated word's vector is multiplied by.
 
     @classmethod
     def select(cls, tokens: Tokens, tokenizer: Tokenizer, vectors: Vectors | None, learns_words: bool) -> "Vocabulary":
@@ -101,19 +111,22 @@ class Vocabulary:
         if self.vectors is not None and self.vectors.pieces:  # They have learnt each word's weight, in place of IDF.
             sums = self.vectors.pieces.sums([word.replace(PHRASE_JOINER, " ") for word in words])
             weights = np.linalg.norm(sums, axis=1) ** (1 / IDF_POWER)
-            return Sentences(tokens, joined, rows, hashes.view(np.uint64), weights, unit(sums))
-        idf = sentences.inverse_frequency(frequencies, self.size)
-        return Sentences(tokens, joined, rows, hashes.view(np.uint64), idf, self._vectors_of(words))
+            vectors = unit(sums)
+        else:
+            weights, vectors = sentences.inverse_frequency(frequencies, self.size), self._vectors_of(words)
+        return with_negation(Sentences(tokens, joined, rows, hashes.view(np.uint64), weights, vectors), self.negation)
 
-    def describe_few(self, words: list[str]) -> tuple[list[int], bool]:
-        """Return what `describe` would: the words' hashes, and whether `Sentences.contain_known` holds of them."""
-        hashes, known = list(map(crc32, map(str.encode, words))), list(filter(self._rows.__contains__, words))
-        for i, word in enumerate(words) if self._short_hashes else ():
-            short = hashes[i] % 2**self.hash_bits
-            if short in self._short_hashes and word not in self._rows and not _DIGIT.search(word):
-                hashes[i] = short + SHORT_HASH_FLAG
-                known.append(word)
-        return hashes, any(map(is_word, known)) or (bool(known) and not any(map(is_word, words)))
+    def marked_hashes(self, words: list[str]) -> list[int]:
+        """Return the hashes that `describe` would, each with its `word_marks` in the highest bits."""
+        hashes = []
+        for word in words:
+            own, is_known = crc32(word.encode()), word in self._rows
+            if self._short_hashes and not is_known:
+                short = own % 2**self.hash_bits
+                if short in self._short_hashes and not _DIGIT.search(word):
+                    own, is_known = short + SHORT_HASH_FLAG, True
+            hashes.append(own | word_marks(is_known, is_word(word)) << MARKS_SHIFT)
+        return hashes
 
     @cached_property
     def _short_hashes(self) -> set[int]:

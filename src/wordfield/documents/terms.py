@@ -4,9 +4,9 @@ A term is a word's English stem, without accents. A Chinese word is a term, and 
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, compress
 from unicodedata import normalize
 
@@ -14,14 +14,16 @@ import numpy as np
 from numpy.typing import NDArray
 from Stemmer import Stemmer
 
-from wordfield.base.arrays import Floats, Ids, Mask, slices
+from wordfield.base.arrays import Floats, Ids, Indices, Mask, slices
 from wordfield.base.han import has_han
 from wordfield.documents.sparse import Sparse
+from wordfield.text.scripts import simplified
 from wordfield.text.tokenizers import Tokenizer
 
 _K1, _B = 1.2, 0.75
 _ACCENTS = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+")
 _BATCH = 1 << 15
+_WITNESSES = 20  # The documents in which a spelling is sought.
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +67,8 @@ class Terms:
         if self.tokenizer.name != "words":
             return [[token] for token in tokens]
         tokens = [token if token.isascii() else _without_accents(token) for token in tokens]
+        if self.tokenizer.version > 1 and has_han("".join(tokens)):  # So that a query in either script finds them.
+            tokens = simplified(tokens)
         return [
             [stem] if token.isascii() or len(token) == 1 or not has_han(token) else [token, *token]
             for token, stem in zip(tokens, Stemmer("english", 0).stemWords(tokens), strict=True)
@@ -125,6 +129,17 @@ class Terms:
         return replace(
             self, stems=stems, spellings=spellings, postings=postings, lengths=self.lengths[is_kept]
         ), is_held
+
+    def respelt(self, terms: Indices, text: Callable[[int], str]) -> "Terms":
+        """Give some terms a spelling that a document has now, since the last may have been a removed one's alone."""
+        spellings, normal = list(self.spellings), lru_cache(1 << 12)(lambda row: self.tokenizer.normalize(text(row)))
+        for term in terms.tolist():
+            stem, rows = self.stems[term], self.postings.row(term)[0][:_WITNESSES].tolist()
+            if spellings[term] != stem and not any(spellings[term] in normal(row) for row in rows):
+                tokens = self.tokenizer(text(rows[0]))
+                own = (token for token, stems in zip(tokens, self.of_tokens(tokens), strict=True) if stems[0] == stem)
+                spellings[term] = next(own, stem)
+        return replace(self, spellings=spellings)
 
 
 def _without_accents(token: str) -> str:

@@ -36,6 +36,8 @@ def save(vectors: Embeddings, path: Path, to: Format | None) -> None:
     words, matrix = vectors.words, vectors.storage[:]
     check_words(words, to)
     check_finite("The matrix", words, matrix, lambda row: f"row {row:,}")
+    if vectors.repeats and to != "native":
+        warn("This format holds only the mean of the repeats, so it gives no intervals. A .wf file keeps them.")
     if to == "model2vec":
         _save_static(vectors, path)
         return
@@ -82,7 +84,7 @@ def _save_static(vectors: Embeddings, folder: Path) -> None:
     for path in checked_outputs(folder, "model2vec"):
         check_output(path)
     if pieces := vectors.pieces:
-        matrix, definition = pieces.matrix.astype(np.float32), pieces.definition.tobytes()
+        matrix, definition = np.asarray(pieces.matrix, np.float32), pieces.definition.tobytes()
         lost: dict[str, object] = {"the stop words": vectors.tokenizer and vectors.tokenizer.stop_words}
     else:
         matrix, (definition, lost) = np.pad(vectors.storage[:], ((0, 1), (0, 0))), _word_tokenizer(vectors)
@@ -101,7 +103,7 @@ def _word_tokenizer(vectors: Embeddings) -> tuple[bytes, dict[str, object]]:
         raise OutputError(f"In the model2vec format, the word {model2vec.UNKNOWN} stands for all unknown ones.")
     tokenizer = vectors.tokenizer or Tokenizer(keep_case=not all(word == word.lower() for word in vectors.words))
     is_chinese = tokenizer.name == "words" and 20 * sum(map(has_han, vectors.words)) > len(vectors)
-    forms = {"words": ["NFKC", *["Lowercase"] * (not tokenizer.keep_case)], "whitespace": []}.get(
+    forms = {"words": ["NFKC", *["Lowercase"] * (not tokenizer.keep_case)], "whitespace": [], "function": []}.get(
         tokenizer.name, ["NFC"]
     )
     lost: dict[str, object] = {
@@ -110,6 +112,8 @@ def _word_tokenizer(vectors: Embeddings) -> tuple[bytes, dict[str, object]]:
         "the dictionary": tokenizer.dictionary,
         "stop words of several tokens": any(" " in word for word in tokenizer.stop_words),
         "jieba's segmentation": is_chinese,
+        "the segmentation of Japanese or Thai": set(tokenizer.languages) - {"chinese"},
+        "the tokenizer's function": tokenizer.function_name,
         "our matching of words in another case or with symbols": not vectors.tokenizer,
     }
     return model2vec.word_tokenizer(

@@ -1,5 +1,6 @@
 """`Vectors`: words and their matrix. It knows nothing of how they were trained."""
 
+import copy
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -17,14 +18,15 @@ from wordfield.base.writing import File, check_output, check_suffix
 from wordfield.formats.names import source_files
 from wordfield.formats.options import Format
 from wordfield.sources.options import EventKeywords, FileKeywords, ReadOptions
-from wordfield.vectors import bridges, contexts, evaluation, saving
+from wordfield.vectors import bridges, contexts, evaluation, intervals, saving
 from wordfield.vectors.among import Among, candidates
 from wordfield.vectors.analogies import analogy_score
 from wordfield.vectors.embeddings import Embeddings
-from wordfield.vectors.queries import Ranking, Terms, make_query, rank, rank_nearest
+from wordfield.vectors.pieces import Pieces
+from wordfield.vectors.queries import Ranking, Terms, frequent, make_query, rank, rank_nearest
 from wordfield.vectors.search import top_k
-from wordfield.vectors.settings import EVALUATED_WORDS, Rule
-from wordfield.vectors.storage import unit
+from wordfield.vectors.settings import CONFIDENCE, EVALUATED_WORDS, Rule
+from wordfield.vectors.storage import Storage, unit
 
 if TYPE_CHECKING:
     from wordfield.sources.reader import Source
@@ -59,7 +61,13 @@ class Vectors(Embeddings):
 
     @public
     def most_similar(
-        self, positive: Terms = (), negative: Terms = (), topn: int = 10, *, among: Among = None
+        self,
+        positive: Terms = (),
+        negative: Terms = (),
+        topn: int = 10,
+        *,
+        among: Among = None,
+        min_count: int | None = None,
     ) -> Ranking:
         """Return the nearest other words to a sum of unit vectors, each with its cosine.
 
@@ -68,17 +76,44 @@ class Vectors(Embeddings):
             negative: The same, to subtract.
             topn: How many words to return.
             among: Choose only from these words, or from those in this file.
+            min_count: Choose only from the words that the text had so often.
         """
         query = make_query(self, positive, negative)
-        return rank_nearest(candidates(self, among), [query], topn)[0]
+        return rank_nearest(frequent(self, candidates(self, among), min_count), [query], topn)[0]
+
+    @public
+    def similar(
+        self,
+        positive: Terms = (),
+        negative: Terms = (),
+        topn: int = 10,
+        *,
+        among: Among = None,
+        min_count: int | None = None,
+        confidence: float = CONFIDENCE,
+    ) -> list[intervals.Neighbour]:
+        """As `most_similar`, with each word's count, and after repeats its interval. It warns of an unknown word."""
+        pool = frequent(self, candidates(self, among), min_count)
+        return intervals.similar(self, pool, positive, negative, topn, confidence)
+
+    @public
+    def similarity_interval(self, a: str, b: str, confidence: float = CONFIDENCE) -> intervals.Interval:
+        """Return `similarity` with its confidence interval. The model must have been trained with `repeats`."""
+        return intervals.similarity_interval(self, a, b, confidence)
 
     @public
     def most_similar_many(
-        self, queries: Iterable[Terms], negative: Terms = (), topn: int = 10, *, among: Among = None
+        self,
+        queries: Iterable[Terms],
+        negative: Terms = (),
+        topn: int = 10,
+        *,
+        among: Among = None,
+        min_count: int | None = None,
     ) -> list[Ranking]:
         """Answer `most_similar` for each query, far faster than one by one. The rows of a matrix are queries too."""
         asked = [make_query(self, one, negative) for one in ([queries] if isinstance(queries, str) else queries)]
-        return rank_nearest(candidates(self, among), asked, topn)
+        return rank_nearest(frequent(self, candidates(self, among), min_count), asked, topn)
 
     @public
     def candidates(self, among: Among, *, progress: Progress = silent, **keywords: Unpack[FileKeywords]) -> list[str]:
@@ -167,6 +202,12 @@ class Vectors(Embeddings):
             output: A .npy, .parquet or .csv file to save the vectors in.
             progress: Called with notes and progress events.
         """
+        if type(documents) is list and len(documents) == 1 and output is None and not keywords:
+            text, pieces = documents[0], self.subwords
+            is_plain = type(text) is str and "." not in text[-10:-1]  # Surely no file's name.
+            is_plain = is_plain and not (self.tokenizer and self.tokenizer.stop_words)
+            if is_plain and type(pieces) is Pieces and (row := pieces.embed_one(text)) is not None:
+                return row
         from wordfield.text.options import TextOptions
         from wordfield.vectors.pooling import embed
 
@@ -179,6 +220,13 @@ class Vectors(Embeddings):
         if path:
             saving.save_rows(means, path)
         return means
+
+    def for_texts(self, copies: bool = False) -> "Vectors":
+        """Return only what embeds a text. Word pieces give every word its vector, so they need no words beside them."""
+        if self.pieces:
+            return Vectors([""], np.zeros((1, self.dim)), subwords=self.pieces, tokenizer=self.tokenizer)
+        kept = {name: getattr(self, name) for name in ("counts", "subwords", "tokenizer", "phrases")}
+        return Vectors(self.words, Storage(copy.deepcopy(self.storage.rows)) if copies else self.storage, **kept)
 
     @public
     def evaluate(

@@ -15,6 +15,7 @@ from wordfield.classifiers.settings import THRESHOLD, Model, Settings
 from wordfield.cli import flags, options
 from wordfield.cli.console import print_json, print_rows, progress_display, tell
 from wordfield.cli.words import waiting_lines
+from wordfield.plotting.settings import PictureOptions
 
 if TYPE_CHECKING:
     from wordfield.api.results import Prediction
@@ -197,20 +198,26 @@ def evaluate(
     min_probability: Annotated[float | None, Option(metavar="P", help="Add this to the table of coverage.")] = None,
     mistakes: Annotated[int, Option("-n", "--mistakes", min=0, help="How many to list. JSON has them all.")] = 20,
     plot: Annotated[Path | None, Option(metavar="OUT.png", help="Draw the confusion matrix in this picture.")] = None,
+    size: options.Size = None,
+    dpi: options.Dpi = None,
+    coordinates: options.Coordinates = None,
     as_json: options.Json = False,
     **keywords: Any,
 ) -> None:
     """Score a classifier on labelled sentences, and show where it goes wrong."""
     model = wf.load_classifier(path)
+    drawing = PictureOptions.of(None, size, dpi, coordinates)
     if plot:
         from wordfield.api.views import check_picture
 
-        check_picture(plot.expanduser(), is_chart=True, inputs=[table, path])
+        check_picture(plot.expanduser(), True, [table, path], drawing)
+    elif drawing != PictureOptions():
+        raise SettingError("--size, --dpi and --coordinates describe a picture. Add --plot OUT.png.")
     with progress_display() as progress:
         keywords |= {"label_column": label_column, "threshold": threshold, "min_probability": min_probability}
         report = model.evaluate(table, progress=progress, **keywords)
     if plot:
-        wf.plot(report, output=plot)
+        wf.plot(report, output=plot, size=size, dpi=dpi, coordinates=coordinates)
         tell(f"Saved {plot}.")
     if as_json:
         print_json(report)

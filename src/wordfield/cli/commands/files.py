@@ -11,6 +11,7 @@ from wordfield.api.outputs import check_outputs
 from wordfield.base.errors import counted, listing
 from wordfield.cli import flags, options
 from wordfield.cli.console import print_json, print_rows, progress_display, tell
+from wordfield.formats.options import Dtype
 
 _SMALL_BYTES = 1 << 25
 
@@ -35,10 +36,13 @@ def info(
     if pairs := facts.get("phrases"):
         rows.append(("joined pairs", f"{pairs:,}"))
     if tokenizer := model.tokenizer:
-        rows.append(("tokenizer", tokenizer.name + ", case kept" * tokenizer.keep_case))
+        about = [tokenizer.name, tokenizer.function_name, *tokenizer.languages, "case kept" * tokenizer.keep_case]
+        rows.append(("tokenizer", ", ".join(filter(None, about))))
         lists = {"dictionary": (tokenizer.dictionary, "term"), "stop words": (tokenizer.stop_words, "word")}
+        lists |= {"new words": (tokenizer.new_words, "word"), "aliases": (tokenizer.aliases, "term")}
         rows += [(name, counted(len(words), noun)) for name, (words, noun) in lists.items() if words]
     rows += [(name.replace("_", "-"), value) for name, value in model.settings.items() if name != "dim"]
+    rows += facts.get("provenance", {}).items()
     if losses := [loss for loss in model.losses if loss is not None]:
         rows.append(("loss", f"{losses[0]:.4f} in the first epoch, {losses[-1]:.4f} in the last"))
     if perplexities := facts.get("perplexities"):
@@ -59,16 +63,26 @@ def info(
 
 @flags.takes(flags.LOAD)
 def convert(
-    path: options.VectorsPath,
+    path: Annotated[str, Argument(metavar="MODEL", help="A model or a file of word vectors.")],
     output: Annotated[Path, Argument(metavar="OUT", help=options.OUTPUT_HELP)],
     to: options.To = None,
+    dtype: Annotated[Dtype | None, Option(help="Keep each number in two bytes or in one, in a .wf file.")] = None,
+    dim: Annotated[int | None, Option(metavar="N", help="Keep only the N strongest directions.")] = None,
     as_json: options.Json = False,
     **keywords: Any,
 ) -> None:
-    """Write vectors in another format."""
-    result = wf.convert(path, output, to=to, **keywords)
+    """Write vectors in another format, or any model in a smaller file."""
+    result = wf.convert(path, output, to=to, dtype=dtype, dim=dim, **keywords)
     files = output if to == "model2vec" else " and ".join(result["files"])
-    tell(f"Saved {counted(result['words'], 'vector')} to {files}, in the {result['format']} format.")
+    saved = counted(result["words"], "vector") if result["kind"] == "vectors" else f"the {result['kind']}"
+    tell(f"Saved {saved} to {files}, in the {result['format']} format.")
+    if shrunk := result.get("shrunk"):
+        before = f", where it was {shrunk['bytes_before'] / 1e6:,.2f} MB" if shrunk["bytes_before"] else ""
+        tell(
+            f"It takes {shrunk['bytes'] / 1e6:,.2f} MB{before}, and keeps {shrunk['kept']:.1%} of {shrunk['answers']}."
+        )
+        if shrunk["left_out"]:
+            tell(f"Left out {' and '.join(shrunk['left_out'])}.")
     if as_json:
         print_json(result)
 
