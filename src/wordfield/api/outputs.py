@@ -37,10 +37,10 @@ def check_outputs(
             check_suffix(path, *suffixes)
 
 
-def save_finished(model: Any, output: File, **keywords: Any) -> None:
+def save_finished(model: Any, output: File, *arguments: Any) -> None:
     """Save a model that took work to make. If its output fails, keep it in another file and in the error."""
     try:
-        model.save(output, **keywords)
+        model.save(output, *arguments)
     except OutputError as error:
         spare = _save_spare(model, Path(output).expanduser())
         fate = f"The model is saved in {spare} instead." if spare else "The model could not be saved elsewhere either."
