@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Unpack
 
 from wordfield.api.loading import Pretrained, load_index, load_pretrained
-from wordfield.api.outputs import check_outputs
+from wordfield.api.outputs import check_outputs, save_finished
 from wordfield.base.checks import check_integer, pick
 from wordfield.base.errors import OutputError, SettingError, counted, option_name
 from wordfield.base.progress import Note, Progress, silent
@@ -80,7 +80,7 @@ def build_index(
     named = teaching.in_use() if teacher is not None else {}
     index = Index(parts.build(collection, tokenizer, pretrained, settings | named, progress))
     if output is not None:
-        index.save(output)
+        save_finished(index, output)
     return index
 
 
@@ -97,4 +97,4 @@ def editing_index(file: File) -> Iterator[Index]:
         load_index(path)  # Explains that.
     with FileLock(hidden_beside(path, ".lock")):
         yield (index := load_index(path))
-        index.save(path)
+        save_finished(index, path)

@@ -11,7 +11,7 @@ import wordfield as wf
 from wordfield.api.outputs import check_outputs
 from wordfield.base.errors import SettingError, counted, listing
 from wordfield.cli import flags, options
-from wordfield.cli.console import print_json, print_rows, progress_display, tell
+from wordfield.cli.console import ask_for, print_json, print_rows, progress_display, tell
 from wordfield.cli.words import waiting_lines
 from wordfield.documents.settings import NEAR_COPY, SAME_MEANING
 
@@ -128,7 +128,7 @@ def search(
         _print_hits(answer(" ".join(query) if query else None), as_json)
         return
     if is_typed := sys.stdin.isatty():
-        tell("Type a query on each line, and Ctrl-D to end.")
+        ask_for("a query")
     for lines in waiting_lines():
         for hits in map(answer, lines):
             _print_hits(hits, as_json or not is_typed)
