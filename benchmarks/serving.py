@@ -115,16 +115,20 @@ def corpus(options, scratch):
 def few_rows(options, _):
     heading("Test accuracy", "No teacher", "With one")
     train = options.data / "banking77.train.csv"
-    for title, table, more in (
-        ("BANKING77, ten rows a label", "banking77.few", None),
-        ("The same, with the other rows unlabelled", "banking77.few", train),
-        ("BANKING77", "banking77.train", None),
-        ("SST-2", "sst2.train", None),
-        ("TREC", "trec.train", None),
+    for title, table, more, kind in (
+        ("BANKING77, ten rows a label", "banking77.few", None, "linear"),
+        ("The same, with the other rows unlabelled", "banking77.few", train, "linear"),
+        ("BANKING77", "banking77.train", None, "linear"),
+        *(
+            (f"{name}, `{kind}`", f"{name.replace('-', '').lower()}.train", None, kind)
+            for name in ("TREC", "SST-2")
+            for kind in ("linear", "lstm")
+        ),
     ):
         rows, test = options.data / f"{table}.csv", options.data / f"{table.split('.')[0]}.test.csv"
-        models = wf.train_classifier(rows), wf.train_classifier(rows, teacher=TEACHER, unlabelled=more)
-        row(title, *(f"{100 * model.evaluate(test)['accuracy']:.1f}" for model in models))
+        plain = wf.train_classifier(rows) if kind == "linear" and not more else None
+        models = plain, wf.train_classifier(rows, teacher=TEACHER, unlabelled=more, model=kind)
+        row(title, *(f"{100 * model.evaluate(test)['accuracy']:.1f}" if model else "" for model in models))
 
 
 def small_files(options, scratch):

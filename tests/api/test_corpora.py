@@ -129,3 +129,19 @@ def test_shards_with_other_columns_keep_labels_and_predictions_apart(colours, tm
 
 def test_a_label_to_keep_may_be_a_number(colours, tmp_path):
     assert wf.predict(colours, ["red thing", "blue thing"], tmp_path / "out.csv", keep=1) == 1
+
+
+def test_bytes_inside_lists_keep_their_neighbours(colours, tmp_path):
+    images = [[{"bytes": b"a", "path": None}], [{"bytes": b"b", "path": "x"}]]
+    kind = pl.List(pl.Struct({"bytes": pl.Binary, "path": pl.String}))
+    pl.DataFrame({"text": ["red", "blue"], "images": pl.Series(images, dtype=kind)}).write_parquet(
+        tmp_path / "in.parquet"
+    )
+    wf.predict(colours, tmp_path / "in.parquet", tmp_path / "out.jsonl", column="text")
+    last = json.loads((tmp_path / "out.jsonl").read_text().splitlines()[1])
+    assert last["images"] == [{"bytes": "Yg==", "path": "x"}]
+
+
+def test_a_model_whose_tokenizer_has_no_name_labels_a_corpus(tmp_path):
+    model = wf.train_classifier([("a b", 0), ("c d", 1)] * 2, tokenizer=lambda text: text.split())
+    assert wf.predict(model, ["a", "c"], tmp_path / "out.csv") == 2

@@ -27,3 +27,10 @@ def test_the_teacher_s_guesses_and_the_labels_names_teach_what_the_rows_cannot()
     assert abs(margin(None, None)) < 0.2
     assert margin(None, centres.Lessons(*map(unit, (teacher[:20], teacher[20:150], taught[20:150])))) > 0.8
     assert margin(np.outer([1, -1], np.eye(8)[1]).astype(np.float32), None) > 0.5
+
+
+def test_no_centre_is_one_row():
+    units = unit(np.random.default_rng(0).normal(size=(12, 50)).astype(np.float32))
+    units[9:] = units[9]
+    found = centres._centres(units, np.repeat([0, 1, 2], [8, 1, 3]), np.random.default_rng(0))
+    assert len(found) and (found @ units.T).max() < 0.8

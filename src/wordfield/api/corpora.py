@@ -148,4 +148,7 @@ def _key(model: object, *settings: object) -> str:
     if isinstance(model, str | os.PathLike):
         path = Path(model).expanduser()
         model = (path.absolute(), path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else path
-    return xxh3_64_hexdigest(pickle.dumps((model, settings)))
+    try:
+        return xxh3_64_hexdigest(pickle.dumps((model, settings)))
+    except (pickle.PicklingError, AttributeError):  # A tokenizer is a function with no name, so no run is resumed.
+        return os.urandom(8).hex()

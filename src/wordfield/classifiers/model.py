@@ -1,6 +1,7 @@
 """`Classifier`: trained scorers with their labels, and what can be asked of them."""
 
 import os
+import re
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
@@ -71,6 +72,7 @@ class Prediction(TypedDict):
 # The memory of a batch, in numbers. Each token and each sentence takes its scores, its vector and a few more.
 _BATCH_VALUES, _TOKEN_VALUES = 1 << 27, 16
 _PLAIN_CALLS, _PLAIN_CHARACTERS = 20, 1_500_000
+_DATA_SUFFIX = re.compile(r"\.(txt|[ct]sv|(nd)?jsonl?|parquet|xlsx?|zip|gz|bz2|xz)$", re.IGNORECASE)
 _WARMING = threading.Lock()
 
 
@@ -338,7 +340,7 @@ class Classifier(Parts):
 
 
 def _refuse_file_name(sentence: str) -> None:
-    if "." in sentence[-10:-1] and os.path.isfile(sentence):
+    if "." in sentence[-10:-1] and _DATA_SUFFIX.search(sentence) and os.path.isfile(sentence):
         raise SettingError(f"A string is a sentence, but {sentence!r} names a file. Wrap it in pathlib.Path.")
 
 

@@ -6,10 +6,13 @@ import numpy as np
 
 from wordfield.base.arrays import slices
 from wordfield.base.errors import option_name, warn
+from wordfield.classifiers.linear.centres import CentreScorer
+from wordfield.classifiers.linear.means import MeanScorer
 from wordfield.classifiers.linear.ngrams import IDF_POWER, NgramScorer
 from wordfield.classifiers.model import Classifier
 from wordfield.classifiers.packing import Parts, parts_of
 from wordfield.classifiers.scorer import Scorer
+from wordfield.classifiers.sentences import Tokens
 from wordfield.compute.compact import BLOCK_ROWS, Compact
 from wordfield.formats.options import Dtype
 from wordfield.vectors import shrinking
@@ -23,7 +26,10 @@ def shrunk(model: Classifier, dtype: Dtype | None, dim: int | None) -> Classifie
     """Return a copy with smaller weights and vectors. It has no held-out score, which was the original's."""
     parts, vocabulary = parts_of(model), model.vocabulary
     if vocabulary.vectors is not None:
-        vocabulary = replace(vocabulary, vectors=shrinking.shrunk(vocabulary.vectors, dtype, dim, keeps_space=True))
+        used = [vocabulary.describe(Tokens.tokenize(vocabulary.words, vocabulary.tokenizer)).vectors]
+        used += [one.weights.T for one in parts.scorers if isinstance(one, MeanScorer)]
+        used += [one.centres for one in parts.scorers if isinstance(one, CentreScorer)]
+        vocabulary = replace(vocabulary, vectors=shrinking.shrunk(vocabulary.vectors, dtype, dim, True, used))
     elif dim:
         warn(f"{option_name('dim')} is ignored: this classifier holds no pretrained vectors.")
     scorers = [_smaller(scorer, dtype, vocabulary.size) for scorer in parts.scorers] if dtype else parts.scorers

@@ -1,6 +1,5 @@
 """Writing tables through polars: of vectors, of documents, and what every such table needs."""
 
-from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -88,18 +87,15 @@ def _settled(frames: Iterable[pl.DataFrame], names: dict[str, str] | None = None
 
 
 def _without_bytes(column: pl.Series) -> pl.Series:
-    def encoded(cell: Any) -> Any:
-        if isinstance(cell, dict):
-            return {key: encoded(value) for key, value in cell.items()}
-        return (
-            list(map(encoded, cell))
-            if isinstance(cell, list)
-            else b64encode(cell).decode()
-            if isinstance(cell, bytes)
-            else cell
-        )
+    return column.to_frame("cell").select(_as_base64(pl.col("cell"), column.dtype).alias(column.name)).to_series()
 
-    return pl.Series(column.name, list(map(encoded, column.to_list())))
+
+def _as_base64(cells: pl.Expr, kind: Any) -> pl.Expr:
+    if isinstance(kind, pl.Struct):
+        return cells.struct.with_fields(_as_base64(pl.field(one.name), one.dtype) for one in kind.fields)
+    if isinstance(kind, pl.List | pl.Array):
+        return cells.cast(pl.List(kind.inner)).list.eval(_as_base64(pl.element(), kind.inner))
+    return cells.bin.encode("base64") if kind == pl.Binary else cells
 
 
 def table_suffix(path: Path, usual: str = ".csv") -> str:

@@ -1,5 +1,6 @@
 """Smaller vectors: fewer bits a number, and fewer dimensions."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -21,13 +22,18 @@ def check_dim(dim: int | None, present: int) -> None:
         raise SettingError(f"The model has dimension {present}. Lower {option_name('dim')}, or leave it out.")
 
 
-def shrunk(vectors: Vectors, dtype: Dtype | None, dim: int | None, keeps_space: bool = False) -> Vectors:
-    """Return a copy for queries alone. Where a model stands on it, it `keeps_space`: rows still have their length."""
+def shrunk(
+    vectors: Vectors, dtype: Dtype | None, dim: int | None, keeps_space: bool = False, used: Sequence[Matrix] = ()
+) -> Vectors:
+    """Return a copy for queries alone. Where a model stands on it, it `keeps_space`: rows still have their length.
+
+    The directions of the rows that such a model has `used` count more.
+    """
     check_dim(dim, vectors.dim)
     vectors.storage.inverse_norms()  # Refuses NaN.
     axes = None
     if dim and dim < vectors.dim:  # Uncentred, since that keeps the cosines best.
-        tables = vectors.storage, *([vectors.pieces.matrix] if vectors.pieces else [])
+        tables = vectors.storage, *([vectors.pieces.matrix] if vectors.pieces else []), *filter(len, used)
         samples = [unit(np.asarray(table[:_SAMPLE], np.float32)) for table in tables]
         axes = principal_axes(np.sum([rows.T @ rows / len(rows) for rows in samples], axis=0), dim)
 

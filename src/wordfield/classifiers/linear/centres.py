@@ -110,13 +110,14 @@ def _solve(examples: list[tuple[Floats, Floats]], centres: Floats, ridge: float)
 
 
 def _centres(units: Floats, labels: Indices, random: np.random.Generator) -> Floats:
-    """Return means of a few like rows of one label."""
-    centres = []
-    chosen = random.permutation(len(units))[:_MAX_CENTRES]
+    """Return means of a few like rows of one label. A label with fewer has none, which would give its rows away."""
+    centres, distinct = [units[:0]], np.unique(units.round(4), return_index=True, axis=0)[1]
+    distinct = random.permutation(distinct[units[distinct].any(axis=1)])
+    chosen = distinct[:_MAX_CENTRES]
     for label in np.unique(labels[chosen]):
-        same = units[random.permutation(np.flatnonzero(labels == label))[:_BATCH]]
-        nearest = np.argsort(-(units[chosen[labels[chosen] == label]] @ same.T))[:, :_ROWS_IN_CENTRE]
-        centres.append(same[nearest].sum(axis=1))
+        if len(same := units[distinct[labels[distinct] == label][:_BATCH]]) >= _ROWS_IN_CENTRE:
+            nearest = np.argsort(-(units[chosen[labels[chosen] == label]] @ same.T))[:, :_ROWS_IN_CENTRE]
+            centres.append(same[nearest].sum(axis=1))
     return np.unique(unit(np.concatenate(centres)).round(5), axis=0)
 
 
