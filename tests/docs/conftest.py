@@ -23,7 +23,7 @@ SENTENCES = [" ".join(RANDOM.choice(WORDS, 8)) for _ in range(60)]
 @pytest.fixture(scope="session")
 def stand_ins(tmp_path_factory):
     folder = tmp_path_factory.mktemp("stand-ins")
-    text, poems = "\n".join(SENTENCES), (EXAMPLES / "poems.txt").read_text("utf-8").split()[:4]
+    text, poems = "\n".join(SENTENCES), (EXAMPLES / "poems.txt").read_text("utf-8").split()
     labelled = [(line, "fruit" if "apple" in line else "other") for line in SENTENCES]
     clicks = [f"{event // 5},{event},SKU-00{item}" for event, item in enumerate(RANDOM.integers(10, size=100))]
     texts = {

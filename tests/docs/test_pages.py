@@ -1,5 +1,6 @@
 """Run the very code that the manual shows."""
 
+import os
 import re
 import runpy
 import shlex
@@ -10,12 +11,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import typer
+from matplotlib import font_manager
 
 from wordfield.cli.main import app
 
 PROJECT = Path(__file__).parents[2]
 PAGES = sorted(str(page.relative_to(PROJECT)) for page in [*PROJECT.glob("*.md"), *PROJECT.glob("docs/**/*.md")])
-TUTORIALS = ["docs/tutorials/poems.md", "docs/tutorials/emojify.md"]
+TUTORIALS = [f"docs/tutorials/{name}{language}.md" for name in ("poems", "emojify") for language in ("", ".zh")]
 NO_EXAMPLES = {"CHANGELOG", "api", "architecture", "benchmarks", "development", "install", "limits"}
 
 BLOCK_OR_ROW = re.compile(r"^```(\w*)\n(.*?)^```|^(\|[^\n]*)", re.DOTALL | re.MULTILINE)
@@ -103,9 +105,10 @@ def test_mypy_accepts_the_manual_and_refuses_mistakes(tmp_path):
     assert errors == {("mistakes", str(line + 2)) for line in range(len(MISTAKES))}, report
 
 
-def test_the_poem_tutorial_shows_what_it_says(names, monkeypatch):
+@pytest.mark.parametrize("page", [page for page in TUTORIALS if "poems" in page])
+def test_the_poem_tutorial_shows_what_it_says(page, names, monkeypatch):
     names.clear()
-    run_page(TUTORIALS[0], names, monkeypatch)
+    run_page(page, names, monkeypatch)
     reciter, poet, test = names["reciter"], names["poet"], names["test"]
     assert len(names["poems"]) == 56
     assert reciter.predict("明")[0][0] == "月"
@@ -114,6 +117,9 @@ def test_the_poem_tutorial_shows_what_it_says(names, monkeypatch):
     assert poet.losses[-1] == pytest.approx(min(poet.losses), rel=0.05)
     assert poet.perplexities[-1] > min(poet.perplexities)
     assert names["acrostic"][::8] == "春江花月"
+    assert set(names["rhymed"][10::12]) <= set("东风中红空同通翁丛桐蓬篷鸿虹穷虫童笼")
+    assert "月" in names["moonlit"]
+    assert re.fullmatch(r"\w{5}，\w{6}。\w{2}、\w{4}。\w{5}。", names["ci"])
 
 
 def test_the_emoji_tutorial_shows_what_it_says(names, monkeypatch):
@@ -126,6 +132,23 @@ def test_the_emoji_tutorial_shows_what_it_says(names, monkeypatch):
     assert not any(re.search("tasty|supper", text) or text in sentences for text, _ in names["rows"])
     assert mean.predict("a tasty supper")["label"] == "🍴"
     assert np.allclose(*mean.probabilities(["happy, not sad", "sad, not happy"]), atol=1e-5)
+    labels = {name: [one["label"] for one in names[name].predict(sentences)] for name in ("mean", "lstm")}
+    assert labels["mean"] != labels["lstm"] == ["😄", "😞", "😞", "😄"]
+
+
+def test_the_chinese_emoji_tutorial_shows_what_it_says(names, monkeypatch):
+    if not (os.environ.get("CI") or any("CJK" in Path(path).name for path in font_manager.findSystemFonts())):
+        pytest.skip("No Noto CJK font is installed.")
+    names.clear()
+    run_page("docs/tutorials/emojify.zh.md", names, monkeypatch)
+    mean, sentences, skipgram = names["mean"], names["sentences"], names["skipgram"]
+    assert names["toy"].analogy("男人", "女人", "国王")[0][0] == "女王"
+    for trained in ("skipgram", "glove"):
+        assert {"米饭", "面条"} & dict(names[trained].most_similar("饺子", topn=5)).keys()
+    assert skipgram.most_similar("餃子") == skipgram.most_similar("饺子")
+    assert not any(re.search("可口|夜宵", text) or text in sentences for text, _ in names["rows"])
+    assert mean.predict("可口的夜宵")["label"] == "🍴"
+    assert np.allclose(*mean.probabilities(["开心，不难过", "难过，不开心"]), atol=1e-5)
     labels = {name: [one["label"] for one in names[name].predict(sentences)] for name in ("mean", "lstm")}
     assert labels["mean"] != labels["lstm"] == ["😄", "😞", "😞", "😄"]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from wordfield.api.loading import Pretrained, load_pretrained
-from wordfield.api.outputs import check_outputs
+from wordfield.api.outputs import check_outputs, save_finished
 from wordfield.base.checks import pick
 from wordfield.base.errors import SettingError, option_name
 from wordfield.base.progress import Note, Progress, silent
@@ -17,9 +17,10 @@ from wordfield.formats import native
 from wordfield.formats.names import checked_outputs, output_format
 from wordfield.formats.options import Format, PretrainedKeywords
 from wordfield.language_model import settings as lm_settings
-from wordfield.sources.options import ReadOptions, SourceKeywords
+from wordfield.sources.options import Column, ReadOptions, SourceKeywords
 from wordfield.sources.reader import Reader, Source
 from wordfield.sources.tables.table import Hints
+from wordfield.studies.settings import Resampling
 from wordfield.text.corpus import Corpus
 from wordfield.text.options import TextKeywords, TextOptions, TokenizerKeywords
 from wordfield.training.settings import Loss, Method, RunOptions, Settings, Teaching, Window
@@ -71,6 +72,8 @@ def train(
     threads: int | None = None,
     seed: int = Settings.seed,
     reproducible: bool = False,
+    repeats: int | None = None,
+    resample_by: Column | None = None,
     output: File | None = None,
     to: Format | None = None,
     checkpoint: File | None = None,
@@ -94,7 +97,7 @@ def train(
         teacher: A sentence encoder to learn from, as `hf://owner/repo` or a folder. The vectors then have its word
             pieces, and embed sentences nearly as it does. Needs the extra `teacher`.
         teacher_prompt: What the teacher gets before each text, in place of its own prompt.
-        device: Where the teacher runs. By default, the GPU where there is one.
+        device: Where the teacher runs. By default, an NVIDIA GPU where there is one.
         window: The context on each side, or "all" for the whole line.
         negative: Negative samples for each positive one, drawn by their count to the `noise_power`.
         sample: The threshold for subsampling frequent words; 0 keeps them all.
@@ -102,6 +105,8 @@ def train(
         min_count: Drop words seen fewer times.
         max_words: Keep exactly this many of the commonest words.
         reproducible: Give the same vectors for a `seed` on several threads too.
+        repeats: Train on so many resamples of the rows. The vectors are their mean, and queries give intervals.
+        resample_by: Resample the groups of rows that share this column, such as whole documents.
         output: A file to save the vectors in. It is checked before training.
         to: The format of `output`, if its suffix is not to choose.
         checkpoint: A file to keep the run's state in. By default a hidden one beside `output`.
@@ -115,19 +120,24 @@ def train(
     given, options = dict(locals()), pick(TextOptions, keywords)
     settings, teaching = pick(Settings, given), pick(Teaching, given)
     teaching.check({"subwords": subwords, "init": init, "group_by": options.group_by})
+    (resampling := pick(Resampling, given)).check(given, options.group_by)
     if path := None if output is None else Path(output).expanduser():
         to = output_format(path, to)
         _check_outputs(checked_outputs(path, to), [corpus], options, [init, teacher])
         given["checkpoint"] = checkpoint or hidden_beside(path, ".checkpoint")
     run_options, start = pick(RunOptions, given), _pretrained(init, keywords)
+    from wordfield.studies.resampling import read_groups, train_repeats
     from wordfield.training.run import preparing
 
+    groups = None
+    if resample_by is not None:
+        (corpus, groups), options = read_groups(corpus, resample_by, options, progress), TextOptions()
     with preparing(corpus, settings, run_options, start, options, progress, teaching) as prepared:
         if path and to:
             check_words(prepared.vocabulary.words + ([] if start is None else start.words), to)
-        vectors = prepared.run(progress, callback)
+        vectors = train_repeats(prepared, resampling, groups, progress) if repeats else prepared.run(progress, callback)
         if path:  # The checkpoint stays until this has worked.
-            vectors.save(path, to)
+            save_finished(vectors, path, to)
     return vectors
 
 
@@ -135,6 +145,7 @@ def train(
 def train_language_model(
     corpus: Source | Corpus,
     *,
+    network: lm_settings.NetworkName | None = None,
     context: int | None = None,
     dim: int | None = None,
     hidden: int | None = None,
@@ -157,12 +168,14 @@ def train_language_model(
 
     Args:
         corpus: As for `train`. Each line or string is one text.
-        context: How many tokens the model looks back.
-        hidden: Units in the hidden layer.
+        network: "plain" is Bengio's. "deep" adds an LSTM's summary of the line, and is the default from 100,000
+            tokens.
+        context: How many of the last tokens the hidden layer sees.
+        hidden: Units in the hidden layer, and in the LSTM.
         min_count: Tokens seen fewer times become <unk>.
         valid: Text for choosing the best epoch. By default a little of the corpus is held out.
         init: Vectors to start the embedding table from, or a path to load them from.
-        device: PyTorch's name for one. By default, the GPU where there is one.
+        device: PyTorch's name for one. By default, an NVIDIA GPU where there is one.
         output: A file to save the model in. It is checked before training.
         callback: As for `train`. A run that it stops still keeps its best epoch.
         progress: Called with notes and progress events. `print` will do.
@@ -173,7 +186,7 @@ def train_language_model(
 
     model = run.train(corpus, settings, valid, _pretrained(init, keywords), device, options, progress, callback)
     if output is not None:
-        model.save(output)
+        save_finished(model, output)
     return model
 
 
@@ -220,7 +233,7 @@ def train_classifier(
         label_column: The labels' column, by name or number from 1; or a list of columns.
         label_separator: The separator between several labels in one cell. By default it is detected, and "" is none.
         names: What to call the labels, in their sorted order; or a dict from each label to its name.
-        device: For the LSTM and the teacher, PyTorch's name for one. By default, the GPU where there is one.
+        device: For the LSTM and the teacher, PyTorch's name for one. By default, an NVIDIA GPU where there is one.
         output: A file to save the classifier in. It is checked before training.
         progress: Called with notes and progress events. `print` will do.
     """
@@ -236,16 +249,20 @@ def train_classifier(
     reading = pick(ReadOptions, {"encoding": options.encoding, "encoding_errors": options.encoding_errors})
     if valid is not None:  # It is read before any long work.
         scored = dataset.read_examples(valid, None, label_column, Reader(options, progress), rows.columns)
+        run.check_validation(scored, rows, names, label_separator)
     if teacher is None:
-        pretrained = _pretrained(vectors, keywords)
+        pretrained, lessons = _pretrained(vectors, keywords), None
     else:
         from wordfield.training.run import load_teacher
 
         reader = Reader(reading, progress, Hints(preferred=rows.columns, rows_matter=False))
         texts = chain(rows.texts, chain.from_iterable(() if unlabelled is None else reader.texts(unlabelled)))
         teaching = Teaching(teacher, teacher_prompt, device)
-        pretrained = load_teacher(teaching, Settings(seed=settings.seed)).teach_texts(texts, progress)
-    classifier = run.train(rows, settings, pretrained, names, label_separator, device, options, progress).classifier
+        distillation = load_teacher(teaching, Settings(seed=settings.seed))
+        pretrained = distillation.teach_texts(texts, progress)
+        lessons = distillation.lessons(rows.texts, pretrained, progress)
+    arguments = rows, settings, pretrained, names, label_separator, device, options, progress
+    classifier = run.train(*arguments, lessons=lessons).classifier
     if valid is not None:
         report = classifier.evaluate(
             scored.texts, [own[0] if len(own) == 1 else list(own) for own in scored.labels], missing=""
@@ -253,7 +270,7 @@ def train_classifier(
         classifier.held_out = {"rows": report["rows"], "accuracy": report["accuracy"], "macro_f1": report["macro_f1"]}
         progress(Note(f"Validation accuracy {report['accuracy']:.1%} and macro-F1 {report['macro_f1']:.1%}."))
     if output is not None:
-        classifier.save(output)
+        save_finished(classifier, output)
     return classifier
 
 

@@ -66,7 +66,7 @@ TeacherPrompt = Annotated[
     str | None, Option(metavar="TEXT", help="A prefix in place of its own.", rich_help_panel="Teacher")
 ]
 TeacherDevice = Annotated[
-    str | None, Option(help="Where it runs: cpu, cuda... By default, any GPU.", rich_help_panel="Teacher")
+    str | None, Option(help="Where it runs: cpu, cuda... By default, any NVIDIA GPU.", rich_help_panel="Teacher")
 ]
 Size = Annotated[
     str | None, Option(metavar="WxH", help="Width and height in inches, such as 6x4.", rich_help_panel="Picture")

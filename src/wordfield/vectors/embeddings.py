@@ -15,12 +15,16 @@ from wordfield.text.tokenizers import Tokenizer
 from wordfield.vectors.lookup import Lookup
 from wordfield.vectors.pieces import Pieces
 from wordfield.vectors.predictor import Predictor
+from wordfield.vectors.repeats import Repeats
 from wordfield.vectors.storage import Storage
 from wordfield.vectors.subwords import Subwords
 
 
 class Info(TypedDict):
-    """A description of a model. `settings` holds the keywords that repeat its training."""
+    """A description of a model. `settings` holds the keywords that repeat its training.
+
+    `provenance` has the version that trained it, and the size and SHA-256 digest of its text's tokens.
+    """
 
     kind: str
     words: int
@@ -31,6 +35,7 @@ class Info(TypedDict):
     subwords: NotRequired[dict[str, int] | None]
     pieces: NotRequired[dict[str, int] | None]
     phrases: NotRequired[int]
+    provenance: NotRequired[dict[str, Any]]
 
 
 class Embeddings:
@@ -48,6 +53,8 @@ class Embeddings:
         phrases: Iterable[tuple[str, str]] = (),
         settings: dict[str, Any] | None = None,
         losses: Sequence[float | None] = (),
+        repeats: Repeats | None = None,
+        provenance: dict[str, Any] | None = None,
     ) -> None:
         self.words = list(words)
         self._store(matrix)
@@ -62,6 +69,8 @@ class Embeddings:
         self.phrases = [pair for pair in pairs if PHRASE_JOINER.join(pair) in kept]
         self.settings = dict(settings or {})
         self.losses = list(losses)
+        self.repeats = repeats
+        self.provenance = dict(provenance or {})
         self.lookup = Lookup(self.words, tokenizer, bool(self.phrases))
         if self.counts is not None and self.counts.shape != (len(self.words),):
             raise InputError(f"{len(self.words):,} words need a count each, not {self.counts.shape}.")
@@ -81,6 +90,7 @@ class Embeddings:
     @matrix.setter
     def matrix(self, matrix: ArrayLike) -> None:
         self._store(matrix)
+        self.repeats = None
 
     @property
     def pieces(self) -> Pieces | None:
@@ -157,4 +167,5 @@ class Embeddings:
             "tokenizer": self.tokenizer.info() if self.tokenizer else None,
             "settings": self.settings,
             "losses": self.losses,
+            "provenance": self.provenance,
         }

@@ -5,3 +5,4 @@ from typing import Literal
 Rule = Literal["add", "mul", "offset"]
 
 EVALUATED_WORDS = 300_000  # As in gensim.
+CONFIDENCE = 0.9  # The level of intervals.

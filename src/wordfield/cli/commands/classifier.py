@@ -13,7 +13,7 @@ import wordfield as wf
 from wordfield.base.errors import SettingError, counted
 from wordfield.classifiers.settings import THRESHOLD, Model, Settings
 from wordfield.cli import flags, options
-from wordfield.cli.console import print_json, print_rows, progress_display, tell
+from wordfield.cli.console import ask_for, print_json, print_rows, progress_display, tell
 from wordfield.cli.words import waiting_lines
 from wordfield.plotting.settings import PictureOptions
 
@@ -66,7 +66,7 @@ def train(
     epochs: Annotated[int | None, Option(help="Passes over the rows.")] = None,
     batch_size: Annotated[int | None, Option(help="For the LSTM: sentences in each step.")] = None,
     learning_rate: Annotated[float | None, Option(help="For the LSTM: the peak rate.")] = None,
-    device: Annotated[str | None, Option(help="For the LSTM or teacher: cpu, cuda... By default, any GPU.")] = None,
+    device: Annotated[str | None, Option(help="For the LSTM or teacher: cpu, or cuda, the default if present.")] = None,
     seed: options.ModelSeed = Settings.seed,
     as_json: options.Json = False,
     **keywords: Any,
@@ -168,7 +168,7 @@ def predict(
             batches = iter([model.predict(source, top, progress=progress, **asked, **keywords)])
     else:
         if sys.stdin.isatty():
-            tell("Type a sentence on each line, and Ctrl-D to end.")
+            ask_for("a sentence")
         batches = (model.predict(list(map(str.strip, lines)), top, **asked) for lines in waiting_lines())
     if as_json:
         print_json([prediction for batch in batches for prediction in batch])
