@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wordfield as wf
-from wordfield.base.errors import InputError
+from wordfield.base.errors import InputError, SettingError
 from wordfield.base.progress import Note
 from wordfield.text import encoder, fitting, new_words
 from wordfield.text.corpus import fit_to_whole
@@ -127,6 +127,11 @@ def test_no_rare_word_swallows_a_term(terms, text, tokens):
     assert list(wf.tokenize([text], dictionary=terms)) == [tokens.split()]
 
 
+def test_a_new_word_takes_apart_only_much_rarer_words():
+    tokenizer = Tokenizer(new_words=(("岳阳", 1000), ("黛玉", 200_000), ("凤姐", 200_000)))
+    assert tokenizer("岳阳楼，凤姐儿，林黛玉，向黛玉") == ["岳阳楼", "凤姐", "儿", "林黛玉", "向", "黛玉"]
+
+
 def test_a_term_outranks_a_new_word():
     assert "李纨" not in counts(STORY, dictionary={"李纨": 0})
 
@@ -135,7 +140,7 @@ def test_a_term_outranks_a_new_word():
     ("name", "content"),
     [
         ("a.txt", "林妹妹, 林黛玉 => 黛玉\nBig Apple=>New York"),
-        ("a.txt", "\ufeff# 别名 => 本名\r\n林妹妹、林黛玉=>黛玉\r\nbig apple => new york\r\n"),
+        ("a.txt", "\ufeff# 别名 => 本名\r\n林妹妹、林黛玉=》黛玉\r\nbig apple => new york\r\n"),
         ("a.csv", 'word,aliases\n黛玉,"林妹妹,林黛玉"\nNew York,Big Apple\n'),
         (None, {"黛玉": ["林妹妹", "林黛玉"], "New York": ["Big Apple"]}),
     ],
@@ -221,10 +226,21 @@ def test_a_search_in_either_script_finds_the_document():
 
 def test_segmented_text_keeps_its_words_and_the_model_still_segments_new_text():
     assert list(wf.tokenize(CUT)) == [line.split() for line in CUT]
-    assert "spaces between its words" in notes_of(wf.Corpus, CUT)
+    assert "spaces between its words" in (notes := notes_of(wf.phrases, CUT)) and "jieba" not in notes
     model = wf.train([*CUT, "我们 用 张三丰的猫"], dim=2, epochs=1, min_count=2)
     assert model.tokenizer("我们用机器学习分析区块链") == ["我们", "用", "机器学习", "分析", "区块链"]
     assert "张三丰的猫" not in dict(model.tokenizer.new_words)
+
+
+def test_one_word_of_segmented_text_does_not_split_another():
+    lines = ["贾政 贾政道 宝钗 宝钗笑"] * 3
+    assert list(wf.tokenize(lines)) == [line.split() for line in lines]
+
+
+def test_new_words_are_refused_where_none_can_be_found(vectors):
+    for tokenizer in ("han", vectors.tokenizer):
+        with pytest.raises(SettingError, match="--new-words"):
+            wf.Corpus(STORY, tokenizer=tokenizer, new_words=True)
 
 
 def test_segmented_text_is_never_split_further_in_silence():

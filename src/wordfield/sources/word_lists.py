@@ -43,7 +43,8 @@ _ENTRY = re.compile(
 )
 _TAG = re.compile(r"[a-z]|eng|n(?:rfg|r[1-2jft]?|[gstwxz])|[adgmrtvz]g|a[dn]|df|mq|r[rz]|u[dgjlvz]|v[dinq]")
 _JIEBA_LINE = re.compile(r"(.+?)(?: ([0-9]{1,18}))?(?: ([A-Za-z_]+))?")  # A term, its frequency, its part of speech.
-_ALIASES = re.compile(r'((?:[^"=]|=(?!>)|"[^"]*+")++)=>(.+)')  # As in Solr's lists of synonyms.
+_ARROW = "[=＝][>＞》]"  # As in Solr's lists of synonyms, or as a Chinese keyboard types that.
+_ALIASES = re.compile(rf'((?:(?!{_ARROW})[^"]|"[^"]*+")++){_ARROW}(.+)')
 _ALIAS_COLUMN = re.compile(r"alias(es)?|synonyms?|别名|別名|别称|別稱|同义词|同義詞")
 _EMPTY_ROW = re.compile(r"\s*(?:[,;]{2,}\s*)?")
 _DELIMITED = re.compile(r"(?i)\.(csv|tsv|tab|txt)(\.gz)?$")

@@ -87,6 +87,7 @@ class Corpus:
         self._encoder, reader, fitting, batches = encode_source(source, options, progress, rows_matter, watch)
         self._store(batches, lambda size: progress(Reading(size, time.perf_counter() - started)))
         self.tokenizer, self.new_words = self._encoder.tokenizer, fitting.new_words
+        self._was_segmented = fitting.was_segmented
         if not self._encoder.saw_text:
             self.tokenizer = Tokenizer("whitespace", stop_words=self.tokenizer.stop_words)
             if options.dictionary is not None and len(self.ids):
@@ -175,7 +176,7 @@ class Corpus:
     def explain_chinese(self, progress: Progress) -> None:
         """Before training, say how text without spaces was segmented. If it was not, warn or stop."""
         if self._encoder.saw_text and self.tokenizer.name != "function":
-            explain_segmenting(self.sample(), self.tokenizer, progress)
+            explain_segmenting(self.sample(), self.tokenizer, silent if self._was_segmented else progress)
 
     def tokenizer_to_save(self, words: list[str]) -> Tokenizer:
         """Return the tokenizer, less the rare words of segmented text that are not among a model's words."""

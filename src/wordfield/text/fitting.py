@@ -12,7 +12,6 @@ from wordfield.text.languages import LETTERS, LIBRARIES, MIN_SHARE, check_segmen
 from wordfield.text.options import TextOptions
 from wordfield.text.patterns import find_all, pattern
 from wordfield.text.scripts import simplified, to_traditional
-from wordfield.text.segmenting import jieba_with
 from wordfield.text.settings import Language
 from wordfield.text.tokenizers import Tokenizer
 
@@ -35,6 +34,7 @@ class Fitting:
         self._rest = iter(pieces)
         self._read: list[Piece] = []
         self.new_words: list[NewWord] = []
+        self.was_segmented = False  # Whether they are the words of segmented Chinese.
 
     def pieces(self) -> Iterator[Piece]:
         """Return the text from its start."""
@@ -80,8 +80,9 @@ class Fitting:
 
         text = self._beginning(_NEW_WORD_CHARACTERS)
         listed = set(simplified(term for term, _ in tokenizer.dictionary))
-        found = (words_as_written if is_segmented else find_new_words)(text, jieba_with({}))
+        found = (words_as_written if is_segmented else find_new_words)(text)
         self.new_words = [one for one in found if one.word not in listed]
+        self.was_segmented = is_segmented and bool(self.new_words)
         words = (one.word if one.word in text else to_traditional(one.word) for one in self.new_words[:5])
         examples = ", such as " + ", ".join(words)
         if self.new_words and is_segmented:

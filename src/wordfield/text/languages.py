@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from functools import cache
 from typing import Any, get_args
 
-from wordfield.base.errors import InputError, option_name, require
+from wordfield.base.errors import InputError, MissingPackageError, option_name, require
 from wordfield.base.han import HAN
 from wordfield.text.patterns import find_all
 from wordfield.text.settings import Language
@@ -32,7 +32,7 @@ def script_shares(text: str) -> dict[str, float]:
 
     text = unicodedata.normalize("NFKC", text)
     han, kana = count(HAN), count(KANA) - text.count("の")  # Chinese borrows that one.
-    japanese = min(han + kana, kana / _JAPANESE_KANA_SHARE)
+    japanese = han + kana if kana >= _JAPANESE_KANA_SHARE * (han + kana) else 2 * kana
     counts = {"chinese": han + kana - japanese, "japanese": japanese, "thai": count(THAI)}
     counts |= {name: count(rf"\p{{{script}}}") for name, script in _UNSUPPORTED.items()}
     letters = max(count(r"[\p{L}\p{M}]"), 1)
@@ -41,7 +41,7 @@ def script_shares(text: str) -> dict[str, float]:
 
 def unsegmented(name: str) -> str:
     """Say that a language's words were not found, and what to do."""
-    remedy = "wordfield cannot segment it. In Python, pass a function that does as tokenizer="
+    remedy = "wordfield cannot segment it. In Python, tokenizer= takes a function that can"
     if name in get_args(Language):
         remedy = f"it was not segmented. Set {option_name('language', name)}"
     return (
@@ -55,8 +55,15 @@ def check_segmentable(names: Collection[str]) -> None:
     for name in names:
         if name not in get_args(Language):
             raise InputError(unsegmented(name))
-        if name != "chinese":
-            segmenter(name)
+        try:
+            if name != "chinese":
+                segmenter(name)
+        except MissingPackageError as error:
+            raise MissingPackageError(
+                f"The text has {name.title()}. If it is segmented already, "
+                f"set {option_name('tokenizer', 'whitespace')}; "
+                f"if it is only quoted, {option_name('language', 'chinese')}. {error}"
+            ) from None
 
 
 @cache

@@ -17,7 +17,7 @@ from wordfield.base.arrays import Doubles, Offsets
 from wordfield.base.han import HAN
 from wordfield.text.patterns import find_all, pattern
 from wordfield.text.scripts import to_simplified
-from wordfield.text.segmenting import COMMON_FREQUENCY, FUNCTION_CHARACTERS, JIEBA_TOKENS
+from wordfield.text.segmenting import COMMON_FREQUENCY, FUNCTION_CHARACTERS, JIEBA_TOKENS, Segmenter, jieba_with
 from wordfield.text.settings import NEW_WORD_COUNT
 
 _MAX_LENGTH = 4
@@ -67,12 +67,12 @@ class _Occurrences:
         return list(places.tolist())
 
 
-def find_new_words(text: str, jieba: Any) -> list[NewWord]:
+def find_new_words(text: str) -> list[NewWord]:
     """Return a text's new words, commonest first."""
     # All numbers count as one neighbour, or whatever follows them would seem to start a word: 3日晚, 5元钱.
     text = _simplified_runs(pattern(r"\d+").sub("0", text, concurrent=False), f"0?{HAN}+")
     size = len(text) - text.count("\n")
-    found = {}
+    found, jieba = {}, jieba_with({})
     for word, count, pmi in _candidates(text, size):
         if jieba.has_word(word) or _NEVER_INSIDE & set(word) or FUNCTION_CHARACTERS & {word[0], word[-1]}:
             continue
@@ -86,11 +86,16 @@ def find_new_words(text: str, jieba: Any) -> list[NewWord]:
     return sorted(kept, key=lambda one: -one.count)
 
 
-def words_as_written(text: str, jieba: Any) -> list[NewWord]:
+def words_as_written(text: str) -> list[NewWord]:
     """Return the words of a segmented text that jieba would split, commonest first."""
     text = _simplified_runs(text, f"{HAN}+")
-    size, words = len(text) - text.count("\n"), Counter(text.split("\n")).most_common()
-    return [NewWord(word, count, _frequency(count, size)) for word, count in words if len(jieba.cut(word, False)) > 1]
+    size, counts = len(text) - text.count("\n"), Counter(text.split("\n"))
+    words = [word for word, _ in counts.most_common()]
+    frequencies: dict[str, int] = {}
+    # Those that are added may split others in turn.
+    while split := {one.replace(" ", "") for one in Segmenter({}, frequencies)(words) if " " in one} - {*frequencies}:
+        frequencies |= {word: _frequency(counts[word], size) for word in split}
+    return [NewWord(word, counts[word], frequencies[word]) for word in words if word in frequencies]
 
 
 def _simplified_runs(text: str, run: str) -> str:
@@ -116,7 +121,9 @@ def _stands_free(word: str, places: list[int], text: str, jieba: Any) -> bool:
         start = max(place - 8, 0)
         edges = {edge for _, *span in jieba.tokenize(text[start : place + 12], "default", False) for edge in span}
         free += {place - start, place - start + len(word)} <= edges
-    return free >= _MIN_FREE_SHARE * len(places)
+        if free >= _MIN_FREE_SHARE * len(places):
+            return True
+    return False
 
 
 def _candidates(text: str, size: int) -> Iterator[tuple[str, int, float]]:

@@ -73,6 +73,8 @@ class TextOptions(ReadOptions):
         are_ids = chosen.name == "whitespace"
         if self.language and chosen.name != "words":
             raise SettingError(f"{option_name('language')} applies only to the tokenizer `words`.")
+        if self.new_words and (chosen.name != "words" or chosen is self.tokenizer):
+            raise SettingError(f"{option_name('new_words')} applies only to the tokenizer `words`, and no model's own.")
         if self.dictionary is not None and chosen.name == "function":
             raise SettingError(f"A function does its own tokenizing. Leave out {option_name('dictionary')}.")
         terms, aliases = (None, None) if self.dictionary is None else read_dictionary(self.dictionary, progress)
@@ -100,5 +102,6 @@ class TextOptions(ReadOptions):
 
     def with_tokenizer(self, tokenizer: Tokenizer) -> "TextOptions":
         """Return the same options for reading, with exactly this tokenizer."""
-        changes: dict[str, Any] = dict.fromkeys(["language", "keep_case", "dictionary", "stop_words", "punctuation"])
-        return replace(self, tokenizer=tokenizer, **changes)
+        changes: dict[str, Any] = dict.fromkeys([*TokenizerKeywords.__annotations__, "new_words", "punctuation"])
+        changes["tokenizer"] = tokenizer
+        return replace(self, **changes)

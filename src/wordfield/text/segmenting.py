@@ -15,7 +15,8 @@ FUNCTION_CHARACTERS = frozenset(
 )
 # For a term that jieba lacks. A frequency just high enough to keep it whole alone would lose it to its neighbours.
 _NEW_TERM_FREQUENCY = 20_000
-_MAX_SWALLOWING_CHARACTERS = 16  # No word of jieba's is longer.
+_NEW_WORD_ODDS = 100  # A new word takes apart only the words that are this many times rarer: 岳阳 leaves 岳阳楼.
+_MAX_WORD_CHARACTERS = 16  # No word of jieba's is longer.
 
 
 def jieba_with(terms: Mapping[str, int | None], new_words: Mapping[str, int] | None = None) -> Any:
@@ -54,34 +55,40 @@ class Segmenter:
         if plain == text and not self._new_words:
             return lines
         return [
-            run if own in self._new_words and not self._find(own, self._terms) else _spaced_like(run, line)
+            run if self._is_new_word(own) else line if run == own else _spaced_like(run, line)
             for run, own, line in zip(runs, plain.split("\n"), lines, strict=True)
         ]
 
+    def _is_new_word(self, run: str) -> bool:
+        """Whether a run stays whole: a query for a new word, or a word of segmented text."""
+        return run in self._new_words and not self._term_in(run[:_MAX_WORD_CHARACTERS])
+
     def _freed(self, word: str) -> str:
         """Put spaces around a term or a new word that a rare word has swallowed, as 宝钗笑 has 宝钗."""
-        if word in self._terms or len(word) > _MAX_SWALLOWING_CHARACTERS:
+        if word in self._terms or len(word) > _MAX_WORD_CHARACTERS:
             return word
-        span = self._find(word, self._terms)
-        if not span and word not in self._new_words:  # What stands before a new word may be a surname: 林黛玉 stays.
-            span = self._find(word, self._new_words, last_start=word[0] in FUNCTION_CHARACTERS)
-        if not span or (word not in self._new_words and self._jieba.suggest_freq(word) >= COMMON_FREQUENCY):
+        span, too_common = self._term_in(word), COMMON_FREQUENCY
+        starts = range(1 + (word[0] in FUNCTION_CHARACTERS))  # Any other may be a surname: 林黛玉 stays, 向黛玉 not.
+        if not span and word not in self._new_words and (span := _find(word, self._new_words, starts)):
+            too_common = min(too_common, self._new_words[word[span[0] : span[1]]] // _NEW_WORD_ODDS)
+        if not span or (word not in self._new_words and self._jieba.suggest_freq(word) >= too_common):
             return word
         before, after = (map(self._freed, self._jieba.cut(part)) for part in (word[: span[0]], word[span[1] :]))
         return " ".join([*before, word[span[0] : span[1]], *after])
 
-    @staticmethod
-    def _find(word: str, words: Container[str], last_start: int = _MAX_SWALLOWING_CHARACTERS) -> tuple[int, int] | None:
-        """Return the span of the first and longest of these words, of two characters or more, inside a longer one."""
-        for start in range(min(last_start + 1, len(word) - 1)):
-            for end in range(len(word) - (start == 0), start + 1, -1):
-                if word[start:end] in words:
-                    return start, end
-        return None
+    def _term_in(self, word: str) -> tuple[int, int] | None:
+        return _find(word, self._terms, range(len(word))) if self._terms else None
+
+
+def _find(word: str, words: Container[str], starts: range) -> tuple[int, int] | None:
+    """Return the span of the first and longest of these words, of two characters or more, inside a longer one."""
+    for start in starts:
+        for end in range(len(word) - (start == 0), start + 1, -1):
+            if word[start:end] in words:
+                return start, end
+    return None
 
 
 def _spaced_like(run: str, spaced: str) -> str:
     """Give a run the spaces of its simplified form."""
-    if spaced.replace(" ", "") == run:
-        return spaced
     return " ".join(run[start:end] for start, end in pairwise(accumulate(map(len, spaced.split(" ")), initial=0)))
