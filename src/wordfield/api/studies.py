@@ -48,7 +48,7 @@ def changes(
     breaks: object = (),
     word: str | Iterable[str] = (),
     resample_by: Column | None = None,
-    min_count: int = Settings.min_count,
+    min_count: int | None = None,
     alpha: float = Settings.alpha,
     shuffles: int = Settings.shuffles,
     neighbours: int = Settings.neighbours,
@@ -75,7 +75,7 @@ def changes(
         breaks: In place of that, the values at which a new period starts, such as `[1865, 1945]`.
         word: Words to report on, whether or not they pass.
         resample_by: The column whose rows are one document, and are shuffled together. By default it is detected.
-        min_count: How often a period must have a word for it to be compared.
+        min_count: How often a period must have a word for it to be compared: by default 20, or 10 in a small text.
         alpha: The chance that the list holds any word that did not change.
         shuffles: How many times to shuffle the periods.
         neighbours: How many to give for each word, in each period.

@@ -104,7 +104,7 @@ def weat(
 
 def _permutation_test(leanings: Doubles, size: int, seed: int) -> tuple[float, int, bool]:
     """Return the share of splits, the given one included, whose first part leans as far or farther."""
-    observed, splits = leanings[:size].sum() - _TIE, math.comb(len(leanings), size)
+    observed, splits = float(leanings[:size].sum()) - _TIE, math.comb(len(leanings), size)
     if splits <= _SPLITS:
         return sum(sum(some) >= observed for some in combinations(leanings.tolist(), size)) / splits, splits, True
     random, farther = np.random.default_rng(seed), 1

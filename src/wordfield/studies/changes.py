@@ -84,14 +84,14 @@ def _test(
     random, has_period = np.random.default_rng([run.plan.seed, 2]), periods.of_rows >= 0
     of_rows, bundles = periods.of_rows[has_period], np.full(len(has_period), -1)
     bundles[has_period], bundle_periods = bundled(documents, of_rows, _MAX_BUNDLES, random)
-    asked = _asked_rows(run, words)
+    asked, min_count = _asked_rows(run, words), settings.least_uses(len(run.corpus.ids))
     vectors = run.run(progress)
     keep_probabilities = run.vocabulary.keep_probabilities(run.plan.sample).astype(np.float32)
     contexts = Contexts(run.vocabulary.text(run.corpus), bundles, run.plan.window, keep_probabilities)
-    space = PeriodSpace(vectors, contexts, bundle_periods, periods.labels, settings.min_count, progress)
+    space = PeriodSpace(vectors, contexts, bundle_periods, periods.labels, min_count, progress)
 
     # Which words compete must not depend on the periods, or the shuffles would not be fair.
-    rows = np.flatnonzero(space.counts.sum(axis=0) >= 2 * settings.min_count).tolist()
+    rows = np.flatnonzero(space.counts.sum(axis=0) >= 2 * min_count).tolist()
     shuffles, tests, measures = Shuffles(bundle_periods, settings.shuffles, random), [], []
     for row in reporting(rows, "Shuffling the periods", progress):
         uses = space.uses(row)
@@ -105,7 +105,7 @@ def _test(
     for row in asked:
         if row not in results:
             warn(
-                f"{vectors.words[row]!r} was not tested: that takes {settings.min_count} uses in {MIN_DOCUMENTS} "
+                f"{vectors.words[row]!r} was not tested: that takes {min_count} uses in {MIN_DOCUMENTS} "
                 f"documents, in each of two periods. Lower {option_name('min_count')}, or make fewer periods."
             )
     own = [space.vectors(period) for period in range(len(periods.labels))]
@@ -113,7 +113,8 @@ def _test(
     sizes = np.bincount(of_rows[np.unique(documents, return_index=True)[1]]).tolist()
     courses = [[results.get(row) or space.untested(row) for row in some] for some in (changed, asked)]
     listed, answers = (_with_neighbours(some, own, settings.neighbours) for some in courses)
-    used = asdict(settings) | {"periods": len(own), "documents": unit, "training": vectors.settings}
+    used = asdict(settings) | {"periods": len(own), "min_count": min_count, "documents": unit}
+    used |= {"training": vectors.settings, "provenance": vectors.provenance}
     described = list(map(Period, periods.labels, tokens, sizes, own))
     return Changes(described, listed, answers, len(results), periods.are_ordered, used)
 

@@ -61,6 +61,8 @@ def train_repeats(run: Run, resampling: Resampling, groups: Ids | None, progress
     threads = _affordable_threads(run, count, resampling.threads)
     settings = plan.in_use() | {"threads": threads} | resampling.in_use()
     progress(Note(f"Training {counted(words, 'word')} on resamples of {counted(size, noun)}, with", settings))
+    if groups is None and not run.corpus.is_log:
+        progress(Note("If several rows make one document, intervals are too narrow without", {"resample_by": None}))
     random = np.random.default_rng([plan.seed, 3])
     matrices, present = np.zeros((words, count + 1, plan.dim), np.float16), np.zeros((words, count + 1), bool)
 

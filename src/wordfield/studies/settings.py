@@ -8,6 +8,7 @@ from wordfield.base.errors import SettingError, option_name
 
 MAX_PERIODS = 30
 MAX_REPEATS = 1_000
+_LARGE_TEXT = 300_000  # Tokens.
 _NOT_WITH_REPEATS = "subwords", "init", "teacher", "cluster", "checkpoint", "resume", "callback"
 
 
@@ -16,7 +17,7 @@ class Settings:
     """How to test for change."""
 
     periods: int | None = None
-    min_count: int = 20
+    min_count: int | None = None
     alpha: float = 0.01
     shuffles: int = 999
     neighbours: int = 5
@@ -32,6 +33,10 @@ class Settings:
                 f"With {self.shuffles:,} shuffles no p is below {1 / (self.shuffles + 1):.2g}, so nothing could pass. "
                 f"Raise {option_name('shuffles')} or {option_name('alpha')}."
             )
+
+    def least_uses(self, tokens: int) -> int:
+        """Return `min_count`, or choose it. A large text has so many rare words that their noisy scores would lead."""
+        return self.min_count or (20 if tokens >= _LARGE_TEXT else 10)
 
 
 @dataclass(frozen=True)

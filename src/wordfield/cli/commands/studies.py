@@ -40,7 +40,7 @@ def changes(
     resample_by: Annotated[
         str | None, _test(metavar="COLUMN", help="Rows that share this are one document. By default it is detected.")
     ] = None,
-    min_count: Annotated[int, _test(metavar="N", help="Uses that a word needs in a period.")] = Settings.min_count,
+    min_count: Annotated[int | None, _test(metavar="N", help="Uses that a word needs in a period: 10 or 20.")] = None,
     alpha: Annotated[float, _test(metavar="P", help="The chance that any listed word is false.")] = Settings.alpha,
     shuffles: Annotated[int, _test(metavar="N", help="How often to shuffle the periods.")] = Settings.shuffles,
     phrases: Annotated[bool, _model("--phrases", help="Join pairs such as new_york.")] = False,
@@ -89,7 +89,6 @@ def _as_json(result: "Changes", listed: "list[Course]") -> dict[str, Any]:
         "periods": [{"label": label, "tokens": tokens, "documents": size} for label, tokens, size, _ in result.periods],
         "tested": result.tested,
         "settings": result.settings,
-        "version": wf.__version__,
     }
 
 
