@@ -1,5 +1,6 @@
 """Run the very code that the manual shows."""
 
+import os
 import re
 import runpy
 import shlex
@@ -10,12 +11,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import typer
+from matplotlib import font_manager
 
 from wordfield.cli.main import app
 
 PROJECT = Path(__file__).parents[2]
 PAGES = sorted(str(page.relative_to(PROJECT)) for page in [*PROJECT.glob("*.md"), *PROJECT.glob("docs/**/*.md")])
-TUTORIALS = ["docs/tutorials/poems.md", "docs/tutorials/emojify.md"]
+TUTORIALS = ["docs/tutorials/poems.md", "docs/tutorials/emojify.md", "docs/tutorials/emojify.zh.md"]
 NO_EXAMPLES = {"CHANGELOG", "api", "architecture", "benchmarks", "development", "install", "limits"}
 
 BLOCK_OR_ROW = re.compile(r"^```(\w*)\n(.*?)^```|^(\|[^\n]*)", re.DOTALL | re.MULTILINE)
@@ -126,6 +128,23 @@ def test_the_emoji_tutorial_shows_what_it_says(names, monkeypatch):
     assert not any(re.search("tasty|supper", text) or text in sentences for text, _ in names["rows"])
     assert mean.predict("a tasty supper")["label"] == "🍴"
     assert np.allclose(*mean.probabilities(["happy, not sad", "sad, not happy"]), atol=1e-5)
+    labels = {name: [one["label"] for one in names[name].predict(sentences)] for name in ("mean", "lstm")}
+    assert labels["mean"] != labels["lstm"] == ["😄", "😞", "😞", "😄"]
+
+
+def test_the_chinese_emoji_tutorial_shows_what_it_says(names, monkeypatch):
+    if not (os.environ.get("CI") or any("CJK" in Path(path).name for path in font_manager.findSystemFonts())):
+        pytest.skip("No Noto CJK font is installed.")
+    names.clear()
+    run_page("docs/tutorials/emojify.zh.md", names, monkeypatch)
+    mean, sentences, skipgram = names["mean"], names["sentences"], names["skipgram"]
+    assert names["toy"].analogy("男人", "女人", "国王")[0][0] == "女王"
+    for trained in ("skipgram", "glove"):
+        assert {"米饭", "面条"} & dict(names[trained].most_similar("饺子", topn=5)).keys()
+    assert skipgram.most_similar("餃子") == skipgram.most_similar("饺子")
+    assert not any(re.search("可口|夜宵", text) or text in sentences for text, _ in names["rows"])
+    assert mean.predict("可口的夜宵")["label"] == "🍴"
+    assert np.allclose(*mean.probabilities(["开心，不难过", "难过，不开心"]), atol=1e-5)
     labels = {name: [one["label"] for one in names[name].predict(sentences)] for name in ("mean", "lstm")}
     assert labels["mean"] != labels["lstm"] == ["😄", "😞", "😞", "😄"]
 

@@ -23,7 +23,7 @@ FRAME = pl.DataFrame(TERMS, ["Term", "frequency"], orient="row")
 )
 def test_a_dictionary_saved_by_a_spreadsheet(tmp_path, content):
     (tmp_path / "a.csv").write_text(content, "utf-8")
-    assert read_dictionary(tmp_path / "a.csv") == TERMS
+    assert read_dictionary(tmp_path / "a.csv").terms == TERMS
 
 
 def test_a_header_is_no_stop_word_and_a_first_word_is_no_header(tmp_path):
@@ -65,7 +65,7 @@ def test_lists_as_programs_save_them(tmp_path, name):
 def test_a_data_frame_and_a_json_object(tmp_path):
     (tmp_path / "a.json").write_text('{"c++": 3, "heart attack": 5, "阿托伐他汀": 7}', "utf-8")
     for source in (FRAME, pd.DataFrame(FRAME.to_dict(as_series=False)), tmp_path / "a.json"):
-        assert read_dictionary(source) == TERMS
+        assert read_dictionary(source).terms == TERMS
         assert list(read_stop_words(source, False)) == WORDS
 
 
@@ -73,7 +73,7 @@ def test_terms_beside_categories_or_codes(tmp_path):
     (tmp_path / "a.csv").write_text("".join(f"brand name,{word}\n" for word in WORDS), "utf-8")
     assert read_dictionary(tmp_path / "a.csv") == read_dictionary(WORDS)
     (tmp_path / "a.csv").write_text("covid-19,5,n\nIL-6,3,nz\n")
-    assert read_dictionary(tmp_path / "a.csv") == (("covid-19", 5), ("IL-6", 3))
+    assert read_dictionary(tmp_path / "a.csv").terms == (("covid-19", 5), ("IL-6", 3))
     (tmp_path / "a.csv").write_text("I21.9,heart attack\nJ45,bronchial asthma\n")
     with pytest.raises(wf.WordfieldError, match="not clear which column"):
         read_dictionary(tmp_path / "a.csv")
@@ -112,13 +112,13 @@ def test_an_entry_that_could_name_a_column_loses_none_above_it(tmp_path, words):
     for i, title in enumerate(["Our stop words\n\n", "Pain study\n\n", "# By Ann\n"]):
         (tmp_path / f"{i}.csv").write_text(title + frame.write_csv(), "utf-8")
     for path in tmp_path.iterdir():
-        assert list(dict(read_dictionary(path))) == words, path.name
+        assert list(dict(read_dictionary(path).terms)) == words, path.name
 
 
 @pytest.mark.parametrize("terms", [{"云计算": 5, "关键词": 3, "台中": 2}, {"brand name": 5, "c++": 2}])
 def test_a_row_with_a_frequency_is_no_header(tmp_path, terms):
     (tmp_path / "a.csv").write_text("".join(f"{term},{count}\n" for term, count in terms.items()), "utf-8")
-    assert dict(read_dictionary(tmp_path / "a.csv")) == terms
+    assert dict(read_dictionary(tmp_path / "a.csv").terms) == terms
 
 
 @pytest.mark.parametrize("words", [['"', ",", "1,000", "the", "》），"], ["table 1", "table 2"]])
@@ -130,11 +130,11 @@ def test_marks_and_numbers_in_stop_words(tmp_path, words):
 @pytest.mark.parametrize("gap", [" ", ",", ", "])
 def test_a_long_gap_is_read_quickly(tmp_path, gap):
     (tmp_path / "a.txt").write_text(f'"a"{gap * 200_000}b!\nc')
-    assert "c" in read_stop_words(tmp_path / "a.txt", False) and "c" in dict(read_dictionary(tmp_path / "a.txt"))
+    assert "c" in read_stop_words(tmp_path / "a.txt", False) and "c" in dict(read_dictionary(tmp_path / "a.txt").terms)
 
 
 @pytest.mark.parametrize("top", ["", "Date:,May\nterm,type\n", "Title,Our list\nterm,count\n", "word,2024\n"])
 @pytest.mark.filterwarnings("ignore:.*The first was taken")
 def test_a_glossary_may_define_the_word_term(tmp_path, top):
     (tmp_path / "a.csv").write_text(top + "tort,侵权\nterm,条款\nlien,留置\n", "utf-8")
-    assert list(dict(read_dictionary(tmp_path / "a.csv"))) == ["tort", "term", "lien"]
+    assert list(dict(read_dictionary(tmp_path / "a.csv").terms)) == ["tort", "term", "lien"]

@@ -18,6 +18,7 @@ import wordfield as wf
 from wordfield.cli import parsing
 from wordfield.cli.commands import (
     classifier,
+    comparison,
     counting,
     demo,
     files,
@@ -26,6 +27,7 @@ from wordfield.cli.commands import (
     plot,
     queries,
     similar,
+    studies,
     tokenize,
     train,
 )
@@ -47,7 +49,8 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
         files.embed,
     ],
     "Documents": [index.search, index.duplicates, index.topics],
-    "Inspect and convert": [files.info, queries.evaluate, plot.plot, plot.compare, files.convert],
+    "Study a text": [studies.changes, studies.axis, studies.weat, studies.contexts],
+    "Inspect and convert": [files.info, queries.evaluate, plot.plot, comparison.compare, files.convert],
     "Look at a text": [tokenize.tokenize, counting.phrases, counting.cooccur],
 }
 for panel, commands in _PANELS.items():

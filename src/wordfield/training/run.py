@@ -103,7 +103,8 @@ class Run:
 
     def _vectors(self, trained: Trained) -> Vectors:
         corpus, vocabulary, plan = self.corpus, self.vocabulary, self.plan
-        metadata: dict[str, Any] = {"tokenizer": corpus.tokenizer, "phrases": corpus.phrases, "settings": plan.in_use()}
+        tokenizer = corpus.tokenizer_to_save(vocabulary.words)
+        metadata: dict[str, Any] = {"tokenizer": tokenizer, "phrases": corpus.phrases, "settings": plan.in_use()}
         if self.transfer:
             return self.transfer.finish(trained, plan, losses=trained.losses, **metadata)
         return Vectors(vocabulary.words, counts=vocabulary.counts, **trained.finish(plan), **metadata)
@@ -171,7 +172,7 @@ def prepare(
         found = find_phrases(corpus, threshold, max(PHRASE_COUNT, settings.min_count or defaults.min_count(corpus)))
         examples = ", such as " + ", ".join(phrase.phrase for phrase in sorted(found, key=lambda p: -p.count)[:3])
         progress(Note(f"Found {counted(len(found), 'phrase')}{examples if found else ''}."))
-        pairs += [phrase.words for phrase in found]
+        pairs += [(phrase.words[0], phrase.words[1]) for phrase in found]
     if pairs:
         corpus = join_phrases(corpus, pairs)
     vocabulary = Vocabulary.select(corpus, settings.min_count, settings.max_words)

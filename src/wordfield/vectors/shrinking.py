@@ -40,7 +40,8 @@ def shrunk(vectors: Vectors, dtype: Dtype | None, dim: int | None, keeps_space: 
         return made if keeps_space or axes is None else Compact(made.codes, made.scales)
 
     subwords = vectors.subwords and replace(vectors.subwords, matrix=smaller(vectors.subwords.matrix))
-    kept = {name: getattr(vectors, name) for name in ("counts", "tokenizer", "phrases", "settings", "losses")}
+    names = "counts", "tokenizer", "phrases", "settings", "losses", "provenance"
+    kept = {name: getattr(vectors, name) for name in names}
     return Vectors(vectors.words, Storage(smaller(vectors.storage.rows)), subwords=subwords, **kept)
 
 
