@@ -20,6 +20,17 @@ def test_tokens_are_matched_and_shown_as_written():
 
 def test_chinese_is_segmented_first():
     assert marked(wf.contexts(["他是研究生。", "我们研究语言。"], "研究")) == [(2, "研究")]
+    assert marked(wf.contexts(["我們研究語言。"], "语言")) == [(1, "語言")]
+
+
+def test_aliases_and_a_functions_tokens_are_found():
+    lines = ["The Big Apple is not York, nor NYC", "nothing"]
+    found = wf.contexts(lines, "nyc", "york", dictionary={"NYC": ["big apple"]})
+    assert marked(found) == [(1, "York", "NYC")]
+    assert marked(wf.contexts(lines, "nyc", dictionary={"NYC": ["big apple"]})) == [(1, "Big Apple")]
+    assert marked(wf.contexts(["we went home"], "go", tokenizer=lambda text: text.replace("went", "go").split())) == [
+        (1, "go")
+    ]
 
 
 def test_two_words_are_shown_where_they_are_closest():

@@ -23,7 +23,7 @@ from wordfield.sources.reader import Source
 from wordfield.sources.tables.cells import as_written
 from wordfield.sources.word_lists import read_candidates
 from wordfield.studies import bias
-from wordfield.studies.passages import Finder, Passage
+from wordfield.studies.passages import Finder, Passage, read_fitted
 from wordfield.studies.settings import Settings
 from wordfield.text.options import TextOptions, TokenizerKeywords
 from wordfield.training import settings as training
@@ -35,8 +35,10 @@ if TYPE_CHECKING:
     from wordfield.studies.changes import Changes
 
 
-class StudyKeywords(TokenizerKeywords, SourceKeywords):
+class StudyKeywords(TokenizerKeywords, SourceKeywords, total=False):
     """The shared keywords of a function that reads rows of text."""
+
+    new_words: bool | None
 
 
 @public
@@ -257,5 +259,6 @@ def contexts(
             raise InputError(f"This model holds no tokenizer. Leave out {option_name('model')}, or give a .wf file.")
         options = replace(options, tokenizer=options.tokenizer or loaded.tokenizer)
         phrases = getattr(loaded, "phrases", [])
-    finder = Finder(options.make_tokenizer(progress), phrases, width, window)
-    return finder.find(text, [str(one) for one in (word, other) if one is not None], topn, options, progress)
+    tokenizer, rows = read_fitted(text, options, progress)
+    words = [str(one) for one in (word, other) if one is not None]
+    return Finder(tokenizer, phrases, width, window).find(rows, words, topn, progress)

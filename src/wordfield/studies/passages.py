@@ -1,8 +1,9 @@
 """The passages in which a word occurs, or two do."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
+from itertools import pairwise, tee
 from typing import TypedDict
 
 import numpy as np
@@ -12,7 +13,9 @@ from wordfield.base.han import has_han
 from wordfield.base.progress import Note, Progress
 from wordfield.sources.reader import Source
 from wordfield.studies.reading import Rows, read_rows
+from wordfield.text.fitting import Fitting
 from wordfield.text.options import TextOptions
+from wordfield.text.scripts import simplified
 from wordfield.text.settings import PHRASE_JOINER
 from wordfield.text.tokenizers import Tokenizer
 from wordfield.vectors.lookup import Lookup
@@ -33,6 +36,13 @@ class Passage(TypedDict):
     columns: dict[str, str]
 
 
+def read_fitted(source: Source, options: TextOptions, progress: Progress) -> tuple[Tokenizer, Iterator[Rows]]:
+    """Return the tokenizer that training would make for a text, and its rows."""
+    ahead, batches = tee(read_rows(source, options, [], progress))
+    fitting = Fitting(text + "\n" for rows in ahead for text in rows.texts)
+    return fitting.fit(options.make_tokenizer(progress), options, progress), batches
+
+
 @dataclass(frozen=True)
 class Finder:
     """Finds words among the tokens of a model with this tokenizer and these phrases."""
@@ -42,16 +52,14 @@ class Finder:
     width: int  # Tokens to show on each side.
     window: int | None  # How far apart two words may be.
 
-    def find(
-        self, source: Source, words: list[str], count: int | None, options: TextOptions, progress: Progress
-    ) -> list[Passage]:
+    def find(self, batches: Iterable[Rows], words: list[str], count: int | None, progress: Progress) -> list[Passage]:
         """Return a passage for each row that has all the words; or `count` of them, spread evenly over the text."""
         lookup = Lookup([], self.tokenizer, bool(self.phrases))
         queries = self._joined([lookup.tokens(word) for word in words])
         for word in (word for word, query in zip(words, queries, strict=True) if not query):
             raise lookup.unknown(word)
         kept, total, step = [], 0, 1
-        for rows in read_rows(source, options, [], progress):
+        for rows in batches:
             for i, tokens, spans in self._matches(rows, queries):
                 if total % step == 0:
                     kept.append(self._passage(rows, i, tokens, spans))
@@ -73,13 +81,28 @@ class Finder:
         return list(join_phrases(Corpus(lines), self.phrases).lines())
 
     def _matches(self, rows: Rows, queries: list[list[str]]) -> Iterator[tuple[int, list[str], list[Span]]]:
-        """Tokenize only the rows that have the words' letters."""
-        parts = [max(query[0].split(PHRASE_JOINER), key=len) for query in queries]
-        plain = map(self.tokenizer.normalize, rows.texts)
-        likely = [i for i, text in enumerate(plain) if all(part in text for part in parts)]
+        """Tokenize only the rows that have the words' letters. A Chinese word is found in either script."""
+        is_chinese = self.tokenizer.name == "words" and any(has_han(one[0]) and "".join(one)[1:] for one in queries)
+        fold = simplified if is_chinese else list
+        likely, plain = list(range(len(rows.texts))), fold(map(self.tokenizer.normalize, rows.texts))
+        for first, *_ in queries if self.tokenizer.name != "function" else ():
+            parts = fold(max(one.replace(PHRASE_JOINER, " ").split() or [one], key=len) for one in self._written(first))
+            likely = [i for i in likely if any(part in plain[i] for part in parts)]
+        queries = list(map(fold, queries))
         for i, tokens in zip(likely, self._joined([self.tokenizer(rows.texts[i]) for i in likely]), strict=True):
-            if spans := self._closest([_occurrences(tokens, query) for query in queries]):
+            if spans := self._closest([_occurrences(fold(tokens), query) for query in queries]):
                 yield i, tokens, spans
+
+    def _written(self, token: str) -> list[str]:
+        """Return how the text may have a token: as it is, or as one of its aliases."""
+        return [token, *self._aliases.get(token, ())]
+
+    @cached_property
+    def _aliases(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for alias, _ in self.tokenizer.aliases:
+            found.setdefault("".join(self.tokenizer(alias)), []).append(self.tokenizer.normalize(alias))
+        return found
 
     def _closest(self, occurrences: list[list[Span]]) -> list[Span]:
         if len(occurrences) == 1:
@@ -90,7 +113,9 @@ class Finder:
         return [] if closest and self.window and closest[1][0] - closest[0][1] >= self.window else closest
 
     def _passage(self, rows: Rows, i: int, tokens: list[str], spans: list[Span]) -> Passage:
-        text, places = self._places(rows.texts[i], tokens[: spans[-1][1] + self.width])
+        # A function's tokens, such as stems, may be nowhere in the text.
+        text = " ".join(tokens) if self.tokenizer.name == "function" else rows.texts[i]
+        text, places = self._places(text, tokens[: spans[-1][1] + self.width])
         parts = [(max(start - self.width, 0), min(end + self.width, len(tokens))) for start, end in spans]
         if parts[0][1] >= parts[-1][0]:
             parts = [(parts[0][0], parts[-1][1])]
@@ -112,22 +137,25 @@ class Finder:
 
     def _places(self, text: str, tokens: list[str]) -> tuple[str, list[Span]]:
         """Return the text to show, and where each token stands in it."""
-        plain, places, end = self.tokenizer.normalize(text), [], 0
+        plain, places = self.tokenizer.normalize(text), [(0, 0)]
         for token in tokens:
-            starts = []
-            for part in filter(None, token.split(PHRASE_JOINER)):
-                if (start := self._next(plain, part, end)) >= 0:
-                    starts.append(start)
-                    end = start + len(part)
-            places.append((min(starts, default=end), end))
-        return (text if len(text) == len(plain) else plain), places
+            end = places[-1][1]
+            found = filter(None, (self._place(plain, written, end) for written in self._written(token)))
+            places.append(min(found, key=lambda span: (span[0], -span[1]), default=(end, end)))
+        return (text if len(text) == len(plain) else plain), places[1:]
 
-    def _next(self, text: str, part: str, start: int) -> int:
-        """Find a token's letters, but not inside a stop word that was dropped before it."""
-        first = found = text.find(part, start)
-        while self.tokenizer.stop_words and found >= 0 and _is_inside_word(text, found, found + len(part)):
-            found = text.find(part, found + 1)
-        return first if found < 0 else found
+    def _place(self, text: str, token: str, end: int) -> Span | None:
+        """Find a token's parts in turn, but not inside a stop word that was dropped before them."""
+        starts = []
+        for part in token.replace(PHRASE_JOINER, " ").split() or [token]:
+            first = found = text.find(part, end)
+            if first < 0:
+                return None
+            while self.tokenizer.stop_words and found >= 0 and _is_inside_word(text, found, found + len(part)):
+                found = text.find(part, found + 1)
+            starts.append(first if found < 0 else found)
+            end = starts[-1] + len(part)
+        return starts[0], end
 
 
 def _is_inside_word(text: str, start: int, end: int) -> bool:

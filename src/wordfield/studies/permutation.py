@@ -20,6 +20,8 @@ from wordfield.studies.uses import Uses
 
 _BAND = 0.95
 _MIN_WITHIN = 0.02  # Copies of one text would leave no variance.
+_NORMAL_TAIL = 2.6  # The mean of a normal distribution's highest hundredth, in deviations.
+_MIN_TAIL = 5
 _TINY = 1e-20
 _TIE = 1e-3  # Shuffles that give the same periods differ by rounding.
 
@@ -65,6 +67,9 @@ class Shuffles:
         own = (sums - share * general)[None]
         observed = min(statistic(np.vecdot(own, own), slice(1))[0], shuffled[0])
         mean, deviation = shuffled.mean(), max(shuffled.std(), _TIE)
+        # A word with a long tail would raise the bar for all. The largest value is spared, since it may be a change.
+        tail = np.sort(shuffled)[-max(len(shuffled) // 100, _MIN_TAIL) - 1 : -1].mean()
+        deviation = max(deviation, (tail - mean) / _NORMAL_TAIL)
         terms = (lengths / spreads)[1:]
         terms = np.sort((terms / np.maximum(terms.mean(axis=0), _TINY)).ravel())
         band = float(terms[int(_BAND * len(terms))])

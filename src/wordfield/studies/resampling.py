@@ -85,7 +85,7 @@ def train_repeats(run: Run, resampling: Resampling, groups: Ids | None, progress
         run.vocabulary.words,
         Storage(mean),
         run.vocabulary.counts,
-        tokenizer=run.corpus.tokenizer,
+        tokenizer=run.corpus.tokenizer_to_save(run.vocabulary.words),
         phrases=run.corpus.phrases,
         settings=settings,
         losses=[None if np.isnan(loss) else loss for loss in np.median(losses, axis=0).tolist()],

@@ -18,12 +18,13 @@ if TYPE_CHECKING:
     from wordfield.api.results import Changes, Course, Passage
 
 _LISTED = 30
+_TEXT = [flag for flag in flags.TEXT if flag not in flags.EVENTS]
 _test, _model, _picture = (partial(Option, rich_help_panel=panel) for panel in ("Test", "Model", "Picture"))
 
 Title = Annotated[str | None, _picture(metavar="TEXT", help="A heading.")]
 
 
-@flags.takes(flags.TOKENIZER, flags.SOURCES)
+@flags.takes(_TEXT)
 def changes(
     context: Context,
     table: Annotated[list[str], Argument(metavar="TABLE", help="Tables with a column of text.")],
@@ -165,7 +166,7 @@ def weat(
     print_rows(rows)
 
 
-@flags.takes(flags.TOKENIZER, flags.SOURCES)
+@flags.takes(_TEXT)
 def contexts(
     text: Annotated[str, Argument(metavar="TEXT", help="A file, a folder or - for standard input.")],
     word: Annotated[str, Argument(metavar="WORD", help="A word or a phrase.")],
