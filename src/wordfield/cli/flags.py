@@ -44,7 +44,7 @@ FILES = _TABLES + _group(
 )
 FOLDERS = FILES + _group(
     "Text files",
-    include=(list[str], "PATTERN", "In a folder or zip, read only files like '*.txt'. May be repeated."),
+    include=(list[str], "PATTERN", 'In a folder or zip, read only files like "*.txt". May be repeated.'),
     skip_unreadable=(bool, None, "Go on without the files that cannot be read."),
 )
 SOURCES = _group("Tables", column=(str, "NAME", "The text's column: its name, or its number from 1.")) + FOLDERS

@@ -172,7 +172,7 @@ class Reader:
 
         def read(stream: Stream) -> Part:
             check_is_text(stream)
-            self.file_name = stream.name
+            self.file_name = stream.name.replace(os.sep, "/")  # It may become an id, the same on any system.
             if are_tables or is_told or holds_table(stream, options):
                 return read_table(stream, options, self.hints)
             if PREFIX.encode() in stream.head()[:_LABEL_BYTES]:
