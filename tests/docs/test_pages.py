@@ -18,6 +18,7 @@ from wordfield.cli.main import app
 PROJECT = Path(__file__).parents[2]
 PAGES = sorted(str(page.relative_to(PROJECT)) for page in [*PROJECT.glob("*.md"), *PROJECT.glob("docs/**/*.md")])
 TUTORIALS = [f"docs/tutorials/{name}{language}.md" for name in ("poems", "emojify") for language in ("", ".zh")]
+TUTORIALS.append("docs/tutorials/changes.md")
 NO_EXAMPLES = {"CHANGELOG", "api", "architecture", "benchmarks", "development", "install", "limits"}
 
 BLOCK_OR_ROW = re.compile(r"^```(\w*)\n(.*?)^```|^(\|[^\n]*)", re.DOTALL | re.MULTILINE)
@@ -151,6 +152,16 @@ def test_the_chinese_emoji_tutorial_shows_what_it_says(names, monkeypatch):
     assert np.allclose(*mean.probabilities(["开心，不难过", "难过，不开心"]), atol=1e-5)
     labels = {name: [one["label"] for one in names[name].predict(sentences)] for name in ("mean", "lstm")}
     assert labels["mean"] != labels["lstm"] == ["😄", "😞", "😞", "😄"]
+
+
+def test_the_tutorial_on_change_shows_what_it_says(names, monkeypatch):
+    names.clear()
+    run_page("docs/tutorials/changes.md", names, monkeypatch)
+    assert {course.word for course in names["result"].changed} == {"cloud", "stream"}
+    assert names["control"].changed == [] and names["figure"].asked[2].p > 0.05
+    farmer, clerk, nurse = names["jobs"]
+    assert [farmer["word"], nurse["word"]] == ["farmer", "nurse"]
+    assert farmer["high"] < 0 < nurse["low"] and clerk["low"] < 0 < clerk["high"]
 
 
 def test_the_runner_shows_and_runs_each_block(tmp_path, monkeypatch, capsys):

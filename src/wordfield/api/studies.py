@@ -23,7 +23,7 @@ from wordfield.sources.reader import Source
 from wordfield.sources.tables.cells import as_written
 from wordfield.sources.word_lists import read_candidates
 from wordfield.studies import bias
-from wordfield.studies.passages import Finder, Passage
+from wordfield.studies.passages import Finder, Passage, read_fitted
 from wordfield.studies.settings import Settings
 from wordfield.text.options import TextOptions, TokenizerKeywords
 from wordfield.training import settings as training
@@ -35,8 +35,10 @@ if TYPE_CHECKING:
     from wordfield.studies.changes import Changes
 
 
-class StudyKeywords(TokenizerKeywords, SourceKeywords):
+class StudyKeywords(TokenizerKeywords, SourceKeywords, total=False):
     """The shared keywords of a function that reads rows of text."""
+
+    new_words: bool | None
 
 
 @public
@@ -48,7 +50,7 @@ def changes(
     breaks: object = (),
     word: str | Iterable[str] = (),
     resample_by: Column | None = None,
-    min_count: int = Settings.min_count,
+    min_count: int | None = None,
     alpha: float = Settings.alpha,
     shuffles: int = Settings.shuffles,
     neighbours: int = Settings.neighbours,
@@ -75,7 +77,7 @@ def changes(
         breaks: In place of that, the values at which a new period starts, such as `[1865, 1945]`.
         word: Words to report on, whether or not they pass.
         resample_by: The column whose rows are one document, and are shuffled together. By default it is detected.
-        min_count: How often a period must have a word for it to be compared.
+        min_count: How often a period must have a word for it to be compared: by default 20, or 10 in a small text.
         alpha: The chance that the list holds any word that did not change.
         shuffles: How many times to shuffle the periods.
         neighbours: How many to give for each word, in each period.
@@ -257,5 +259,6 @@ def contexts(
             raise InputError(f"This model holds no tokenizer. Leave out {option_name('model')}, or give a .wf file.")
         options = replace(options, tokenizer=options.tokenizer or loaded.tokenizer)
         phrases = getattr(loaded, "phrases", [])
-    finder = Finder(options.make_tokenizer(progress), phrases, width, window)
-    return finder.find(text, [str(one) for one in (word, other) if one is not None], topn, options, progress)
+    tokenizer, rows = read_fitted(text, options, progress)
+    words = [str(one) for one in (word, other) if one is not None]
+    return Finder(tokenizer, phrases, width, window).find(rows, words, topn, progress)

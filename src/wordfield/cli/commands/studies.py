@@ -18,12 +18,13 @@ if TYPE_CHECKING:
     from wordfield.api.results import Changes, Course, Passage
 
 _LISTED = 30
+_TEXT = [flag for flag in flags.TEXT if flag not in flags.EVENTS]
 _test, _model, _picture = (partial(Option, rich_help_panel=panel) for panel in ("Test", "Model", "Picture"))
 
 Title = Annotated[str | None, _picture(metavar="TEXT", help="A heading.")]
 
 
-@flags.takes(flags.TOKENIZER, flags.SOURCES)
+@flags.takes(_TEXT)
 def changes(
     context: Context,
     table: Annotated[list[str], Argument(metavar="TABLE", help="Tables with a column of text.")],
@@ -40,7 +41,7 @@ def changes(
     resample_by: Annotated[
         str | None, _test(metavar="COLUMN", help="Rows that share this are one document. By default it is detected.")
     ] = None,
-    min_count: Annotated[int, _test(metavar="N", help="Uses that a word needs in a period.")] = Settings.min_count,
+    min_count: Annotated[int | None, _test(metavar="N", help="Uses that a word needs in a period: 10 or 20.")] = None,
     alpha: Annotated[float, _test(metavar="P", help="The chance that any listed word is false.")] = Settings.alpha,
     shuffles: Annotated[int, _test(metavar="N", help="How often to shuffle the periods.")] = Settings.shuffles,
     phrases: Annotated[bool, _model("--phrases", help="Join pairs such as new_york.")] = False,
@@ -89,7 +90,6 @@ def _as_json(result: "Changes", listed: "list[Course]") -> dict[str, Any]:
         "periods": [{"label": label, "tokens": tokens, "documents": size} for label, tokens, size, _ in result.periods],
         "tested": result.tested,
         "settings": result.settings,
-        "version": wf.__version__,
     }
 
 
@@ -166,7 +166,7 @@ def weat(
     print_rows(rows)
 
 
-@flags.takes(flags.TOKENIZER, flags.SOURCES)
+@flags.takes(_TEXT)
 def contexts(
     text: Annotated[str, Argument(metavar="TEXT", help="A file, a folder or - for standard input.")],
     word: Annotated[str, Argument(metavar="WORD", help="A word or a phrase.")],
