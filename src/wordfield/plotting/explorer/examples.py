@@ -6,26 +6,32 @@ from wordfield.base.arrays import Floats, Indices, Mask
 from wordfield.vectors.search import nearest
 from wordfield.vectors.storage import Storage, unit
 
-_COMMON_WORDS, _MAX_PAIRS, _TRIES = 5000, 1000, 30
-_MAX_PAIR_LIKENESS = 0.6
+_FAMILIAR = "man woman king queen", "he she his her", "中国 北京 日本 东京", "男 女 父亲 母亲"
+_COMMON_WORDS, _TRIES = 1500, 30
+_MAX_PAIR_LIKENESS = 0.7
 
 
 def example_analogy(words: list[str], units: Floats, neighbours: Indices, is_candidate: Mask) -> list[str]:
-    """Find two pairs of close, common words with the same offset, and return three words whose answer is the fourth."""
-    firsts = np.repeat(np.arange(min(len(words), _COMMON_WORDS)), neighbours[:, :2].shape[1])
-    seconds = neighbours[:_COMMON_WORDS, :2].ravel()
-    pairs = [(a, b) for a, b in zip(firsts.tolist(), seconds.tolist(), strict=True) if 0 <= b < _COMMON_WORDS]
-    # Other forms of one word make a dull example.
-    pairs = ([(a, b) for a, b in pairs if words[a][:2].lower() != words[b][:2].lower()] or pairs)[: 4 * _MAX_PAIRS]
+    """Return the first three words of a familiar analogy that the model solves, or else of one found in it."""
+    if np.count_nonzero(neighbours[:, 0] >= 0) < 4:
+        return []
+    items = {word: item for item, word in enumerate(words)}
+    familiar = [[items[word] for word in four] for four in map(str.split, _FAMILIAR) if items.keys() >= set(four)]
+    tries = np.array(familiar + _parallel_pairs(units, neighbours[:_COMMON_WORDS, 0]) + [[0, 1, 2, 3]])
+    a, b, c, expected = tries.T
+    guessed = np.flatnonzero(~is_candidate).tolist()
+    excluded = [asked + guessed for asked in tries[:, :3].tolist()]
+    answers = nearest(Storage(units), unit(units[b] - units[a] + units[c]), excluded, 1)[0][:, 0]
+    return [words[item] for item in tries[np.argmax(answers == expected), :3].tolist()]
+
+
+def _parallel_pairs(units: Floats, closest: Indices) -> list[list[int]]:
+    """Among words that are each other's closest, list the pairs of pairs whose offsets are most alike."""
+    pairs = [(a, b) for a, b in enumerate(closest.tolist()) if 0 <= b < len(closest) and closest[b] == a]
     if not pairs:
         return []
-    a, b = np.array(pairs).T
-    offsets, centres = unit(units[b] - units[a]), unit(units[a] + units[b])
-    scores = np.where(centres[:_MAX_PAIRS] @ centres.T < _MAX_PAIR_LIKENESS, offsets[:_MAX_PAIRS] @ offsets.T, -1)
-    one = np.argsort(-scores.max(axis=1), kind="stable")[:_TRIES]
-    other = scores[one].argmax(axis=1)
-    questions = np.column_stack([a[one], b[one], a[other]])
-    targets = unit(units[b[one]] - units[a[one]] + units[a[other]])
-    guessed = np.flatnonzero(~is_candidate).tolist()
-    answers = nearest(Storage(units), targets, [asked + guessed for asked in questions.tolist()], 1)[0][:, 0]
-    return [words[item] for item in questions[np.argmax(answers == b[other])].tolist()]
+    first, second = units[np.array(pairs).T]
+    offsets, centres = unit(second - first), unit(first + second)
+    scores = np.where(centres @ centres.T < _MAX_PAIR_LIKENESS, offsets @ offsets.T, -1)
+    best = np.argsort(-scores.max(axis=1), kind="stable")[:_TRIES]
+    return [[*pairs[one], *pairs[scores[one].argmax()]] for one in best.tolist()]

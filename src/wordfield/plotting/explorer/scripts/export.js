@@ -8,7 +8,8 @@ function paintPicture(canvas, map, [width, height], title, caption) {
   canvas.height = (TITLE_HEIGHT + height + CAPTION_HEIGHT) * PICTURE_DENSITY;
   const context = canvas.getContext("2d"), camera = map.camera.sized(width, height);
   context.setTransform(PICTURE_DENSITY, 0, 0, PICTURE_DENSITY, 0, TITLE_HEIGHT * PICTURE_DENSITY);
-  new Painter(map, camera, context).paint(new Labels(map, camera, context));
+  const labels = new Labels(map, camera, context);
+  new Painter(map, camera, context).paint(labels.placed.filter((label) => labels.isInView(label)));
   const band = (text, font, top, bandHeight) => {
     context.fillStyle = "white";
     context.fillRect(0, top, width, bandHeight);

@@ -1,4 +1,4 @@
-// Choosing the labels that have room, and where each stands. The choice holds through a pan, so that none flickers.
+// Choosing the labels that have room, and where each stands. The choice holds through a short pan.
 
 const LINE = 16, CELL = 4, MAX_LABEL = 40, MAX_REGION_ZOOM = 2.5, MIN_REGION_DOTS = 80;
 const ROOMY_SPACING = 45, CROWD_AIR = 9; // Where dots are closer, room is left around labels for them to be seen.
@@ -6,38 +6,43 @@ const FONTS = { plain: "13px", bold: "bold 14px", region: "bold 13px" };
 const LEADER_GAPS = [8, 20, 34, 50, 70, 95, 125];
 const SIDES = [[1, 0], [-1, 0], [0, -1], [0, 1], [0.7, -0.7], [-0.7, 0.7], [0.7, 0.7], [-0.7, -0.7]];
 
-/** Remembers which parts of the plane are taken. */
+/** Remembers which parts of a screen are taken, and of as much again on each side of it. */
 class Occupancy {
-  #taken = new Set();
+  constructor(width, height) {
+    Object.assign(this, { width, height, columns: Math.ceil((3 * width) / CELL) + 1 });
+    this.taken = new Uint8Array(this.columns * (Math.ceil((3 * height) / CELL) + 1));
+  }
+
+  holds(left, top, width, height) {
+    const isAcross = left >= -this.width && left + width < 2 * this.width;
+    return isAcross && top >= -this.height && top + height < 2 * this.height;
+  }
 
   /** Take a box if it is free, or even if it is not. */
   claim(left, top, width, height, isForced = false) {
-    const cells = [];
-    for (let line = Math.floor(top / CELL); line * CELL < top + height; line++) {
-      for (let column = Math.floor(left / CELL / 2); column * CELL * 2 < left + width; column++) {
-        const cell = (line * 40503 + column) | 0;
-        if (!isForced && this.#taken.has(cell)) return false;
-        cells.push(cell);
-      }
+    if (!this.holds(left, top, width, height)) return false;
+    const { taken, columns } = this, x = (left + this.width) / CELL, y = (top + this.height) / CELL;
+    const first = Math.floor(y) * columns + Math.floor(x), end = Math.ceil(y + height / CELL) * columns;
+    const across = Math.ceil(x + width / CELL) - Math.floor(x);
+    for (let start = first; start < end && !isForced; start += columns) {
+      for (let cell = start; cell < start + across; cell++) if (taken[cell]) return false;
     }
-    for (const cell of cells) this.#taken.add(cell);
+    for (let start = first; start < end; start += columns) taken.fill(1, start, start + across);
     return true;
   }
 }
 
-/** Labels for one zoom: the marked items, the regions' names, the given words, then the commonest. */
+/** Labels in and around a view: the marked items, the regions' names, the given words, then the commonest. */
 class Labels {
   placed = [];
-  #room = new Occupancy();
+  #room;
 
   constructor(map, camera, context, keepClear) {
-    Object.assign(this, { map, camera, context, scale: camera.scale, marks: map.marks });
     const { xs, ys, marks } = map;
-    if (keepClear) {
-      const { left, top, width, height } = keepClear;
-      this.#room.claim(left - camera.left(0), top - camera.top(0), width, height);
-    }
-    for (const item of marks.items) this.#room.claim(xs[item] * this.scale - 3, ys[item] * this.scale - 3, 6, 6, true);
+    Object.assign(this, { map, camera, context, marks, x: camera.x, y: camera.y, scale: camera.scale });
+    this.#room = new Occupancy(camera.width, camera.height);
+    if (keepClear) this.#room.claim(...keepClear);
+    for (const item of marks.items) this.#room.claim(camera.left(xs[item]) - 3, camera.top(ys[item]) - 3, 6, 6, true);
     for (const item of marks.items) this.#placeMarked(item);
     const needsNames = map.hasLongLabels || map.mapped >= MIN_REGION_DOTS;
     if (needsNames && camera.zoom < MAX_REGION_ZOOM && !marks.items.length) {
@@ -49,19 +54,28 @@ class Labels {
     else if (!map.hasLongLabels) this.#placeRest(CROWD_AIR);
   }
 
+  /** Whether the zoom and the marks are the same, and the view is still well inside the part that has labels. */
+  get areCurrent() {
+    const { camera, scale } = this, isNear = (shift, length) => Math.abs(shift) * scale < 0.6 * length;
+    const isSame = camera.scale === scale && this.map.marks === this.marks;
+    return isSame && isNear(camera.x - this.x, camera.width) && isNear(camera.y - this.y, camera.height);
+  }
+
+  isInView({ x, y, dx, dy, width }) {
+    const { camera } = this, left = camera.left(x) + dx, top = camera.top(y) + dy;
+    return left >= 2 && top >= 0 && left + width <= camera.width - 2 && top + LINE <= camera.height;
+  }
+
   /** Try ever farther, with a leader line, and first for a place that is wholly in view. */
   #placeMarked(item) {
-    const { camera } = this, label = this.#itemLabel(item, "bold"), { x, y, width } = label;
+    const label = this.#itemLabel(item, "bold"), { width } = label;
     const spots = LEADER_GAPS.flatMap((gap) => SIDES.map(([across, down]) => ({
       dx: across * gap + ((Math.sign(across) - 1) * width) / 2,
       dy: down * gap + ((Math.sign(down) - 1) * LINE) / 2,
       leader: gap > LEADER_GAPS[0] ? [across * gap, down * gap] : null,
     })));
-    const isInView = ({ dx, dy }) => {
-      const left = camera.left(x) + dx, top = camera.top(y) + dy;
-      return left >= 2 && top >= 0 && left + width <= camera.width - 2 && top + LINE <= camera.height;
-    };
-    this.#place({ ...label, isMarked: true }, [...spots.filter(isInView), ...spots], 0);
+    const inView = spots.filter((spot) => this.isInView({ ...label, ...spot }));
+    this.#place({ ...label, isMarked: true }, [...inView, ...spots], 0);
   }
 
   #placeRegion(region) {
@@ -74,9 +88,9 @@ class Labels {
   }
 
   #placeRest(air) {
-    const { map } = this, marked = new Set(map.marks.items), gap = 6;
+    const { map, camera } = this, marked = new Set(map.marks.items), gap = 6;
     for (let item = 0; item < map.mapped; item++) {
-      if (marked.has(item)) continue;
+      if (!this.#room.holds(camera.left(map.xs[item]), camera.top(map.ys[item]), 0, 0) || marked.has(item)) continue;
       const isGiven = item < map.given;
       const label = (map.labelCache[item] ??= this.#itemLabel(item, isGiven ? "bold" : "plain")), { width } = label;
       const spots = [{ dx: gap, dy: -LINE / 2 }];
@@ -99,7 +113,7 @@ class Labels {
   }
 
   #place(label, spots, air) {
-    const left = label.x * this.scale - air - 1, top = label.y * this.scale - air / 2 + 1;
+    const left = this.camera.left(label.x) - air - 1, top = this.camera.top(label.y) - air / 2 + 1;
     const fits = ({ dx, dy }) => this.#room.claim(left + dx, top + dy, label.width + 2 + 2 * air, LINE - 2 + air);
     const spot = spots.find(fits);
     if (spot) this.placed.push({ ...label, ...spot });

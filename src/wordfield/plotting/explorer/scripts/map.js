@@ -72,12 +72,12 @@ class MapView {
     this.request ??= requestAnimationFrame(() => {
       const { camera, canvas } = this, context = canvas.getContext("2d", { alpha: false });
       this.request = null;
-      if (this.labels?.scale !== camera.scale || this.labels.marks !== this.marks) {
-        const { offsetLeft: left, offsetTop: top, offsetWidth: width, offsetHeight: height } = element("tools");
-        this.labels = new Labels(this, camera, context, { left, top, width, height });
+      if (!this.labels?.areCurrent) {
+        const { offsetLeft, offsetTop, offsetWidth, offsetHeight } = element("tools");
+        this.labels = new Labels(this, camera, context, [offsetLeft, offsetTop, offsetWidth, offsetHeight]);
       }
       context.setTransform(canvas.width / camera.width, 0, 0, canvas.height / camera.height, 0, 0);
-      this.shown = new Painter(this, camera, context).paint(this.labels);
+      this.shown = new Painter(this, camera, context).paint(this.labels.placed);
     });
   }
 

@@ -5,7 +5,6 @@ const INK = "#1c2430", FAINT_INK = "#1c243055";
 class Painter {
   constructor(map, camera, context) {
     Object.assign(this, { map, camera, context });
-    this.hasMarks = map.marks.items.length + map.marks.found.length > 0;
   }
 
   /** Paint everything, and return the labels that are in view, with their places. */
@@ -14,7 +13,7 @@ class Painter {
     context.fillStyle = "white";
     context.fillRect(0, 0, camera.width + 1, camera.height + 1);
     const spacing = camera.scale / Math.sqrt(map.mapped), radius = Math.min(1 + spacing / 14, 3.5);
-    context.globalAlpha = Math.min(0.45 + spacing / 150, 0.85) * (this.hasMarks ? 0.45 : 1);
+    context.globalAlpha = Math.min(0.45 + spacing / 150, 0.85) * (marks.items.length || marks.found.length ? 0.45 : 1);
     for (const { colour, dots } of map.regions) {
       context.fillStyle = colour;
       for (const item of dots) this.#dot(item, radius);
@@ -22,14 +21,14 @@ class Painter {
     context.globalAlpha = 1;
     for (const item of marks.found) {
       context.fillStyle = map.regionOf(item).colour;
-      this.#dot(item, marks.found.length > 1000 ? radius : radius + 1.5);
+      this.#dot(item, marks.found.length > 1000 ? radius : radius + 0.8);
     }
     const shown = this.#inView(labels);
     this.#labels(shown.filter(({ isMarked }) => !isMarked));
     for (const [from, to] of marks.lines) this.#line(from, to, FAINT_INK, false);
     for (const [from, to] of map.pairs) this.#line(from, to, map.regionOf(from).colour, true);
     for (const [from, to] of marks.arrows) this.#line(from, to, INK, true);
-    for (const item of marks.items) this.#markedDot(item, item === marks.items[0] ? 6 : 4);
+    for (const item of marks.items.toReversed()) this.#markedDot(item, item === marks.items[0] ? 6 : 4);
     this.#labels(shown.filter(({ isMarked }) => isMarked));
     return shown;
   }
@@ -72,9 +71,9 @@ class Painter {
     context.restore();
   }
 
-  #inView({ placed }) {
+  #inView(labels) {
     const { camera } = this, shown = [];
-    for (const label of placed) {
+    for (const label of labels) {
       const left = camera.left(label.x) + label.dx, top = camera.top(label.y) + label.dy;
       if (left > camera.width || top > camera.height || left < -label.width || top < -LINE) continue;
       shown.push({ ...label, left, top });
@@ -93,7 +92,7 @@ class Painter {
       context.fillStyle = "white"; // Fade the dots behind the label.
       if (region) this.#box(left - 4, top - 1, width + 8, LINE + 2, ink);
       else context.fillRect(left, top + 2, width, LINE - 4);
-      context.globalAlpha = this.hasMarks && !isMarked && !region ? 0.55 : 1;
+      context.globalAlpha = this.map.marks.items.length && !isMarked ? 0.55 : 1;
       context.fillStyle = isMarked ? INK : ink;
       context.fillText(text, left, top + LINE / 2);
     }

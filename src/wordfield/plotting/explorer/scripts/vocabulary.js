@@ -49,15 +49,21 @@ class Vocabulary {
 
   /** Rank as the commands do: by the share of letters that need no edit, then in the model's order. */
   #closeSpellings(typed) {
-    const letters = [...typed.toLowerCase()], close = [];
+    const letters = lettersOf(typed), close = [];
     this.words.forEach((word, i) => {
-      const other = [...word.toLowerCase()], longer = Math.max(letters.length, other.length);
+      const other = lettersOf(word), longer = Math.max(letters.length, other.length);
       if (Math.abs(letters.length - other.length) > longer * (1 - MIN_LIKENESS)) return;
       const likeness = 1 - editDistance(letters, other) / longer;
       if (likeness >= MIN_LIKENESS) close.push([word, likeness, this.rows[i]]);
     });
     return close.sort((p, q) => q[1] - p[1] || p[2] - q[2]).slice(0, MAX_SPELLINGS).map(([word]) => word);
   }
+}
+
+/** A string serves as its own list of letters, unless some take two units, as emoji do. */
+function lettersOf(word) {
+  const lower = word.toLowerCase();
+  return /[\ud800-\udfff]/.test(lower) ? [...lower] : lower;
 }
 
 /** Count insertions, deletions, changes and swaps of two adjacent letters (optimal string alignment). */
