@@ -45,6 +45,8 @@ def train(
     x_max: Annotated[float | None, _optimizer(help="For GloVe: pairs seen this often get the full weight.")] = None,
     seed: Annotated[int, _optimizer(help="For every random choice.")] = Settings.seed,
     reproducible: Annotated[bool, _optimizer("--reproducible", help="Repeat exactly, on several threads too.")] = False,
+    repeats: Annotated[int | None, _model(metavar="N", help="Train on N resamples, for intervals.")] = None,
+    resample_by: Annotated[str | None, _model(metavar="COLUMN", help="Resample whole groups of rows.")] = None,
     threads: Annotated[int | None, _scale(help="Threads to train on. By default, every usable core.")] = None,
     resume: Annotated[bool, _scale("--resume", help="Go on from where the same command was stopped.")] = False,
     memory: Annotated[str | None, _scale(metavar="SIZE", help="A limit such as 2G. GloVe spills past it.")] = None,
