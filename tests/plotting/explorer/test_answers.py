@@ -130,6 +130,15 @@ def test_words_stay_text(visit, hostile, screen):
     assert user["img"].count() == 0
 
 
+def test_a_word_made_of_subwords_has_neighbours_and_is_no_ones_neighbour(visit):
+    lines = ["walk walked walking talk talked talking jump jumped jumping"] * 50
+    vectors = wf.train(lines, subwords=True, dim=8, epochs=1, threads=1)
+    user = visit(wf.explore(vectors, "walker"), address="#word=walker")
+    assert dict(user.ranking()) == pytest.approx(dict(vectors.most_similar("walker")), abs=6e-4)
+    user.search("walk")
+    assert len(user.ranking()) == 8 and "walker" not in dict(user.ranking())
+
+
 def test_one_word_and_a_zero_vector_make_a_page(visit):
     assert list(visit(wf.explore(wf.Vectors(["alone"], [[1, 2]]))).labels()) == ["alone"]
     user = visit(wf.explore(wf.Vectors(["a", "b", "pad"], [[1, 2], [2, 1], [0, 0]])), address="#word=pad")

@@ -6,7 +6,8 @@ import numpy as np
 
 from wordfield.base.arrays import Floats, Indices
 from wordfield.base.errors import counted
-from wordfield.base.progress import Note, Progress, silent
+from wordfield.base.progress import Note, Progress
+from wordfield.plotting.coordinates import write_coordinates
 from wordfield.plotting.explorer.neighbours import find_neighbours, pack_neighbours
 from wordfield.plotting.explorer.packing import pack
 from wordfield.plotting.explorer.page import Page, explain_nearness, make_page, map_data
@@ -14,7 +15,7 @@ from wordfield.plotting.explorer.placing import beside, with_the_rest
 from wordfield.plotting.explorer.vocabulary import Vocabulary
 from wordfield.plotting.maps import make_map
 from wordfield.plotting.selection import select
-from wordfield.plotting.settings import Settings
+from wordfield.plotting.settings import PictureOptions, Settings
 from wordfield.vectors.storage import unit
 from wordfield.vectors.vectors import Vectors
 
@@ -22,12 +23,18 @@ _MAP_WORDS = 5000
 
 
 def periods_page(
-    periods: Mapping[str, Vectors], changed: Mapping[str, float], title: str | None = None, progress: Progress = silent
+    periods: Mapping[str, Vectors],
+    changed: Mapping[str, float],
+    are_ordered: bool,
+    options: PictureOptions,
+    progress: Progress,
 ) -> Page:
     """Make the page, given each period's vectors in one shared space, and the scores of the words that changed."""
     pooled, settings = _pooled(list(periods.values())), Settings(top=_MAP_WORDS, neighbours=0)
     word_map = make_map(pooled, select(pooled, changed, (), settings, _MAP_WORDS), settings, progress)
-    vocabulary = Vocabulary(pooled, word_map, None)
+    if options.coordinates:
+        write_coordinates(word_map.coordinates, options.coordinates)
+    noun, vocabulary = "period" if are_ordered else "group", Vocabulary(pooled, word_map, None)
     words, mapped = vocabulary.words, len(word_map.points)
     units = unit(pooled.storage[vocabulary.rows])
     places = [with_the_rest(units, word_map.points)]
@@ -42,19 +49,20 @@ def periods_page(
     points, anchors = map(np.concatenate, zip(*places, strict=True))
     data = map_data(word_map, points, word_map.clusters[anchors]) | vocabulary.data()
     data |= {
-        "model": f"{counted(len(pooled), 'word')} in {counted(len(periods), 'period')}: {', '.join(periods)}",
+        "model": f"{counted(len(pooled), 'word')} in {counted(len(periods), noun)}",
         "about": [
             explain_nearness(word_map, "Words", "are used in similar contexts"),
-            "The map is of all periods together. A word's path joins the places of its neighbours in each period.",
-            "Neighbours also differ by chance, most of all for rare words. Only those in bold passed the test.",
+            f"The map is of all {noun}s together. A word that you pick stands, for each {noun}, by its neighbours.",
+            "Neighbours also differ by chance, most of all for rare words. The words that passed the test are in bold.",
             "A colour marks a region of related words, named by its most typical. Far-apart regions may share one.",
             vocabulary.describe(),
         ],
         "periods": described,
+        "areOrdered": are_ordered,
         "changed": [float(score) for score in changed.values()],  # They are the first words.
     }
     progress(Note(f"The page reveals {counted(len(words), 'word')}, with their neighbours, to anyone who has it."))
-    return make_page("periods", title or "Change between periods", data)
+    return make_page("periods", options.title or f"Change between {noun}s", data)
 
 
 def _pooled(periods: list[Vectors]) -> Vectors:

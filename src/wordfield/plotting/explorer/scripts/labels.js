@@ -1,6 +1,6 @@
 // Choosing the labels that have room, and where each stands. The choice holds through a short pan.
 
-const LINE = 16, CELL = 4, MAX_LABEL = 40, MAX_REGION_ZOOM = 2.5, MIN_REGION_DOTS = 80;
+const LINE = 16, CELL = 4, MAX_LABEL = 40, MAX_REGION_ZOOM = 2.5, MIN_REGION_DOTS = 80, FEW_GIVEN = 50;
 const ROOMY_SPACING = 45, CROWD_AIR = 9; // Where dots are closer, room is left around labels for them to be seen.
 const FONTS = { plain: "13px", bold: "bold 14px", region: "bold 13px" };
 const LEADER_GAPS = [8, 20, 34, 50, 70, 95, 125];
@@ -91,14 +91,14 @@ class Labels {
     const { map, camera } = this, marked = new Set(map.marks.items), gap = 6;
     for (let item = 0; item < map.mapped; item++) {
       if (!this.#room.holds(camera.left(map.xs[item]), camera.top(map.ys[item]), 0, 0) || marked.has(item)) continue;
-      const isGiven = item < map.given;
+      const isGiven = item < map.given, isWanted = isGiven && map.given <= FEW_GIVEN;
       const label = (map.labelCache[item] ??= this.#itemLabel(item, isGiven ? "bold" : "plain")), { width } = label;
       const spots = [{ dx: gap, dy: -LINE / 2 }];
-      if (isGiven || !air) {
+      if (isWanted || !air) {
         spots.push({ dx: -gap - width, dy: -LINE / 2 });
         spots.push({ dx: -width / 2, dy: -gap - LINE }, { dx: -width / 2, dy: gap });
       }
-      this.#place(label, spots, isGiven ? 0 : air);
+      this.#place(label, spots, isWanted ? 0 : air);
     }
   }
 

@@ -13,8 +13,8 @@ class Periods extends WordSubject {
       neighbours: await unpackNeighbours(neighbours),
       likeness: await unpack(likeness),
     })));
-    // The changed words come first, so a word's number is its place among their scores.
-    return Object.assign(subject, { periods, scores: data.changed, example: subject.words[0] });
+    const { changed: scores, areOrdered } = data; // The changed words come first, each at the place of its score.
+    return Object.assign(subject, { periods, scores, areOrdered, example: subject.words[0] });
   }
 
   label = (item) => {
@@ -35,10 +35,10 @@ class Periods extends WordSubject {
     const ranking = this.scores.map((score, item) => [item, score]);
     if (!ranking.length) return { body: [notice("Nothing changed beyond chance."), hint("Look up any word.")] };
     return {
+      heading: `${counted(ranking.length, "word")} changed`,
       body: [
-        make("h3", {}, `${counted(ranking.length, "word")} changed beyond chance`),
-        note("A higher score is stronger evidence. Pick one, or search for any word."),
-        make("div", { className: "long" }, this.list(ranking, 1)),
+        note("Each changed by more than chance, and its score says how far. Pick one, or search for any word."),
+        make("div", { className: "long" }, this.list(ranking, 2)),
       ],
       rows: ranking.map(([item, score]) => [this.words[item], score]),
     };
@@ -52,14 +52,14 @@ class Periods extends WordSubject {
     });
     const verdict = score === undefined
       ? notice("It is not among the words that changed beyond chance, so the differences below may be noise.")
-      : note(`It changed beyond chance, with a score of ${score.toFixed(1)}.`);
+      : note(`It changed beyond chance, with a score of ${score.toFixed(2)}.`);
     return {
       heading: this.label((chosen?.first ?? 0) + item),
       body: [verdict, ...this.periods.map((period) => this.#section(item, period, present[0], period === chosen))],
       marks: {
         items: [...(chosen ? [chosen.first + item] : path), ...lines.map(([, other]) => other)],
         lines,
-        arrows: chosen ? [] : path.slice(1).map((to, i) => [path[i], to]),
+        arrows: chosen || !this.areOrdered ? [] : path.slice(1).map((to, i) => [path[i], to]),
       },
       rows: present.flatMap(({ label, neighbours }) => {
         return neighbours(item).map(([other, cosine]) => [label, this.words[other], cosine]);
@@ -70,7 +70,7 @@ class Periods extends WordSubject {
   /** A period's neighbours in a line, or with their scores if it is the chosen one. */
   #section(item, period, earliest, isChosen) {
     const section = (...parts) => make("div", { className: "period" }, ...parts), ranking = period.neighbours(item);
-    if (!ranking.length) return section(make("h3", {}, period.label), note("The word is too rare in this period."));
+    if (!ranking.length) return section(make("h3", {}, period.label), note("The word is too rare here."));
     const cosine = (period.likeness[item] / 100).toFixed(2);
     const likeness = period === earliest ? "" : `cosine ${cosine} with ${earliest.label}`;
     const heading = link(this.stateOf(isChosen ? item : period.first + item), period.label);
