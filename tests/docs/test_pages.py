@@ -17,7 +17,7 @@ from wordfield.cli.main import app
 
 PROJECT = Path(__file__).parents[2]
 PAGES = sorted(str(page.relative_to(PROJECT)) for page in [*PROJECT.glob("*.md"), *PROJECT.glob("docs/**/*.md")])
-TUTORIALS = ["docs/tutorials/poems.md", "docs/tutorials/emojify.md", "docs/tutorials/emojify.zh.md"]
+TUTORIALS = [f"docs/tutorials/{name}{language}.md" for name in ("poems", "emojify") for language in ("", ".zh")]
 NO_EXAMPLES = {"CHANGELOG", "api", "architecture", "benchmarks", "development", "install", "limits"}
 
 BLOCK_OR_ROW = re.compile(r"^```(\w*)\n(.*?)^```|^(\|[^\n]*)", re.DOTALL | re.MULTILINE)
@@ -105,9 +105,10 @@ def test_mypy_accepts_the_manual_and_refuses_mistakes(tmp_path):
     assert errors == {("mistakes", str(line + 2)) for line in range(len(MISTAKES))}, report
 
 
-def test_the_poem_tutorial_shows_what_it_says(names, monkeypatch):
+@pytest.mark.parametrize("page", [page for page in TUTORIALS if "poems" in page])
+def test_the_poem_tutorial_shows_what_it_says(page, names, monkeypatch):
     names.clear()
-    run_page(TUTORIALS[0], names, monkeypatch)
+    run_page(page, names, monkeypatch)
     reciter, poet, test = names["reciter"], names["poet"], names["test"]
     assert len(names["poems"]) == 56
     assert reciter.predict("明")[0][0] == "月"
@@ -116,6 +117,9 @@ def test_the_poem_tutorial_shows_what_it_says(names, monkeypatch):
     assert poet.losses[-1] == pytest.approx(min(poet.losses), rel=0.05)
     assert poet.perplexities[-1] > min(poet.perplexities)
     assert names["acrostic"][::8] == "春江花月"
+    assert set(names["rhymed"][10::12]) <= set("东风中红空同通翁丛桐蓬篷鸿虹穷虫童笼")
+    assert "月" in names["moonlit"]
+    assert re.fullmatch(r"\w{5}，\w{6}。\w{2}、\w{4}。\w{5}。", names["ci"])
 
 
 def test_the_emoji_tutorial_shows_what_it_says(names, monkeypatch):

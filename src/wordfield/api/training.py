@@ -145,6 +145,7 @@ def train(
 def train_language_model(
     corpus: Source | Corpus,
     *,
+    network: lm_settings.NetworkName | None = None,
     context: int | None = None,
     dim: int | None = None,
     hidden: int | None = None,
@@ -167,8 +168,10 @@ def train_language_model(
 
     Args:
         corpus: As for `train`. Each line or string is one text.
-        context: How many tokens the model looks back.
-        hidden: Units in the hidden layer.
+        network: "plain" is Bengio's. "deep" adds an LSTM's summary of the line, and is the default from 100,000
+            tokens.
+        context: How many of the last tokens the hidden layer sees.
+        hidden: Units in the hidden layer, and in the LSTM.
         min_count: Tokens seen fewer times become <unk>.
         valid: Text for choosing the best epoch. By default a little of the corpus is held out.
         init: Vectors to start the embedding table from, or a path to load them from.
