@@ -174,3 +174,10 @@ def test_the_command_lists_draws_and_says_when_nothing_changed(wordfield, archiv
     assert lines[0].startswith("Nothing changed beyond chance") and "not beyond chance" in lines[1]
     assert lines[2].startswith("\tearly\t")
     assert "is also" in wordfield("changes", "still.csv", "--by", "era", *picture[:-1], "still.csv", ok=False).stderr
+
+
+def test_the_page_has_the_periods_and_the_changed_words_first(swapped, tmp_path):
+    result = wf.changes(swapped, "year", periods=2, plot=tmp_path / "c.html", **QUICK)
+    data = json.loads((tmp_path / "c.html").read_text("utf-8").split('type="application/json">')[1].split("</")[0])
+    assert [period["label"] for period in data["periods"]] == [period.label for period in result.periods]
+    assert set(data["words"][: len(data["changed"])]) == {"t0w0", "t1w0"}

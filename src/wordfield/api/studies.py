@@ -17,7 +17,7 @@ from wordfield.base.writing import File
 from wordfield.documents.function_words import FUNCTION_WORDS
 from wordfield.formats.options import LoadKeywords, LoadOptions
 from wordfield.plotting.selection import split_pair
-from wordfield.plotting.settings import PictureOptions, Size
+from wordfield.plotting.settings import PictureOptions, Size, is_page
 from wordfield.sources.options import Column, FileKeywords, ReadOptions, SourceKeywords
 from wordfield.sources.reader import Source
 from wordfield.sources.tables.cells import as_written
@@ -84,6 +84,7 @@ def changes(
         phrases: As for `train`, and so are `dim`, `window`, `epochs` and `threads`.
         seed: The same seed gives the same result, with as many threads on the same CPU.
         plot: A .png, .svg or .pdf file for the courses of the words asked for, or else of the first that changed.
+            An .html file gets a page on which to explore every word.
         title: As for `plot`, and so are `size`, `dpi` and `coordinates`.
         progress: Called with notes and progress events. `print` will do.
     """
@@ -95,13 +96,19 @@ def changes(
     starts = [as_written(one).strip() for one in _several(breaks.split(",") if isinstance(breaks, str) else breaks)]
     if starts and periods:
         raise SettingError(f"Give {option_name('periods')} or {option_name('breaks')}, not both.")
-    path, drawing = _check_figure(plot, PictureOptions.of(title, size, dpi, coordinates), [])
+    path, drawing = _check_figure(plot, PictureOptions.of(title, size, dpi, coordinates), [], may_be_page=True)
     check_outputs([plot, coordinates], [table], options.include, [options.dictionary, options.stop_words])
     from wordfield.studies.changes import find_changes
 
     words = list(map(str, _several(word)))
     result = find_changes(table, by, starts, resample_by, words, FUNCTION_WORDS, settings, learning, options, progress)
-    if path:
+    if path and is_page(path):
+        from wordfield.plotting.explorer.periods import periods_page
+
+        vectors = {period.label: period.vectors for period in result.periods}
+        scores = {course.word: course.score or 0 for course in result.changed}
+        periods_page(vectors, scores, result.are_ordered, drawing, progress).save(path)
+    elif path:
         from wordfield.plotting.figures.picture import save
         from wordfield.studies.figures import draw_courses
 
@@ -116,13 +123,13 @@ def _several(given: object) -> list[Any]:
 
 
 def _check_figure(
-    output: File | None, drawing: PictureOptions, inputs: list[object]
+    output: File | None, drawing: PictureOptions, inputs: list[object], may_be_page: bool = False
 ) -> tuple[Path | None, PictureOptions]:
     if output is None:
         for name in (name for name, value in vars(drawing).items() if value is not None):
             raise SettingError(f"{option_name(name)} applies only with {option_name('plot')}.")
         return None, drawing
-    check_picture(path := Path(output).expanduser(), True, inputs, drawing)
+    check_picture(path := Path(output).expanduser(), not may_be_page, inputs, drawing)
     return path, drawing
 
 

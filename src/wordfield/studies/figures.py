@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from wordfield.base.errors import SettingError
 from wordfield.plotting.figures.fonts import prepare_labels
 from wordfield.plotting.figures.picture import MUTED, Picture, own_style
-from wordfield.plotting.maps import COLOURS
+from wordfield.plotting.regions import COLOURS
 from wordfield.plotting.settings import PictureOptions
 
 if TYPE_CHECKING:

@@ -50,7 +50,7 @@ def changes(
     epochs: Annotated[int | None, _model(help="Passes over the text.")] = None,
     seed: Annotated[int, _model(help="For every random choice.")] = 1,
     threads: Annotated[int | None, _model(help="Threads to train on. By default, every usable core.")] = None,
-    plot: Annotated[Path | None, _picture(metavar="OUT", help="Draw the words' courses: .png, .svg or .pdf.")] = None,
+    plot: Annotated[Path | None, _picture(metavar="OUT", help="A .png, .svg or .pdf picture, or .html page.")] = None,
     title: Title = None,
     size: options.Size = None,
     dpi: options.Dpi = None,
