@@ -1,6 +1,6 @@
 """From a simulated click log to a table of neighbours, against pandas and gensim; and a large table's memory.
 
-python benchmarks/click_log.py [--large ITEMS]
+python benchmarks/click_log.py [--large ITEMS | --baskets DATA]
 """
 
 import argparse
@@ -9,7 +9,9 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from gensim.models import Word2Vec
 from harness import WORDFIELD, describe_machine, heading, python, row, run
+from scipy.sparse import csr_array
 
 import wordfield as wf
 
@@ -83,6 +85,32 @@ def compare(folder, items, category_size, visits):
         row(f"{items:,}", f"{len(events):,}", name, hits, f"{seconds:.1f}", f"{peer / seconds:.1f}", f"{megabytes:.0f}")
 
 
+def baskets(data):
+    """Score the share of an item's ten neighbours that are in the same basket: over its items, then over baskets."""
+    train, test = (pl.read_csv(data / f"retail.{part}.csv", infer_schema=False).unique() for part in ("train", "test"))
+    ours = wf.train(data / "retail.train.csv", group_by="visit", column="item")
+    visits = pl.read_csv(data / "retail.train.csv", infer_schema=False).group_by("visit").agg("item")["item"].to_list()
+    rows = {item: row for row, item in enumerate(ours.words)}
+    held = csr_array(
+        (np.ones(len(train), np.float32), (train["visit"].rank("dense") - 1, train["item"].replace_strict(rows)))
+    )
+    counts = (held.T @ held).toarray()
+    scores = {"Plain counts": counts, "Cosine of counts": counts / np.sqrt(np.outer(*[counts.diagonal()] * 2))}
+    for name, vectors in {
+        "wordfield": ours,
+        "gensim's skip-gram": Word2Vec(visits, sg=1, min_count=1).wv,
+        "The same, with window 20 and 20 epochs": Word2Vec(visits, sg=1, min_count=1, window=20, epochs=20).wv,
+    }.items():
+        units = (matrix := vectors[ours.words]) / np.linalg.norm(matrix, axis=1, keepdims=True)
+        scores[name] = units @ units.T
+    later = [[rows[item] for item in own if item in rows] for own in test.group_by("visit").agg("item")["item"]]
+    heading("Real baskets", "Neighbours in the same basket, %")
+    for name, matrix in scores.items():
+        np.fill_diagonal(matrix, -np.inf)
+        nearest = np.argpartition(-matrix, 10)[:, :10]
+        row(name, f"{100 * np.mean([np.isin(nearest[own], own).mean() for own in later if len(own) > 1]):.1f}")
+
+
 def large_table(folder, items, dim=64, stocked=10_000):
     words = [f"SKU-{i}" for i in range(items)]
     wf.Vectors(words, np.random.default_rng(0).standard_normal((items, dim), np.float32)).save(folder / "large.wf")
@@ -97,10 +125,13 @@ def large_table(folder, items, dim=64, stocked=10_000):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--large", type=int, metavar="ITEMS", help="measure only the table, for random vectors")
+    parser.add_argument("--baskets", type=Path, metavar="DATA", help="score only retail.train.csv in this folder")
     arguments = parser.parse_args()
     describe_machine()
     with tempfile.TemporaryDirectory() as scratch:
-        if arguments.large:
+        if arguments.baskets:
+            baskets(arguments.baskets)
+        elif arguments.large:
             large_table(Path(scratch), arguments.large)
         else:
             heading("Items", "Events", "Tool", "Hit rate at 10", "Seconds", "Times gensim's speed", "Peak MB")

@@ -224,6 +224,37 @@ CASES = [
         "classifier train {labelled.csv} -o {out.wf} --model lstm --vectors {vectors.wf} --epochs 1",
         "wf.train_classifier('{labelled.csv}', model='lstm', vectors='{vectors.wf}', epochs=1).save('{out.wf}')",
     ),
+    Case(
+        "convert, to int8",
+        "convert {vectors.wf} {out.wf} --dtype int8",
+        "wf.convert('{vectors.wf}', '{out.wf}', dtype='int8')",
+    ),
+    Case(
+        "classifier review",
+        "classifier review {labelled.csv}",
+        "wf.review('{labelled.csv}')",
+    ),
+    Case(
+        "index build",
+        "index build {text.txt} -o {out-index.wf}",
+        "wf.build_index('{text.txt}', output='{out-index.wf}')",
+        "import gensim; gensim.models.Doc2Vec(corpus_file='{text.txt}', workers=" + str(THREADS) + ").save('{out.kv}')",
+    ),
+    Case("search", "search {out-index.wf} {a}", "wf.load('{out-index.wf}').search('{a}')", needs="index build"),
+    Case("duplicates", "duplicates {out-index.wf}", "wf.load('{out-index.wf}').duplicates()", needs="index build"),
+    Case("topics", "topics {out-index.wf}", "wf.load('{out-index.wf}').topics()", needs="index build"),
+    Case(
+        "train, 5 repeats",
+        "train {text.txt} -o {out.wf} --repeats 5 --epochs 2",
+        "wf.train('{text.txt}', repeats=5, epochs=2).save('{out.wf}')",
+    ),
+    Case(
+        "axis",
+        "axis {vectors.wf} --pair {a}:{b}",
+        "wf.axis('{vectors.wf}', pair='{a}:{b}')",
+        KEYED + "v = K.load('{vectors.kv}', mmap='r'); v.most_similar('{a}', '{b}'); v.most_similar('{b}', '{a}')",
+    ),
+    Case("contexts", "contexts {text.txt} {a}", "wf.contexts('{text.txt}', '{a}')"),
 ]
 
 

@@ -14,6 +14,11 @@ import wordfield as wf
 SCRIPT = """
 import json, os, sys, time
 os.chdir(sys.argv[1])
+def last_rows(name):
+    with open(name, "rb") as file:
+        header = file.readline()
+        file.seek(-9999, 2)
+        return [line.decode() for line in (header, *file.readlines()[-3:])]
 {prepare}
 started = time.perf_counter()
 result = {work}
@@ -23,7 +28,8 @@ OURS = "import wordfield as wf; load = wf.load"
 GENSIM = "from gensim.models import KeyedVectors as K"
 OURS_READY = f"{OURS}; v = load('v.wf'); words = v.words[:1000]; v.most_similar(words[0])"
 GENSIM_READY = f"{GENSIM}; v = K.load('v.kv', mmap='r'); words = v.index_to_key[:1000]; v.most_similar(words[0])"
-LOADED = "[len(result), float(result['king'].sum())]"
+LOADED = "[len(result), [result[word].tolist() for word in ('king', f'wörd{len(result) // 2}')]]"
+SAVED = "[[word, *(round(float(x), 5) for x in rest)] for word, *rest in map(str.split, last_rows({!r}))]"
 FIRSTS = "[ranking[0][0] for ranking in result]"
 
 WORKS = {
@@ -35,7 +41,10 @@ WORKS = {
         (OURS, "load('v.bin')", LOADED),
         (GENSIM, "K.load_word2vec_format('v.bin', binary=True)", LOADED),
     ),
-    "Save as text": ((OURS_READY, "v.save('a.txt')", "0"), (GENSIM_READY, "v.save_word2vec_format('b.txt')", "0")),
+    "Save as text": (
+        (OURS_READY, "v.save('a.txt')", SAVED.format("a.txt")),
+        (GENSIM_READY, "v.save_word2vec_format('b.txt')", SAVED.format("b.txt")),
+    ),
     "1,000 neighbour queries": (
         (OURS_READY, "v.most_similar_many(words)", FIRSTS),
         (GENSIM_READY, "[v.most_similar(word) for word in words]", FIRSTS),
