@@ -1,4 +1,4 @@
-"""`wordfield plot` and `wordfield compare`."""
+"""`wordfield plot`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import wordfield as wf
 from wordfield.cli import flags, options
-from wordfield.cli.console import print_json, print_rows, progress_display, tell
+from wordfield.cli.console import print_json, progress_display, tell
 from wordfield.cli.words import match_case
 from wordfield.plotting.settings import (
     NEIGHBOURS,
@@ -67,29 +67,3 @@ def plot(
     tell(f"Saved {output}{f' and {coordinates}' if coordinates else ''}.")
     if as_json:
         print_json({"file": str(output)})
-
-
-@flags.takes(flags.LOAD)
-def compare(
-    a: Annotated[str, Argument(metavar="A", help="A file of word vectors in any format.")],
-    b: Annotated[str, Argument(metavar="B", help="Another, from other text.")],
-    top: options.Top = 20,
-    neighbours: Annotated[int, Option(metavar="N", min=1, help="How many to list on each side.")] = 5,
-    min_count: Annotated[int | None, Option(metavar="N", help="List only words seen N times on both sides.")] = None,
-    as_json: options.Json = False,
-    **keywords: Any,
-) -> None:
-    """List the words whose use differs most between two sets of vectors.
-
-    Rare words move by chance, so the list is in order of score: how far a word's distance stands out among words
-    of like frequency. Chance alone gives top scores of 3 to 6.
-    """
-    result = wf.compare(a, b, topn=top, neighbours=neighbours, min_count=min_count, **keywords)
-    if as_json:
-        print_json({"shared": result.shared, "changed": [change._asdict() for change in result.changed]})
-        return
-    tell(f"Aligned on {result.shared:,} shared words.")
-    rows = [("word", "score", "distance", f"neighbours in {a}", f"neighbours in {b}")]
-    for word, distance, score, near_a, near_b in result.changed:
-        rows.append((word, f"{score:.1f}", f"{distance:.3f}", ", ".join(near_a), ", ".join(near_b)))
-    print_rows(rows)
