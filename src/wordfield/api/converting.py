@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NotRequired, TypedDict, Unpack, get_args
 
 from wordfield.api.loading import Model, as_model, vectors_of
-from wordfield.api.outputs import check_outputs
+from wordfield.api.outputs import check_outputs, save_finished
 from wordfield.base.checks import check_choice, check_integer, pick
 from wordfield.base.errors import SettingError, option_name
 from wordfield.base.signatures import public
@@ -69,7 +69,7 @@ def convert(
     if to != "native" or not (dtype or dim):
         original = vectors_of(original, options.limit)
     model, answers, kept, left_out = _shrink(original, dtype, dim) if dtype or dim else (original, "", 1, [])
-    model.save(path, *[to] * isinstance(model, Vectors))
+    save_finished(model, path, *[to] * isinstance(model, Vectors))
     files, facts = output_files(path, to), model.info()
     result = Converted(
         files=list(map(str, files)), format=to, kind=facts["kind"], words=facts["words"], dim=facts["dim"]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from wordfield.api.loading import Pretrained, load_pretrained
-from wordfield.api.outputs import check_outputs
+from wordfield.api.outputs import check_outputs, save_finished
 from wordfield.base.checks import pick
 from wordfield.base.errors import SettingError, option_name
 from wordfield.base.progress import Note, Progress, silent
@@ -97,7 +97,7 @@ def train(
         teacher: A sentence encoder to learn from, as `hf://owner/repo` or a folder. The vectors then have its word
             pieces, and embed sentences nearly as it does. Needs the extra `teacher`.
         teacher_prompt: What the teacher gets before each text, in place of its own prompt.
-        device: Where the teacher runs. By default, the GPU where there is one.
+        device: Where the teacher runs. By default, an NVIDIA GPU where there is one.
         window: The context on each side, or "all" for the whole line.
         negative: Negative samples for each positive one, drawn by their count to the `noise_power`.
         sample: The threshold for subsampling frequent words; 0 keeps them all.
@@ -137,7 +137,7 @@ def train(
             check_words(prepared.vocabulary.words + ([] if start is None else start.words), to)
         vectors = train_repeats(prepared, resampling, groups, progress) if repeats else prepared.run(progress, callback)
         if path:  # The checkpoint stays until this has worked.
-            vectors.save(path, to)
+            save_finished(vectors, path, to)
     return vectors
 
 
@@ -175,7 +175,7 @@ def train_language_model(
         min_count: Tokens seen fewer times become <unk>.
         valid: Text for choosing the best epoch. By default a little of the corpus is held out.
         init: Vectors to start the embedding table from, or a path to load them from.
-        device: PyTorch's name for one. By default, the GPU where there is one.
+        device: PyTorch's name for one. By default, an NVIDIA GPU where there is one.
         output: A file to save the model in. It is checked before training.
         callback: As for `train`. A run that it stops still keeps its best epoch.
         progress: Called with notes and progress events. `print` will do.
@@ -186,7 +186,7 @@ def train_language_model(
 
     model = run.train(corpus, settings, valid, _pretrained(init, keywords), device, options, progress, callback)
     if output is not None:
-        model.save(output)
+        save_finished(model, output)
     return model
 
 
@@ -233,7 +233,7 @@ def train_classifier(
         label_column: The labels' column, by name or number from 1; or a list of columns.
         label_separator: The separator between several labels in one cell. By default it is detected, and "" is none.
         names: What to call the labels, in their sorted order; or a dict from each label to its name.
-        device: For the LSTM and the teacher, PyTorch's name for one. By default, the GPU where there is one.
+        device: For the LSTM and the teacher, PyTorch's name for one. By default, an NVIDIA GPU where there is one.
         output: A file to save the classifier in. It is checked before training.
         progress: Called with notes and progress events. `print` will do.
     """
@@ -270,7 +270,7 @@ def train_classifier(
         classifier.held_out = {"rows": report["rows"], "accuracy": report["accuracy"], "macro_f1": report["macro_f1"]}
         progress(Note(f"Validation accuracy {report['accuracy']:.1%} and macro-F1 {report['macro_f1']:.1%}."))
     if output is not None:
-        classifier.save(output)
+        save_finished(classifier, output)
     return classifier
 
 

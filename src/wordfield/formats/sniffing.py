@@ -1,13 +1,12 @@
 """A file's format, detected from its first bytes: names mislead."""
 
 import re
-import shlex
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
-from wordfield.base.errors import InputError
+from wordfield.base.errors import InputError, shell_word
 from wordfield.base.reading import Archive, Stream
 from wordfield.formats import fasttext, plain, projector
 from wordfield.formats.options import LoadOptions
@@ -84,7 +83,7 @@ def _known_problem(head: bytes, lines: list[str], path: Path) -> str | None:
     if re.match(rb"\x80[\x02-\x05]", head):
         return (
             "is a pickle, as gensim's .model and .kv files are. Opening one can run code, so wordfield never does. "
-            f'If you trust it, export its vectors with: python -c "{_EXPORT}" {shlex.quote(str(path))}'
+            f'If you trust it, export its vectors with: python -c "{_EXPORT}" {shell_word(str(path))}'
         )
     if head.startswith(b"\x93NUMPY"):
         return "is a NumPy array, which holds no words. In Python, use wf.Vectors(words, numpy.load(path))."
