@@ -9,9 +9,12 @@ import pytest
 
 Report = TypeVar("Report", pytest.CollectReport, pytest.TestReport)
 
-_OPTIONAL = "faiss gensim matplotlib model2vec playwright ray sentence_transformers sklearn torch transformers"
+_OPTIONAL = (
+    "faiss gensim icu4py marionette_driver matplotlib model2vec playwright ray sentence_transformers sklearn "
+    "sudachidict_small sudachipy torch transformers"
+)
 _ABSENT = "|".join(name for name in _OPTIONAL.split() if not find_spec(name))
-# A test's own import, or wordfield's advice. Any other failed import in wordfield is a fault.
+# A failed import, or wordfield's advice. That the core runs without these is for .ci/wheel to check.
 _NEEDS_ABSENT = re.compile(
     rf"^[ >]+(?:from|import) ({_ABSENT})\b.*\n(?: +\^+\n)?E +ModuleNotFoundError|^E .* needs ({_ABSENT})\. Install it",
     re.MULTILINE,
