@@ -63,6 +63,12 @@ def test_a_pattern_must_match_and_protects_its_files(tmp_path):
         wf.train(tmp_path / "*.txt", output=tmp_path / "top.txt")
 
 
+@pytest.mark.parametrize("text", ["why and/or how? " * 100_000, "why\0 and/or how?"], ids=["long", "nul"])
+def test_a_text_is_no_pattern(text):
+    with pytest.raises(FileNotFoundError, match="put it in a list"):
+        wf.Corpus(text)
+
+
 def test_chinese_passes_through_pipes_in_any_locale(wordfield):
     done = wordfield("similar", "v.wf", stdin="苹果\r\n梨子\r\n", env=os.environ | {"PYTHONIOENCODING": "cp1252"})
     assert "香蕉" in done.stdout and "梨子" in done.stderr

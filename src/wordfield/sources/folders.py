@@ -16,6 +16,8 @@ from wordfield.base.reading import STANDARD_INPUT, Archive, Stream, is_hidden, o
 Content = TypeVar("Content")
 Name = TypeVar("Name", str, Path)
 
+_MAX_PATTERN_CHARACTERS = 500  # More is a text that was passed for a path.
+
 
 def list_files(
     paths: Iterable[str | os.PathLike[str]], patterns: Sequence[str] = (), progress: Progress = silent
@@ -45,8 +47,9 @@ def _expanded(given: str | os.PathLike[str]) -> list[Path]:
     name = os.path.expanduser(given)
     if (path := Path(name)) == STANDARD_INPUT or (name and os.path.lexists(path)):
         return [path]
-    matches = map(Path, sorted(glob.glob(name.replace("[", "[[]"), recursive=True)))
-    if visible := [match for match in matches if not is_hidden(match.name)]:
+    is_pattern = len(name) <= _MAX_PATTERN_CHARACTERS and "\0" not in name
+    matches = sorted(glob.glob(name.replace("[", "[[]"), recursive=True)) if is_pattern else []
+    if visible := [match for match in map(Path, matches) if not is_hidden(match.name)]:
         return visible
     hint = " A string names a file: to use it as the text, put it in a list." if " " in str(given) else ""
     raise MissingFileError(f"{os.fspath(given)[:200]!r}: no such file or folder.{hint}")
