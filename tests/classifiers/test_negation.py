@@ -20,7 +20,8 @@ def vectors():
 @pytest.mark.parametrize(
     ("text", "negated"),
     [("it is not very funny", "very funny"), ("Don't go, stay", "go"), ("never a b c d e", "a b c d"),
-     ("not bad but slow", "bad"), ("not only good", ""), ("饭菜不新鲜，但是便宜", "新鲜"), ("fine", "")],
+     ("not bad but slow", "bad"), ("not only good", ""), ("饭菜不新鲜，但是便宜", "新鲜"), ("fine", ""),
+     ("i cant go", "go"), ("can't wait for it", "")],
 )  # fmt: skip
 def test_the_scope_ends_with_the_clause(text, negated):
     tokenizer = Tokenizer(punctuation=True)

@@ -199,3 +199,8 @@ def test_ids_keep_their_point_where_nothing_shows_that_pandas_wrote_it(tmp_path,
     (tmp_path / "a.csv").write_text("visit,item\n1,2.0\n1,2\n")
     with pytest.warns(wf.WordfieldWarning, match="1 item such as '2.0'"):
         assert lines_of(tmp_path / "a.csv", group_by="visit") == [["2", "2"]]
+
+
+def test_a_year_of_two_digits_is_not_far_in_the_future(tmp_path):
+    (tmp_path / "log.csv").write_text("visit,time,item\n1,3/15/24,c\n1,3/15/65,a\n1,3/15/99,b\n")
+    assert list(wf.tokenize(tmp_path / "log.csv", group_by="visit", order_by="time", column="item")) == [[*"abc"]]

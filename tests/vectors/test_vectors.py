@@ -128,3 +128,8 @@ def test_nan_is_neither_ranked_nor_saved(tmp_path):
     for use in (lambda: vectors.most_similar("a"), lambda: vectors.save(tmp_path / "a.wf")):
         with pytest.raises(wf.WordfieldError, match="'b' holds nan"):
             use()
+
+
+def test_two_words_are_never_joined_into_another():
+    vectors = wf.train(["the midwife and the miller"] * 5, dim=4, threads=1)
+    assert (vectors.normalize("Midwife"), vectors.normalize("mid wife")) == ("midwife", "mid wife")

@@ -69,6 +69,8 @@ def convert(
     if to != "native" or not (dtype or dim):
         original = vectors_of(original, options.limit)
     model, answers, kept, left_out = _shrink(original, dtype, dim) if dtype or dim else (original, "", 1, [])
+    if options.limit:  # Which the share that is kept does not count.
+        left_out = [f"any words after the first {options.limit:,}", *left_out]
     save_finished(model, path, *[to] * isinstance(model, Vectors))
     files, facts = output_files(path, to), model.info()
     result = Converted(

@@ -12,33 +12,13 @@ import numpy as np
 from wordfield.classifiers.sentences import Sentences, is_word
 
 _SCOPE = 4  # Tokens, unless the clause ends sooner.
-_ENGLISH = "not no never cannot hardly scarcely without nothing nobody neither nor dont doesnt didnt isnt wasnt arent"
-_CHINESE = (
-    "不 没 沒 没有 沒有 不是 不太 不会 不會 不够 不夠 不算 不怎么 不大 并不 並不 从不 從不 毫不 毫无 毫無 未 别 別"
-)
-_NEGATORS = frozenset(f"{_ENGLISH} {_CHINESE}".split())
-# These end a scope. "Not only" and "no matter" deny nothing.
-_BREAKS = frozenset(
-    [
-        "but",
-        "however",
-        "though",
-        "although",
-        "yet",
-        "because",
-        "and",
-        "only",
-        "just",
-        "matter",
-        "但",
-        "但是",
-        "不过",
-        "不過",
-        "可是",
-        "而是",
-        "就是",
-    ]
-)
+_NEGATING = """not no never cannot hardly scarcely without nothing nobody neither nor
+dont doesnt didnt isnt wasnt arent werent cant wont couldnt wouldnt shouldnt hasnt havent hadnt aint
+不 没 沒 没有 沒有 不是 不太 不会 不會 不够 不夠 不算 不怎么 不大 并不 並不 从不 從不 毫不 毫无 毫無 未 别 別"""
+# These end a scope. "Not only", "no wonder" and "can't wait" deny nothing.
+_BREAKING = """but however though although yet because and only just matter wonder doubt wait beats
+但 但是 不过 不過 可是 而是 就是"""
+_NEGATORS, _BREAKS = frozenset(_NEGATING.split()), frozenset(_BREAKING.split())
 
 
 def with_negation(sentences: Sentences, factor: float) -> Sentences:

@@ -1,6 +1,7 @@
 """Numbers, dates and times as logs write them, turned into keys to sort by."""
 
 import re
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -16,6 +17,7 @@ _TIMESTAMP = re.compile(
     r"(?:(?P<gap>[T :_]|,? {1,2}|)\d\d?:\d\d(?P<seconds>:\d\d(?P<fraction>\.\d+)?)?(?P<half> ?[AaPp][Mm])?"
     r"(?P<space> ?)(?:(?P<utc>Z|UTC|GMT)|(?P<offset>[+-]\d\d(?::?\d\d)?))?)?"
 )
+_YEARS_AHEAD = 5  # Past that, a year of two digits is one of the last century.
 _TIME_ALONE = r"^(\d\d?:)"
 _DURATION = r"^(?:(-?\d+) days?,? \+?)?(\d+):(\d\d):(\d\d(?:\.\d+)?)$"  # As pandas and Python write one.
 _GROUPED = r"^(?:\d{1,3}|[1-9]\d{0,2}(?:\.\d{3})+)$"  # As much of Europe writes 1200.
@@ -70,9 +72,11 @@ def _dates(values: pl.Series, reading: str) -> pl.Series:
     while keys.has_nulls():
         first = keys.is_null().arg_true()[0]
         if layout := _layout(values[first], reading):
-            keys = keys.fill_null(
-                values.str.to_datetime(layout, time_unit="us", strict=False, cache=False).to_physical()
-            )
+            dates = values.str.to_datetime(layout, time_unit="us", strict=False, cache=False)
+            if "%y" in layout:  # polars takes 65 for 2065.
+                is_late = (dates.dt.year() > time.gmtime().tm_year + _YEARS_AHEAD).fill_null(False)
+                dates = dates.dt.offset_by("-100y").zip_with(is_late, dates)
+            keys = keys.fill_null(dates.to_physical())
         if keys[first] is None:
             break
     return keys

@@ -138,9 +138,11 @@ class Embeddings:
     def normalize(self, word: str, any_case: bool = False) -> str:
         """Return a word as the model writes it. With `any_case`, its commonest spelling in another case will do."""
         row = self.lookup.find_in_any_case(word) if any_case else self.lookup.find(word)
-        if row is None:  # Pieces have a tokenizer of their own.
-            return word if self.pieces else "".join(self.lookup.tokens(word))
-        return self.words[row]
+        if row is not None:
+            return self.words[row]
+        # Pieces have a tokenizer of their own. Only n-grams have use for tokens joined, which may spell another word.
+        tokens = [word] if self.pieces else self.lookup.tokens(word)
+        return "".join(tokens) if self.subwords or len(tokens) < 2 else word
 
     @public
     def look_up(self, words: Sequence[str]) -> tuple[Floats, Mask]:
