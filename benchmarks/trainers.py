@@ -57,7 +57,7 @@ class Bench:
     @cached_property
     def cut_chinese(self):
         """The Chinese text with spaces between its words, which the peers need."""
-        cut, tokenizer = self.scratch / "cut.txt", wf.Corpus(["文"]).tokenizer
+        cut, tokenizer = self.scratch / "cut.txt", wf.Corpus(self.chinese).tokenizer
         lines = self.chinese.read_text("utf-8").split("\n")
         cut.write_text("\n".join(" ".join(tokenizer(line)) for line in lines), "utf-8")
         return cut

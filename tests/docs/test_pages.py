@@ -149,7 +149,7 @@ def test_the_chinese_emoji_tutorial_shows_what_it_says(names, monkeypatch):
     assert skipgram.most_similar("餃子") == skipgram.most_similar("饺子")
     assert not any(re.search("可口|夜宵", text) or text in sentences for text, _ in names["rows"])
     assert mean.predict("可口的夜宵")["label"] == "🍴"
-    assert np.allclose(*mean.probabilities(["开心，不难过", "难过，不开心"]), atol=1e-5)
+    assert np.allclose(*mean.probabilities(["本来开心，后来难过", "本来难过，后来开心"]), atol=1e-5)
     labels = {name: [one["label"] for one in names[name].predict(sentences)] for name in ("mean", "lstm")}
     assert labels["mean"] != labels["lstm"] == ["😄", "😞", "😞", "😄"]
 

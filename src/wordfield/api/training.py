@@ -65,6 +65,7 @@ def train(
     sample: float | None = None,
     noise_power: float | None = None,
     x_max: float | None = None,
+    character_weight: float | None = None,
     min_count: int | None = None,
     max_words: int | None = None,
     epochs: int | None = None,
@@ -102,6 +103,7 @@ def train(
         negative: Negative samples for each positive one, drawn by their count to the `noise_power`.
         sample: The threshold for subsampling frequent words; 0 keeps them all.
         x_max: For GloVe: pairs seen this often get the full weight.
+        character_weight: How far a Chinese word moves toward the others that share its characters; 0 for not at all.
         min_count: Drop words seen fewer times.
         max_words: Keep exactly this many of the commonest words.
         reproducible: Give the same vectors for a `seed` on several threads too.
