@@ -92,7 +92,10 @@ def baskets(data):
     visits = pl.read_csv(data / "retail.train.csv", infer_schema=False).group_by("visit").agg("item")["item"].to_list()
     rows = {item: row for row, item in enumerate(ours.words)}
     held = csr_array(
-        (np.ones(len(train), np.float32), (train["visit"].rank("dense") - 1, train["item"].replace_strict(rows)))
+        (
+            np.ones(len(train), np.float32),
+            (train["visit"].rank("dense").to_numpy(), train["item"].replace_strict(rows).to_numpy()),
+        )
     )
     counts = (held.T @ held).toarray()
     scores = {"Plain counts": counts, "Cosine of counts": counts / np.sqrt(np.outer(*[counts.diagonal()] * 2))}

@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -74,9 +75,10 @@ def test_training_works_with_nowhere_to_cache_compiled_code(wordfield, topics_fi
 
 def test_compiled_code_is_reused(wordfield, topics_file):
     wordfield("train", topics_file, "-o", "m.wf", "--epochs", 1)
-    again = wordfield("train", topics_file, "-o", "m.wf", "--dim", 9, env=os.environ | {"NUMBA_DEBUG_CACHE": "1"})
-    assert "data loaded" in again.stdout
-    assert "data saved" not in again.stdout
+    cache = Path(os.environ["NUMBA_CACHE_DIR"])
+    before = {file: file.stat().st_mtime_ns for file in cache.rglob("*.nbc")}
+    wordfield("train", topics_file, "-o", "m.wf", "--dim", 9)
+    assert before and before == {file: file.stat().st_mtime_ns for file in cache.rglob("*.nbc")}
 
 
 def test_help_imports_nothing_heavy(wordfield):

@@ -132,7 +132,7 @@ def test_the_emoji_tutorial_shows_what_it_says(names, monkeypatch):
         assert {"day", "year"} & dict(names[trained].most_similar("month")).keys()
     assert not any(re.search("tasty|supper", text) or text in sentences for text, _ in names["rows"])
     assert mean.predict("a tasty supper")["label"] == "🍴"
-    assert np.allclose(*mean.probabilities(["happy, not sad", "sad, not happy"]), atol=1e-5)
+    assert np.allclose(*mean.probabilities(["happy then sad", "sad then happy"]), atol=1e-5)
     labels = {name: [one["label"] for one in names[name].predict(sentences)] for name in ("mean", "lstm")}
     assert labels["mean"] != labels["lstm"] == ["😄", "😞", "😞", "😄"]
 

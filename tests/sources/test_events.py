@@ -204,3 +204,9 @@ def test_ids_keep_their_point_where_nothing_shows_that_pandas_wrote_it(tmp_path,
 def test_a_year_of_two_digits_is_not_far_in_the_future(tmp_path):
     (tmp_path / "log.csv").write_text("visit,time,item\n1,3/15/24,c\n1,3/15/65,a\n1,3/15/99,b\n")
     assert list(wf.tokenize(tmp_path / "log.csv", group_by="visit", order_by="time", column="item")) == [[*"abc"]]
+
+
+def test_large_baskets_get_a_wide_window_unless_they_have_an_order():
+    events = [{"visit": i // 15, "time": i, "item": f"sku{i % 600}"} for i in range(3000)]
+    options = {"group_by": "visit", "column": "item", "epochs": 1}
+    assert [wf.train(events, order_by=order, **options).settings["window"] for order in (None, "time")] == [20, 5]

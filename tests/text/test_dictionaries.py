@@ -153,3 +153,10 @@ def test_each_model_keeps_its_own_lists_without_their_files(tmp_path):
     model = wf.load(tmp_path / "lm.wf")
     assert model.predict("the heart attack") == model.predict(["heart_attack"])
     assert model.evaluate(["the c++ heart attack"])["tokens"] == 3
+
+
+@pytest.mark.parametrize("line", ["林妹妹，林黛玉＝＞黛玉", "林妹妹 林黛玉 → 黛玉", "林妹妹, 林黛玉 -> 黛玉"])
+def test_aliases_as_people_type_them(line, tmp_path):
+    (tmp_path / "names.txt").write_text(line, "utf-8")
+    for dictionary in (tmp_path / "names.txt", [line]):
+        assert list(wf.tokenize(["林妹妹和林黛玉"], dictionary=dictionary)) == [["黛玉", "和", "黛玉"]]

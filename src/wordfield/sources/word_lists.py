@@ -43,7 +43,8 @@ _ENTRY = re.compile(
 )
 _TAG = re.compile(r"[a-z]|eng|n(?:rfg|r[1-2jft]?|[gstwxz])|[adgmrtvz]g|a[dn]|df|mq|r[rz]|u[dgjlvz]|v[dinq]")
 _JIEBA_LINE = re.compile(r"(.+?)(?: ([0-9]{1,18}))?(?: ([A-Za-z_]+))?")  # A term, its frequency, its part of speech.
-_ARROW = "[=＝][>＞》]"  # As in Solr's lists of synonyms, or as a Chinese keyboard types that.
+_ARROW = r"(?:[=＝][>＞》]|→| -> )"
+_BETWEEN_HAN = re.compile(r"(?<=[\u4e00-\u9fff])\s+(?=[\u4e00-\u9fff])")
 _ALIASES = re.compile(rf'((?:(?!{_ARROW})[^"]|"[^"]*+")++){_ARROW}(.+)')
 _ALIAS_COLUMN = re.compile(r"alias(es)?|synonyms?|别名|別名|别称|別稱|同义词|同義詞")
 _EMPTY_ROW = re.compile(r"\s*(?:[,;]{2,}\s*)?")
@@ -146,7 +147,8 @@ def _line_terms(line: str) -> list[Entry]:
         main, *others = _line_entries(sides[2]) or [Entry("")]
         if others or not main.word:
             raise InputError(f"The dictionary's line {line.strip()!r} must have one main term after its arrow.")
-        return [Entry(main.word), *(Entry(alias.word, main=main.word) for alias in _line_entries(sides[1]))]
+        aliases = _line_entries(_BETWEEN_HAN.sub(",", sides[1]))
+        return [Entry(main.word), *(Entry(alias.word, main=main.word) for alias in aliases)]
     entries, line = _line_entries(line), line.strip().rstrip(",; \t")
     if len(entries) == 2 and line == f"{entries[0].word}, {entries[1].word}":
         return [Entry(line)]
@@ -177,7 +179,9 @@ def _read(
     if isinstance(source, str | os.PathLike):
         source = Path(source).expanduser()
     elif not hasattr(source, "columns"):
-        return list(map(Entry, _strings(source, option)))
+        texts, has_aliases = _strings(source, option), read_line is _line_terms
+        groups = (read_line(text) if has_aliases and _ALIASES.fullmatch(text) else [Entry(text)] for text in texts)
+        return [entry for group in groups for entry in group]
     entries: list[Entry] | None = None
     if not isinstance(source, Path) or has_table_suffix(source) or options.names_a_table:
         for table in Reader(options, progress, _HINTS).tables(source):

@@ -94,6 +94,9 @@ class Corpus:
                 warn("Ids and lists of tokens are taken as they are, so the dictionary was not used.")
         self.skipped = reader.unreadable
         self.is_log = options.group_by is not None or reader.saw_ids  # Of visits and items, rather than of sentences.
+        self.basket_size = (
+            len(self.ids) / max(len(self), 1) if self.is_log and options.order_by is None else 0
+        )  # The mean.
         self.phrases: list[tuple[str, str]] = []  # Pairs that were joined into single tokens.
         progress(Note(f"Read {self} in {time.perf_counter() - started:.1f} s."))
 

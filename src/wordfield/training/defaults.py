@@ -31,6 +31,7 @@ _LOG_NOISE_POWERS = {0: -0.25, 50: 0.0, 150: 0.4}
 _TOKENS_PER_THREAD = 1_000_000  # Over all epochs. With less to do, a thread only adds noise.
 _MAX_UPDATES_PER_WORD = 10_000  # On average, over all epochs. More only adds noise to a tiny vocabulary.
 _TINY_VOCABULARY = 500
+_LARGE_BASKET = 12  # Items.
 _GLOVE_STEPS = 30_000_000
 _MAX_SOFTMAX_LOGITS = 5e8  # Tokens x words x epochs: well under a minute.
 
@@ -87,6 +88,9 @@ def adapt(
             "learning_rate": 0.05,
             "adds_outputs": True,
         }
+    if corpus.basket_size > _LARGE_BASKET and len(counts) >= _TINY_VOCABULARY:
+        # Its items go together however far apart they stand, which leaves more to learn.
+        chosen |= {"window": 20, "negative": 10, "dim": 128, "epochs": round(1.5 * chosen["epochs"])}
     if settings.subwords:  # Shared n-grams learn sooner, and they are most of the file.
         chosen |= {"dim": _for_size(_SUBWORD_DIMS, tokens), "epochs": max(round(0.6 * epochs), 3)}
         chosen |= {"learning_rate": 0.05}

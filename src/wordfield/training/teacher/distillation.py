@@ -4,7 +4,8 @@ The teacher reads each piece alone, passages of the text, and the words that hav
 counts, so each has a budget of tokens. docs/teachers.md gives the method.
 """
 
-from collections import deque
+import unicodedata
+from collections import Counter, deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -39,6 +40,7 @@ _PASSAGE_TOKENS, _WORD_TOKENS = 400_000, 150_000
 _PASSAGE_PIECES = 128
 _MIN_PASSAGES = 10  # Fitting to fewer does harm.
 _TOP_UP_TOKENS, _COPIES, _DROPOUT = 75_000, 8, 0.4  # A small text is topped up with copies that lack some pieces.
+_VARIANTS, _COMMON_PIECES = 60, 8_000
 _DAMPING = 3  # A direction of the targets with v times the mean variance is scaled by (v + this) ** -0.25.
 _PIECES_IN_WORD = 0.5  # Beside the teacher's own vector of the word.
 _HALF_WEIGHT_TOKENS = 1_000_000  # With so much text, the trained word vectors count half as much as the teacher's.
@@ -129,6 +131,11 @@ class Distillation:
             raise InputError(f"{self.teacher.name} finds no word pieces in this text. Choose another teacher.")
         counts = np.bincount(np.concatenate(documents), minlength=len(self.teacher.inputs))
         passages, own_passages = self._passages(documents, share, progress)
+        if variants := self._variants(passages, own_passages):
+            passages, counts = (
+                passages + variants,
+                counts + np.bincount(np.concatenate(variants), minlength=len(counts)),
+            )
         lesson = self._lesson(counts, words, passages, own_passages)
         with threads_for(0):  # The fit's steps are too small to share out.
             alone, targets, read = self._encode(lesson, progress)
@@ -166,6 +173,29 @@ class Distillation:
         copies = [ids[random.random(len(ids)) > _DROPOUT] for ids in passages * _COPIES] if spare > 0 else []
         return passages + self._within([ids for ids in copies if len(ids)], spare), len(passages)
 
+    def _variants(self, passages: list[Ids], own: int) -> list[Ids]:
+        """Top a tiny text up further, with copies in which half the pieces are common words of its script.
+
+        From the text alone, the fit could not learn which of all the other words matter.
+        """
+        spare = _TOP_UP_TOKENS - sum(self.teacher.cost(passages))
+        if own < _MIN_PASSAGES or spare < _TOP_UP_TOKENS // 4:
+            return []
+        piece = self.teacher.tokenizer.library.id_to_token
+        scripts = np.array(
+            [_script(piece(row) or "") for row in range(min(len(self.teacher.inputs), _MAX_PIECES_ALONE))]
+        )
+        ids = np.concatenate(passages[:own])
+        if not (used := Counter(filter(None, scripts[ids[ids < len(scripts)]].tolist()))):
+            return []
+        common = np.flatnonzero(scripts == used.most_common(1)[0][0])[:_COMMON_PIECES].astype(np.int32)
+        zipf, variants = 1 / (np.arange(len(common)) + 30), self._within(passages[:own] * _VARIANTS, spare)
+        ids = np.concatenate(variants)
+        others = self._random.choice(common, len(ids), p=zipf / zipf.sum())
+        return np.split(
+            np.where(self._random.random(len(ids)) < 0.5, others, ids), np.cumsum([*map(len, variants)])[:-1]
+        )
+
     def _lesson(self, counts: Offsets, words: list[Ids], passages: list[Ids], own: int) -> _Lesson:
         """Take the commonest pieces and words. Among pieces that the text lacks, low ids are the common ones."""
         pieces, unknown = np.argsort(-counts, kind="stable")[:_MAX_PIECES_ALONE], self.teacher.tokenizer.unknown
@@ -178,6 +208,12 @@ class Distillation:
 
     def _within(self, texts: list[Ids], budget: int) -> list[Ids]:
         return texts[: np.searchsorted(np.cumsum(self.teacher.cost(texts)), budget, "right")]
+
+
+def _script(piece: str) -> str:
+    """Name the script of a piece that is all letters, but for the mark of a word's start."""
+    letters = piece.lstrip("▁Ġ")
+    return unicodedata.name(letters[0], " ").split(" ")[0] if letters.isalpha() else ""
 
 
 def _damping(targets: Tensor) -> Tensor:

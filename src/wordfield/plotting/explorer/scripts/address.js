@@ -5,12 +5,14 @@ const SETTLE_MILLISECONDS = 150; // Browsers refuse a new address for every fram
 class Address {
   #isOwn = location.protocol !== "about:"; // A notebook's frame has no address, and its history is the notebook's.
   #timer;
+  #isPassing = false;
 
   /** Call `show` with the state now, and whenever it changes. */
   watch(show) {
     this.show = show;
     const read = () => {
       clearTimeout(this.#timer);
+      this.#isPassing = false;
       // A plus is itself, as in C++.
       this.state = Object.fromEntries(new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")));
       return show(this.state);
@@ -19,11 +21,11 @@ class Address {
     return read();
   }
 
-  /** Show a view, from which Back returns to this one. */
-  go(state) {
+  /** Show a view, from which Back returns to this one, unless this one was only `passing`. */
+  go(state, passing = false) {
     this.#write("replaceState");
-    const isNew = encoded({ ...state, at: "" }) !== encoded({ ...this.state, at: "" });
-    this.state = state;
+    const isNew = !this.#isPassing && encoded({ ...state, at: "" }) !== encoded({ ...this.state, at: "" });
+    [this.state, this.#isPassing] = [state, passing];
     this.#write(isNew ? "pushState" : "replaceState");
     return this.show(state);
   }

@@ -14,7 +14,7 @@ class Analogy {
       box.onchange = () => this.#check(box);
       box.oninput = () => {
         // An answer must not outlast its question.
-        if (Analogy.isAsked(address.state)) address.go({ at: `${subject.map.camera}` });
+        if (Analogy.isAsked(address.state)) address.go({ at: `${subject.map.camera}` }, true);
         box.ariaInvalid = box.value.trim() !== "" && !this.vocabulary.complete(box.value).length;
       };
     }
