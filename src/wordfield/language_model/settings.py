@@ -86,7 +86,8 @@ def adapt(settings: Settings, min_count: int, tokens: int, are_characters: bool)
             epochs = math.ceil(epochs / 2)
     epochs = settings.epochs or epochs
     # More epochs overfit more.
-    dropout = 0.0 if is_tiny else round(min(max(0.03 * (epochs - 2), 0.0), 0.3), 3)
+    dropout = 0.03 * (epochs - 2) if network == "plain" else 0.06 * (epochs - 4)
+    dropout = 0.0 if is_tiny else round(min(max(dropout, 0.0), 0.3), 3)
     context, dim, hidden = (2, 160, 256) if network == "deep" else (16 if are_characters else 6, 128, 512)
     return Plan(
         network=network,

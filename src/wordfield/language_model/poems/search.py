@@ -25,8 +25,8 @@ OPEN = -1  # In place of a row: a position to fill.
 _DRAFTS, _DRAWS = 3, 2
 _DOUBLING = 1.5  # Nats. Barred from repeating a character, a model doubles it too readily.
 _CHOICE = 5  # A rhyme group should offer so many characters for each place.
-_PULL = 4.0  # The nats that a subject adds to its own characters,
-_SPENT = 0.75  # and the share of its pull that one of them uses up.
+_PULL = 6.0  # The nats that a subject adds to its own characters,
+_SPENT = 0.5  # and the share of its pull that one of them uses up.
 
 
 @dataclass(frozen=True)
