@@ -37,8 +37,9 @@ def test_rows_keep_their_columns(model, tmp_path, form, output):
     found, expected = read(path), model.predict(TEXTS)
     assert found.columns == ["n", "text", "label", "predicted_label", "predicted_probability"]
     assert found["text"].fill_null("").to_list() == TEXTS and (form == "csv" or found["n"].equals(frame["n"]))
-    assert found["predicted_label"].to_list() == [one["label"] for one in expected]
-    np.testing.assert_allclose(found["predicted_probability"], [one["probability"] for one in expected], atol=1e-5)
+    assert found["predicted_label"].to_list() == [one["label"] if one["text"] else None for one in expected]
+    probabilities = [one["probability"] * bool(one["text"]) for one in expected]
+    np.testing.assert_allclose(found["predicted_probability"], probabilities, atol=1e-5)
     assert sorted(file.name for file in tmp_path.iterdir()) == [source.name, path.name]
 
 
@@ -103,3 +104,44 @@ def test_the_commands_take_many_files(wordfield, model, tmp_path):
     assert np.array_equal(np.load(tmp_path / "e.npy"), expected)
     assert np.array_equal(read(tmp_path / "e.parquet")["vector"], expected)
     assert read(tmp_path / "e.csv").row(3) == (None, "blue sky", 3, 4)
+
+
+@pytest.fixture(scope="module")
+def colours():
+    return wf.train_classifier([(f"{word} thing {i}", i % 2) for i, word in enumerate(["red", "blue"] * 10)])
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet", ".jsonl"])
+def test_shards_with_other_columns_keep_labels_and_predictions_apart(colours, tmp_path, suffix):
+    (folder := tmp_path / "shards").mkdir()
+    pl.DataFrame({"text": ["red thing"], "id": [2**60 + 1], "raw": [b"\xff"]}).write_parquet(folder / "a.parquet")
+    pl.DataFrame({"text": ["blue thing", " "], "id": [0.5, 1.5], "label": ["own", "own"]}).write_parquet(
+        folder / "b.parquet"
+    )
+    wf.predict(colours, folder, path := tmp_path / f"out{suffix}", column="text")
+    if suffix == ".jsonl":
+        rows = [json.loads(line) for line in path.read_text().splitlines()]
+    else:
+        rows = (pl.read_csv(path, infer_schema=False) if suffix == ".csv" else pl.read_parquet(path)).to_dicts()
+    assert [(row.get("label"), row["predicted_label"]) for row in rows] == [(None, "0"), ("own", "1"), ("own", None)]
+    assert (str(rows[0]["id"]), rows[0]["raw"]) == (str(2**60 + 1), b"\xff" if suffix == ".parquet" else "/w==")
+
+
+def test_a_label_to_keep_may_be_a_number(colours, tmp_path):
+    assert wf.predict(colours, ["red thing", "blue thing"], tmp_path / "out.csv", keep=1) == 1
+
+
+def test_bytes_inside_lists_keep_their_neighbours(colours, tmp_path):
+    images = [[{"bytes": b"a", "path": None}], [{"bytes": b"b", "path": "x"}]]
+    kind = pl.List(pl.Struct({"bytes": pl.Binary, "path": pl.String}))
+    pl.DataFrame({"text": ["red", "blue"], "images": pl.Series(images, dtype=kind)}).write_parquet(
+        tmp_path / "in.parquet"
+    )
+    wf.predict(colours, tmp_path / "in.parquet", tmp_path / "out.jsonl", column="text")
+    last = json.loads((tmp_path / "out.jsonl").read_text().splitlines()[1])
+    assert last["images"] == [{"bytes": "Yg==", "path": "x"}]
+
+
+def test_a_model_whose_tokenizer_has_no_name_labels_a_corpus(tmp_path):
+    model = wf.train_classifier([("a b", 0), ("c d", 1)] * 2, tokenizer=lambda text: text.split())
+    assert wf.predict(model, ["a", "c"], tmp_path / "out.csv") == 2

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NotRequired, TypedDict, Unpack, get_args
 
 from wordfield.api.loading import Model, as_model, vectors_of
-from wordfield.api.outputs import check_outputs
+from wordfield.api.outputs import check_outputs, save_finished
 from wordfield.base.checks import check_choice, check_integer, pick
 from wordfield.base.errors import SettingError, option_name
 from wordfield.base.signatures import public
@@ -69,7 +69,7 @@ def convert(
     if to != "native" or not (dtype or dim):
         original = vectors_of(original, options.limit)
     model, answers, kept, left_out = _shrink(original, dtype, dim) if dtype or dim else (original, "", 1, [])
-    model.save(path, *[to] * isinstance(model, Vectors))
+    save_finished(model, path, *[to] * isinstance(model, Vectors))
     files, facts = output_files(path, to), model.info()
     result = Converted(
         files=list(map(str, files)), format=to, kind=facts["kind"], words=facts["words"], dim=facts["dim"]
@@ -87,7 +87,7 @@ def _shrink(model: Any, dtype: Dtype | None, dim: int | None) -> tuple[Any, str,
     kind = model.info()["kind"]
     if kind == "vectors":
         small = shrinking.shrunk(model, dtype, dim)
-        lost = ["the output vectors"] * bool(model.predictor)
+        lost = ["the output vectors"] * bool(model.predictor) + ["the repeats"] * bool(model.repeats)
         return small, "words' ten nearest neighbours", shrinking.shared_neighbours(model.storage, small.storage), lost
     if kind == "index":
         from wordfield.documents import parts
@@ -102,7 +102,10 @@ def _shrink(model: Any, dtype: Dtype | None, dim: int | None) -> tuple[Any, str,
             raise SettingError("This is fastText's own classifier. `fasttext quantize` makes it smaller.")
         classifier, lost = shrunk(model, dtype, dim), ["the held-out score"] * bool(model.held_out)
         return classifier, "the labels of sentences made of its words", shared_labels(model, classifier), lost
-    raise SettingError("A language model cannot be made smaller.")
+    from wordfield.language_model import shrinking as of_language_models
+
+    smaller, kept = of_language_models.shrunk(model, dtype, dim)
+    return smaller, "the likeliest next tokens", kept, ["the validation perplexities"] * bool(model.perplexities)
 
 
 def _size(files: list[Path]) -> int:

@@ -1,23 +1,25 @@
 """Building an index of documents, and changing one in its file."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Unpack
 
 from wordfield.api.loading import Pretrained, load_index, load_pretrained
-from wordfield.api.outputs import check_outputs
+from wordfield.api.outputs import check_outputs, save_finished
 from wordfield.base.checks import check_integer, pick
-from wordfield.base.errors import SettingError, counted, option_name
+from wordfield.base.errors import OutputError, SettingError, counted, option_name
 from wordfield.base.progress import Note, Progress, silent
 from wordfield.base.signatures import public
 from wordfield.base.writing import File, check_output, hidden_beside
 from wordfield.documents import parts
 from wordfield.documents.index import Columns, Index, read_collection
-from wordfield.formats import native
+from wordfield.formats import hub, native
 from wordfield.formats.options import PretrainedKeywords
 from wordfield.sources.options import Column, FolderKeywords, Layout
 from wordfield.sources.reader import Source
+from wordfield.text.fitting import tokenizer_for
 from wordfield.text.options import TextOptions, TokenizerKeywords
 from wordfield.training.settings import Settings, Teaching
 
@@ -66,9 +68,9 @@ def build_index(
     others = [vectors, teacher, options.dictionary, options.stop_words]
     check_outputs([output], [documents], options.include, others, native.SUFFIXES)
     pretrained = None if vectors is None else load_pretrained(vectors, keywords)
-    tokenizer, settings = options.make_tokenizer(progress), {"seed": int(seed or 0)}
     collection = read_collection(documents, Layout(), id_column, column, per_file, options, progress)
     progress(Note(f"Read {counted(len(collection), 'document')}."))
+    tokenizer, settings = tokenizer_for(collection.texts(), options, progress), {"seed": int(seed or 0)}
     if teacher is not None:
         from wordfield.training.run import load_teacher
 
@@ -78,7 +80,7 @@ def build_index(
     named = teaching.in_use() if teacher is not None else {}
     index = Index(parts.build(collection, tokenizer, pretrained, settings | named, progress))
     if output is not None:
-        index.save(output)
+        save_finished(index, output)
     return index
 
 
@@ -87,10 +89,12 @@ def editing_index(file: File) -> Iterator[Index]:
     """Load an index, and save it afterwards. Other edits wait, so that none is lost."""
     from filelock import FileLock
 
+    if hub.is_address(os.fspath(file)):
+        raise OutputError(f"{file} is on the hub, and cannot be changed there. Copy it here with `hf download`.")
     if (path := Path(file).expanduser()).exists():
         check_output(path)
     else:
         load_index(path)  # Explains that.
     with FileLock(hidden_beside(path, ".lock")):
         yield (index := load_index(path))
-        index.save(path)
+        save_finished(index, path)

@@ -1,5 +1,6 @@
 """Maps, charts and comparisons of models."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, cast
@@ -14,15 +15,17 @@ from wordfield.base.writing import File
 from wordfield.formats.options import LoadKeywords, LoadOptions
 from wordfield.plotting import settings as choices
 from wordfield.plotting.coordinates import write_coordinates
-from wordfield.plotting.explorer.page import Page, make_page
+from wordfield.plotting.explorer.page import Page
 from wordfield.plotting.maps import WordMap, make_map
 from wordfield.plotting.selection import Pair, select
 from wordfield.plotting.settings import Method, PictureOptions, Settings, Size
+from wordfield.plotting.topic_map import TopicMap
 from wordfield.vectors import comparison
 from wordfield.vectors.vectors import Vectors
 
 if TYPE_CHECKING:
     from wordfield.documents.index import Index
+    from wordfield.documents.parts import Parts
 
 Words = str | Iterable[str]
 Pairs = Pair | Iterable[Pair] | Mapping[str, str]
@@ -35,6 +38,7 @@ def plot(
     *,
     output: File | None = None,
     top: int | None = None,
+    max_words: int | None = None,
     k: int | None = None,
     neighbours: int | None = None,
     method: Method | None = None,
@@ -55,6 +59,7 @@ def plot(
         words: The words to show, with their neighbours. By default, the commonest.
         output: A .png, .svg or .pdf file to write. An .html file gets the page of `explore`, which is then returned.
         top: Show this many of the commonest words, or of the documents.
+        max_words: How many words a page holds, on its map or not; by default 100,000.
         k: For an index, how many topics.
         neighbours: How many to add for each word.
         method: `tsne`, or `pca`, which is the default for very few words.
@@ -68,7 +73,7 @@ def plot(
         progress: Called with notes.
     """
     path = None if output is None else Path(output).expanduser()
-    settings, words, pairs = Settings(top, neighbours, method, seed), _listed(words), _listed_pairs(pair)
+    settings, words, pairs = Settings(top, neighbours, method, seed, max_words), _listed(words), listed_pairs(pair)
     is_chart = loss or isinstance(source, Mapping)
     if is_chart and (words or pairs or top or neighbours or method):
         raise SettingError(f"Words, pairs and map settings do not go with {option_name('loss')} or an evaluation.")
@@ -79,6 +84,8 @@ def plot(
         page = explore(cast("Model | File", source), words, progress=progress, **chosen | vars(settings), **keywords)
         page.save(path)
         return page
+    if max_words is not None:
+        raise SettingError(f"{option_name('max_words')} applies only to an .html page.")
 
     from wordfield.plotting.figures import charts, map_figure, picture, topic_figure
 
@@ -91,8 +98,14 @@ def plot(
         figure = charts.draw_losses(model.losses, getattr(model, "perplexities", ()), drawing)
     else:
         model = as_model(source, options := pick(LoadOptions, keywords))
-        word_map = _map(model, options, words, pairs, k, settings, drawing.words, progress)[1]
-        figure = (map_figure.draw_map if word_map.noun == "word" else topic_figure.draw_topics)(word_map, drawing)
+        if parts := _index_parts(model, words, pairs, k, settings):
+            from wordfield.documents.maps import document_map
+
+            figure = topic_figure.draw_topics(document_map(parts, k, settings), drawing)
+        else:
+            vectors = vectors_of(model, options.limit)
+            selection = select(vectors, words, pairs, settings, drawing.words)
+            figure = map_figure.draw_map(make_map(vectors, selection, settings, progress), drawing)
     picture.save(figure, path)
     return figure
 
@@ -103,6 +116,7 @@ def explore(
     words: Words = (),
     *,
     top: int | None = None,
+    max_words: int | None = None,
     k: int | None = None,
     neighbours: int | None = None,
     method: Method | None = None,
@@ -115,12 +129,23 @@ def explore(
 ) -> Page:
     """Make the explorer page, which shows in a notebook and has `save`. The arguments are those of `plot`."""
     _check_coordinates(coordinates, [source])
-    settings, model = Settings(top, neighbours, method, seed), as_model(source, options := pick(LoadOptions, keywords))
-    chosen = _listed(words), _listed_pairs(pair), k
-    vectors, word_map = _map(model, options, *chosen, settings, choices.PAGE_WORDS, progress)
+    settings, words, pairs = Settings(top, neighbours, method, seed, max_words), _listed(words), listed_pairs(pair)
+    model = as_model(source, options := pick(LoadOptions, keywords))
+    title = title or (Path(source).name if isinstance(source, str | os.PathLike) else None)
+    drawn: WordMap | TopicMap
+    if parts := _index_parts(model, words, pairs, k, settings):
+        from wordfield.documents.maps import index_page
+
+        page, drawn = index_page(parts, k, settings, title or "Document map", progress)
+    else:
+        from wordfield.plotting.explorer.words import words_page
+
+        vectors = vectors_of(model, options.limit)
+        drawn = make_map(vectors, select(vectors, words, pairs, settings, choices.PAGE_WORDS), settings, progress)
+        page = words_page(vectors, drawn, max_words, title or "Word map", progress)
     if coordinates is not None:
-        write_coordinates(word_map.coordinates, Path(coordinates).expanduser())
-    return make_page(vectors, word_map, title or f"{word_map.noun.title()} map", progress)
+        write_coordinates(drawn.coordinates, Path(coordinates).expanduser())
+    return page
 
 
 @public
@@ -165,35 +190,24 @@ def _check_coordinates(path: File | None, inputs: Sequence[object]) -> None:
         check_outputs([path], others=inputs, suffixes=TABLE_SUFFIXES)
 
 
-def _map(
-    model: Model,
-    options: LoadOptions,
-    words: list[str],
-    pairs: list[Pair],
-    k: int | None,
-    settings: Settings,
-    top: int,
-    progress: Progress,
-) -> tuple[Vectors, WordMap]:
-    """Return a map, and the vectors that it is of."""
-    if hasattr(model, "topics") and not isinstance(model, Vectors):
-        from wordfield.documents.maps import document_map
-
-        if words or pairs or settings.neighbours is not None:
-            raise SettingError("An index's map shows its documents. Leave out words, pairs and neighbours.")
-        word_map = document_map(cast("Index", model).parts, k, settings)
-        return Vectors(word_map.selection.words, word_map.matrix), word_map
-    if k is not None:
-        raise SettingError(f"{option_name('k')} applies only to an index.")
-    vectors = vectors_of(model, options.limit)
-    return vectors, make_map(vectors, select(vectors, words, pairs, settings, top), settings, progress)
+def _index_parts(
+    model: Model, words: list[str], pairs: list[Pair], k: int | None, settings: Settings
+) -> "Parts | None":
+    """Return the parts of an index, or None for another model. Refuse the settings that suit only the other."""
+    if isinstance(model, Vectors) or not hasattr(model, "topics"):
+        if k is not None:
+            raise SettingError(f"{option_name('k')} applies only to an index.")
+        return None
+    if words or pairs or settings.neighbours is not None or settings.max_words is not None:
+        raise SettingError("An index's map shows its documents. Leave out the words, and the settings for words.")
+    return cast("Index", model).parts
 
 
 def _listed(words: Words) -> list[str]:
     return [words] if isinstance(words, str) else list(words)
 
 
-def _listed_pairs(pairs: Pairs) -> list[Pair]:
+def listed_pairs(pairs: Pairs) -> list[Pair]:
     """Take one pair, in either form, as a list of one, and a mapping as its items."""
     if hasattr(pairs, "items"):  # A pandas series too.
         return list(pairs.items())

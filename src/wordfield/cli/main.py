@@ -15,9 +15,10 @@ from typing import Annotated, Any, cast
 import typer
 
 import wordfield as wf
-from wordfield.cli import parsing
+from wordfield.cli import parsing, several
 from wordfield.cli.commands import (
     classifier,
+    comparison,
     counting,
     demo,
     files,
@@ -26,6 +27,7 @@ from wordfield.cli.commands import (
     plot,
     queries,
     similar,
+    studies,
     tokenize,
     train,
 )
@@ -47,7 +49,8 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
         files.embed,
     ],
     "Documents": [index.search, index.duplicates, index.topics],
-    "Inspect and convert": [files.info, queries.evaluate, plot.plot, plot.compare, files.convert],
+    "Study a text": [studies.changes, studies.axis, studies.weat, studies.contexts],
+    "Inspect and convert": [files.info, queries.evaluate, plot.plot, comparison.compare, files.convert],
     "Look at a text": [tokenize.tokenize, counting.phrases, counting.cooccur],
 }
 for panel, commands in _PANELS.items():
@@ -58,7 +61,7 @@ for panel, commands in _PANELS.items():
 def _add_group(name: str, purpose: str, *commands: Callable[..., None], panel: str = "Other models") -> None:
     group = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help=purpose)
     for command in commands:
-        group.command(cls=parsing.Command)(command)
+        group.command(cls=several.Command)(command)
     app.add_typer(group, name=name, rich_help_panel=panel)
 
 
@@ -117,6 +120,7 @@ def _show_warning(message: object, *_: Any) -> None:
 def main() -> None:
     """Run the command line. A user's mistake ends in one message, never a traceback."""
     cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")  # Any word, under any locale.
+    cast(io.TextIOWrapper, sys.stderr).reconfigure(encoding="utf-8", errors="backslashreplace")
     # Imports make many objects and little garbage. Searching them for it takes a fifth of a short command.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
@@ -125,7 +129,7 @@ def main() -> None:
     sys.unraisablehook = _stop_again
     warnings.showwarning = _show_warning  # type: ignore[assignment]
     try:
-        app(prog_name="wordfield")
+        app(prog_name="wordfield", windows_expand_args=False)  # Words and patterns are no paths.
     except wf.WordfieldError as error:
         tell(f"Error: {error}")
         sys.exit(1)
@@ -133,9 +137,11 @@ def main() -> None:
         tell("Error: there is not enough memory. Read fewer vectors with --limit, or train with a smaller --dim.")
         sys.exit(1)
     except OSError as error:
-        if error.errno != errno.ENOSPC:  # Files explain their own failures, which leaves standard output.
+        # Files explain their own failures, which leaves standard output.
+        if error.errno == errno.ENOSPC:
+            tell(f"Error: the output cannot be written: {error.strerror}.")
+        elif (sys.platform, error.errno, error.filename) != ("win32", errno.EINVAL, None):  # A closed pipe.
             raise
-        tell(f"Error: the output cannot be written: {error.strerror}.")
         os._exit(1)  # Without trying again to write what is buffered.
     finally:
         if _stop_signals:

@@ -17,6 +17,7 @@ from Stemmer import Stemmer
 from wordfield.base.arrays import Floats, Ids, Indices, Mask, slices
 from wordfield.base.han import has_han
 from wordfield.documents.sparse import Sparse
+from wordfield.text.scripts import simplified
 from wordfield.text.tokenizers import Tokenizer
 
 _K1, _B = 1.2, 0.75
@@ -66,6 +67,8 @@ class Terms:
         if self.tokenizer.name != "words":
             return [[token] for token in tokens]
         tokens = [token if token.isascii() else _without_accents(token) for token in tokens]
+        if self.tokenizer.version > 1 and has_han("".join(tokens)):  # So that a query in either script finds them.
+            tokens = simplified(tokens)
         return [
             [stem] if token.isascii() or len(token) == 1 or not has_han(token) else [token, *token]
             for token, stem in zip(tokens, Stemmer("english", 0).stemWords(tokens), strict=True)
