@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import re
 import sys
 import tempfile
 from collections import Counter
@@ -12,6 +11,7 @@ from harness import WORDFIELD, describe_machine, heading, python, row, run
 
 TEXTBOOK = [sys.executable, Path(__file__).with_name("textbook.py")]
 TIMED_SHARE = 0.1  # Of a textbook epoch on the poems. Its steps all cost the same.
+NETWORKS = {"wordfield, `--network plain`": ["--network", "plain"], "wordfield": []}
 RATE = """
 import sys, wordfield as wf
 events = []
@@ -41,7 +41,7 @@ def treebank(data, scratch):
     result = json.loads(peer.output)
     epoch = result["seconds"] / 2
     report("Textbook, 2 epochs", peer, epoch, result["perplexity"])
-    for name, flags in {"wordfield, `--epochs 1`": ["--epochs", 1], "wordfield": []}.items():
+    for name, flags in ({"wordfield, `--epochs 1`": ["--epochs", 1]} | NETWORKS).items():
         trained(name, text, test, scratch / "m.wf", ["--tokenizer", "whitespace", *flags], epoch, result["tokens"])
 
 
@@ -52,13 +52,8 @@ def poems(data, scratch):
     heading(
         f"Tang poems ({epoch:.0f} s a textbook epoch)", "Time", "In textbook epochs", "Test perplexity", "Peak memory"
     )
-    trained("wordfield", text, test, model, ["--tokenizer", "chars", "--min-count", 2], epoch, result["tokens"])
-    heading("1,000 quatrains", "Time", "Lines that the training text has")
-    known = text.read_text("utf-8")
-    for width in (5, 7):
-        timed = run([*WORDFIELD, "lm", "generate", model, "--form", f"{width}x4", "-n", 1000, "--seed", 1])
-        copied = sum(line in known for line in re.findall(r"[^，。\n]+", timed.output))
-        row(f"{width}x4", f"{timed.seconds:.1f} s", f"{copied} of 4,000")
+    for name, flags in NETWORKS.items():
+        trained(name, text, test, model, ["--tokenizer", "chars", "--min-count", 2, *flags], epoch, result["tokens"])
 
 
 def vocabulary(data, scratch):

@@ -1,7 +1,6 @@
 """`LanguageModel`: a trained network with its tokens, and what can be asked of it."""
 
 import os
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -22,7 +21,7 @@ from wordfield.formats.shapes import check_array
 from wordfield.language_model.examples import Examples
 from wordfield.language_model.generation import continue_text
 from wordfield.language_model.network import Network, make_network
-from wordfield.language_model.scripts import Scripts, convert, convert_each
+from wordfield.language_model.scripts import Scripts, convert
 from wordfield.language_model.settings import Plan, Poem, Sampling, SamplingKeywords, Script, Settings
 from wordfield.language_model.softmax import log_sum_exp
 from wordfield.language_model.tokens import SPECIALS, UNKNOWN, read_stream, rows_of, warn_of_unknown
@@ -103,10 +102,8 @@ class LanguageModel:
         probabilities = np.exp(logits[0] - log_sum_exp(logits.copy()))
         if script is None:
             return likeliest(self.tokens, probabilities, topn)
-        merged: defaultdict[str, float] = defaultdict(float)  # 發 and 髮 are both 发.
-        for token, probability in zip(convert_each(self.tokens, script), probabilities.tolist(), strict=True):
-            merged[token] += probability
-        return likeliest(list(merged), np.array(list(merged.values())), topn)
+        forms, merged = self._scripts.other_forms  # 發 and 髮 are both 发.
+        return likeliest(forms, np.bincount(merged, probabilities), topn)
 
     @overload
     def generate(self, start: Prompt = "", *, n: None = None, **keywords: Unpack[SamplingKeywords]) -> str: ...

@@ -1,14 +1,14 @@
 """Between the Chinese script that a user asks in and the one that a model learnt."""
 
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wordfield.base.arrays import Indices
 from wordfield.base.han import has_han
 from wordfield.language_model.settings import Script
-from wordfield.text.scripts import to_simplified, to_traditional
+from wordfield.text.scripts import simplified, to_simplified, to_traditional
 
 _MIN_TRADITIONAL = 0.03  # Of Chinese tokens. About 30% are in a traditional text, and a few stray into simplified ones.
 
@@ -20,19 +20,19 @@ class Scripts:
         self._tokens, self._counts = tokens, counts
 
     @cached_property
-    def simplified(self) -> list[str]:
+    def keys(self) -> list[str]:
         """Each token in simplified characters. The variants of a character, such as 爲 and 為, agree in it."""
-        return convert_each(self._tokens)
+        return simplified(self._tokens)
 
     @cached_property
     def commonest(self) -> dict[str, int]:
         """The row of the commonest token for each simplified form."""
-        return dict(zip(self.simplified[::-1], reversed(range(len(self._tokens))), strict=True))
+        return dict(zip(self.keys[::-1], reversed(range(len(self._tokens))), strict=True))
 
     @cached_property
     def learnt(self) -> Script:
         """The script of the model's text."""
-        differs = [token != simple for token, simple in zip(self._tokens, self.simplified, strict=True)]
+        differs = [token != simple for token, simple in zip(self._tokens, self.keys, strict=True)]
         chinese = self._counts[list(map(has_han, self._tokens))].sum()
         return "traditional" if self._counts[differs].sum() > _MIN_TRADITIONAL * chinese else "simplified"
 
@@ -45,9 +45,16 @@ class Scripts:
             return None
         # 群 and 床 become the variants 羣 and 牀, but are traditional as they stand.
         pairs = zip(text, to_traditional(text), strict=False)
-        simplified = sum(old != new and (is_traditional(new) or not is_traditional(old)) for old, new in pairs)
-        script: Script = "simplified" if simplified > traditional else "traditional"
-        return None if simplified == traditional or script == self.learnt else script
+        simple = sum(old != new and (is_traditional(new) or not is_traditional(old)) for old, new in pairs)
+        script: Script = "simplified" if simple > traditional else "traditional"
+        return None if simple == traditional or script == self.learnt else script
+
+    @cached_property
+    def other_forms(self) -> tuple[list[str], Indices]:
+        """The distinct tokens in the script that the model did not learn, and the index there of each of its own."""
+        forms = self.keys if self.learnt == "traditional" else list(map(to_traditional, self._tokens))
+        numbers = {form: number for number, form in enumerate(dict.fromkeys(forms))}
+        return list(numbers), np.array([numbers[form] for form in forms])
 
     def target(self, asked: Script | None, foreign: Script | None) -> Script | None:
         """Return the script to convert the model's text to, if any. One asked for by name comes first."""
@@ -64,11 +71,11 @@ def convert(text: str, script: Script | None) -> str:
     return text if script is None else to_simplified(text) if script == "simplified" else to_traditional(text)
 
 
-def convert_each(tokens: Sequence[str], script: Script = "simplified") -> list[str]:
-    """Convert tokens one by one, in one call."""
-    return convert("\n".join(token.replace("\n", " ").replace("\0", " ") for token in tokens), script).split("\n")
-
-
 def is_traditional(character: str) -> bool:
     """Whether a character is in everyday traditional use: among the 5,401 of Big5's first level."""
     return b"\xa4\x40" <= character.encode("big5", "ignore") <= b"\xc6\x7e"
+
+
+def is_simplified(character: str) -> bool:
+    """Whether a character is in everyday simplified use: among the 6,763 of GB 2312."""
+    return len(character.encode("gb2312", "ignore")) == 2

@@ -7,7 +7,7 @@ import numpy as np
 from wordfield.base.arrays import Floats, Indices, Mask
 from wordfield.base.han import has_han
 from wordfield.language_model.poems.rhymes import EITHER, GROUPS, LEVEL, OBLIQUE, OF_TONE, rhyme_table
-from wordfield.language_model.scripts import Scripts
+from wordfield.language_model.scripts import Scripts, is_simplified
 from wordfield.vectors.storage import unit
 
 TONES = LEVEL + OBLIQUE + EITHER
@@ -16,6 +16,7 @@ BROKEN = 1e4  # The cost of breaking a rule. Where the model knows too few chara
 _COMMON = 2000  # Tokens whose vectors are well trained.
 _NEIGHBOURS = 40
 _RARE_READING = 0.01
+_OLD_FORM = 4.0
 
 
 class Characters:
@@ -30,7 +31,7 @@ class Characters:
     def variants(self) -> Indices:
         """For each token, the rows that a reader takes for the same character, padded with its own."""
         forms: dict[str, list[int]] = {}
-        for row, simplified in enumerate(self._scripts.simplified):
+        for row, simplified in enumerate(self._scripts.keys):
             forms.setdefault(simplified, []).append(row)
         table = np.arange(len(self._tokens)).repeat(max(map(len, forms.values()))).reshape(len(self._tokens), -1)
         for rows in forms.values():
@@ -41,10 +42,10 @@ class Characters:
     @cached_property
     def in_group(self) -> Mask:
         """Whether each rhyme group (row) has each token."""
-        table, is_simplified = rhyme_table(), self._scripts.learnt == "simplified"
+        table, in_simplified = rhyme_table(), self._scripts.learnt == "simplified"
         members = np.zeros((GROUPS, len(self._tokens)), bool)
         for row in np.flatnonzero(self.is_character).tolist():
-            for group in table.groups(self._tokens[row], self._scripts.simplified[row], is_simplified):
+            for group in table.groups(self._tokens[row], self._scripts.keys[row], in_simplified):
                 members[group, row] = True
         return members
 
@@ -63,6 +64,13 @@ class Characters:
         shares = np.where(level & oblique, np.clip([2 * fitted - 0.5, 1.5 - 2 * fitted], _RARE_READING, 1), 1)
         costs = np.where([level, oblique], -np.log(shares), BROKEN)
         return np.vstack([costs, np.zeros(len(level))]).astype(np.float32)
+
+    def base_costs(self, to_simplified: bool) -> Floats:
+        """Return the cost of each token anywhere. Conversion leaves old forms, such as 鴈 for 雁."""
+        costs = np.where(self.is_character, 0, np.inf).astype(np.float32)
+        if to_simplified:
+            costs[[not is_simplified(key) for key in self._scripts.keys]] += _OLD_FORM
+        return costs
 
     def closeness(self, rows: Indices) -> Floats:
         """Return how near each token is to a word's characters: 1 for those, and down to 0 past their neighbours."""

@@ -54,9 +54,10 @@ class Poet:
         if faults:
             warn(f"The given characters break {', and '.join(faults)}.")
         subjects = self._subjects(words, foreign and learnt)
-        task = Task(self._rows(given), rules, poem.free, subjects)
+        script = self._scripts.target(script, foreign)
+        task = Task(self._rows(given), rules, poem.free, self._characters.base_costs(script == "simplified"), subjects)
 
-        texts, broken, script = [], 0, self._scripts.target(script, foreign)
+        texts, broken = [], 0
         for batch, is_broken in search(self._network, self._characters, task, sampling):
             broken += is_broken.sum()
             for rows in batch.tolist():

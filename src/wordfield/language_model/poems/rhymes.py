@@ -7,8 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from wordfield.base.errors import require
-from wordfield.language_model.scripts import convert_each, is_traditional
-from wordfield.text.scripts import to_simplified
+from wordfield.language_model.scripts import is_traditional
+from wordfield.text.scripts import simplified, to_simplified
 
 Groups = frozenset[int]
 
@@ -36,13 +36,13 @@ class RhymeTable:
             for character in characters:
                 self._groups[character].append(group)
         self._forms: dict[str, str] = defaultdict(str)
-        for character, simplified in zip(self._groups, convert_each(list(self._groups)), strict=True):
+        for character, key in zip(self._groups, simplified(self._groups), strict=True):
             if not character.isascii():  # The table has stray letters.
-                self._forms[simplified] += character
+                self._forms[key] += character
 
-    def groups(self, character: str, simplified: str, in_simplified_text: bool) -> Groups:
+    def groups(self, character: str, key: str, in_simplified_text: bool) -> Groups:
         """Return a character's groups, given its simplified form. One not in the table has its variants'."""
-        forms = self._forms.get(simplified, "")
+        forms = self._forms.get(key, "")
         if not in_simplified_text and character in forms:
             forms = character
         elif in_simplified_text and not is_traditional(character):
@@ -51,14 +51,14 @@ class RhymeTable:
 
     def of_text(self, text: str, is_simplified: bool) -> list[Groups]:
         """Return the groups of each character."""
-        return [self.groups(*pair, is_simplified) for pair in zip(text, convert_each(text), strict=True)]
+        return [self.groups(*pair, is_simplified) for pair in zip(text, simplified(text), strict=True)]
 
     def named(self, character: str) -> Groups:
         """Return the group that has this character for a name, or else the character's own."""
-        simplified, names = to_simplified(character), convert_each(self.names)
-        if simplified in names:
-            return frozenset([names.index(simplified)])
-        return self.groups(character, simplified, character == simplified)
+        key, names = to_simplified(character), simplified(self.names)
+        if key in names:
+            return frozenset([names.index(key)])
+        return self.groups(character, key, character == key)
 
 
 @cache

@@ -6,7 +6,7 @@ from wordfield.base.errors import SettingError, listing, option_name
 from wordfield.base.han import has_han
 from wordfield.language_model.poems.layout import blank, characters_of, line_spans
 from wordfield.language_model.poems.rhymes import EITHER, LEVEL, OBLIQUE, OF_TONE, Groups, rhyme_table, tone_of
-from wordfield.language_model.scripts import convert_each
+from wordfield.text.scripts import simplified
 
 # The four lines of five, by the tones of their second and last characters. They leave no level tone alone (孤平), and
 # none ends in three of a tone. A line of seven has two more characters in front.
@@ -129,7 +129,7 @@ def fit_given(rules: Rules, poem: str, given: list[Groups]) -> tuple[Rules, list
 def given_repeats(poem: str) -> list[str]:
     """Say if the given characters repeat one. A doubled character is no repeat."""
     places: dict[str, list[int]] = {}
-    for place, character in enumerate(convert_each(poem)):
+    for place, character in enumerate(simplified(poem)):
         places.setdefault(character, []).append(place)
     repeated = [poem[at[0]] for character, at in places.items() if has_han(character) and at[-1] - at[0] > 1]
     return [f"the rule against repeats ({listing(repeated)})"] if repeated else []

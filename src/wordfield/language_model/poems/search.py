@@ -22,7 +22,8 @@ from wordfield.language_model.tokens import END
 
 OPEN = -1  # In place of a row: a position to fill.
 
-_DRAFTS, _DRAWS = 3, 2
+_BEAM = 3, 2  # Drafts, and draws for each.
+_COLD, _COLD_BEAM = 0.2, (12, 4)  # Below this temperature the likeliest poem is wanted, which takes a wider search.
 _DOUBLING = 1.5  # Nats. Barred from repeating a character, a model doubles it too readily.
 _CHOICE = 5  # A rhyme group should offer so many characters for each place.
 _PULL = 6.0  # The nats that a subject adds to its own characters,
@@ -36,6 +37,7 @@ class Task:
     rows: list[int]  # For each position.
     rules: Rules | None
     may_repeat: bool
+    costs: Floats  # (V,): of each token, wherever it stands.
     subjects: Floats  # (subjects, V): how near each token is to each.
 
 
@@ -44,7 +46,6 @@ class _Drafts:
 
     def __init__(self, task: Task, characters: Characters, count: int, patterns: Indices) -> None:
         self._task, self._characters, self._patterns = task, characters, patterns
-        self._banned = np.where(characters.is_character, 0, np.inf).astype(np.float32)
         self.rows = np.tile(task.rows, (count, 1))
         self._pulls = np.full((count, len(task.subjects)), _PULL, np.float32)
         rhymes = task.rules.rhymes if task.rules else []
@@ -60,9 +61,9 @@ class _Drafts:
     def costs(self, position: int) -> Floats:
         """Return the cost (drafts, V) of each token at a position."""
         if self._task.rules:
-            costs = (self._characters.tone_costs + self._banned)[self._tones[self._patterns, position]]
+            costs = (self._characters.tone_costs + self._task.costs)[self._tones[self._patterns, position]]
         else:
-            costs = np.tile(self._banned, (len(self.rows), 1))
+            costs = np.tile(self._task.costs, (len(self.rows), 1))
         if (rhyme := self._rhyme_at.get(position)) is not None:
             options, which = np.unique(np.packbits(self._groups[:, rhyme], axis=1), axis=0, return_inverse=True)
             members = self._characters.in_group
@@ -95,7 +96,8 @@ class _Drafts:
 def search(network: Network, characters: Characters, task: Task, sampling: Sampling) -> Iterator[tuple[Indices, Mask]]:
     """Yield batches of poems as rows (poems, positions), and whether each had to break a rule."""
     random = np.random.default_rng(sampling.seed)
-    width, draws = (_DRAFTS, _DRAWS) if task.rules or len(task.subjects) else (1, 1)
+    beam = _COLD_BEAM if sampling.temperature < _COLD else _BEAM
+    width, draws = beam if task.rules or len(task.subjects) else (1, 1)
     patterns = len(task.rules.tones) if task.rules else 1
     for batch in slices(sampling.n, max(batch_size(network) // width, 1)):
         poems = batch.stop - batch.start
