@@ -27,6 +27,7 @@ def test_no_public_signature_hides_a_keyword():
     methods = [
         one for kind in exported if inspect.isclass(kind) for _, one in inspect.getmembers(kind, inspect.isfunction)
     ]
+    methods = [one for one in methods if one.__module__ != "dataclasses"]  # Python 3.13 adds `__replace__`.
     for function in filter(inspect.isfunction, exported + methods):
         for parameter in inspect.signature(function).parameters.values():
             assert parameter.kind is not parameter.VAR_KEYWORD, function
@@ -37,7 +38,9 @@ def test_flags_keywords_and_options_have_the_same_names():
     groups = {FileKeywords: flags.FILES, SourceKeywords: flags.SOURCES, TextKeywords: flags.TEXT}
     for keywords, group in (groups | {LoadKeywords: flags.LOAD, PretrainedKeywords: flags.PRETRAINED}).items():
         assert keywords.__annotations__.keys() == {flag.name for flag in group}
-    assert {*CorpusKeywords.__annotations__, "encoding_keyword"} == {field.name for field in fields(TextOptions)}
+    assert {*CorpusKeywords.__annotations__, "encoding_keyword", "fitted"} == {
+        field.name for field in fields(TextOptions)
+    }
     assert LoadKeywords.__annotations__.keys() <= {field.name for field in fields(LoadOptions)}
 
 

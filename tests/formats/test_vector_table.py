@@ -22,7 +22,7 @@ FRAME = pd.DataFrame(ROWS, WORDS)
         FRAME.to_csv(sep="\t"),
         FRAME.reset_index(names="word").to_csv(),
         FRAME.assign(word=WORDS).to_csv(index=False),
-        "Our vectors\n\n" + FRAME.to_csv(lineterminator=",\n \n"),
+        "Our vectors\n\n" + FRAME.to_csv(lineterminator="\n").replace("\n", ",\n \n"),
         "\ufeff" + FRAME.to_csv(quoting=1, lineterminator="\r\n") + ",,\r\n",
     ],
 )

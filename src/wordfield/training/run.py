@@ -107,7 +107,12 @@ class Run:
         metadata: dict[str, Any] = {"tokenizer": tokenizer, "phrases": corpus.phrases, "settings": plan.in_use()}
         if self.transfer:
             return self.transfer.finish(trained, plan, losses=trained.losses, **metadata)
-        return Vectors(vocabulary.words, counts=vocabulary.counts, **trained.finish(plan), **metadata)
+        finished = trained.finish(plan)
+        if plan.character_weight:
+            from wordfield.training.characters import share_characters
+
+            share_characters(finished["matrix"].lend(), vocabulary.words, vocabulary.counts, plan.character_weight)
+        return Vectors(vocabulary.words, counts=vocabulary.counts, **finished, **metadata)
 
 
 @contextmanager
