@@ -15,7 +15,8 @@ NETWORKS = {"wordfield, `--network plain`": ["--network", "plain"], "wordfield":
 RATE = """
 import sys, wordfield as wf
 events = []
-wf.train_language_model(sys.argv[1], tokenizer="whitespace", epochs=1, min_count=1, progress=events.append)
+settings = {"tokenizer": "whitespace", "network": "plain", "epochs": 1, "min_count": 1}
+wf.train_language_model(sys.argv[1], **settings, progress=events.append)
 print([event.tokens_per_second for event in events if hasattr(event, "epoch")][-1])
 print(next(event.text.split()[1] for event in events if getattr(event, "text", "").startswith("Training")))
 """
@@ -41,7 +42,7 @@ def treebank(data, scratch):
     result = json.loads(peer.output)
     epoch = result["seconds"] / 2
     report("Textbook, 2 epochs", peer, epoch, result["perplexity"])
-    for name, flags in ({"wordfield, `--epochs 1`": ["--epochs", 1]} | NETWORKS).items():
+    for name, flags in ({"wordfield, plain, 1 epoch": ["--network", "plain", "--epochs", 1]} | NETWORKS).items():
         trained(name, text, test, scratch / "m.wf", ["--tokenizer", "whitespace", *flags], epoch, result["tokens"])
 
 

@@ -103,7 +103,7 @@ class LanguageModel:
         if script is None:
             return likeliest(self.tokens, probabilities, topn)
         forms, merged = self._scripts.other_forms  # 發 and 髮 are both 发.
-        return likeliest(forms, np.bincount(merged, probabilities), topn)
+        return likeliest(forms, np.bincount(merged, probabilities).astype(float), topn)
 
     @overload
     def generate(self, start: Prompt = "", *, n: None = None, **keywords: Unpack[SamplingKeywords]) -> str: ...
