@@ -35,6 +35,7 @@ class Settings:
     sample: float | None = None
     noise_power: float | None = None
     x_max: float | None = None
+    character_weight: float | None = None
     min_count: int | None = None
     max_words: int | None = None
     epochs: int | None = None
@@ -55,6 +56,7 @@ class Settings:
         check_number("sample", self.sample, 0, 1)
         check_number("noise_power", self.noise_power, -2, 2)
         check_number("x_max", self.x_max, 1, 1e9)
+        check_number("character_weight", self.character_weight, 0, 10)
         check_integer("min_count", self.min_count, 0)
         check_integer("max_words", self.max_words, 1)
         check_integer("epochs", self.epochs, 1, 1_000_000)
@@ -157,6 +159,7 @@ class Plan:
     threads: int
     seed: int
     reproducible: bool
+    character_weight: float | None = None
     whole_lines: bool = False  # `--window all`: no radius is sampled, and `window` spans the longest line.
     adds_outputs: bool = False  # Add the output vectors to skip-gram's inputs, so that co-occurring items are close.
 

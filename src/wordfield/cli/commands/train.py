@@ -32,6 +32,9 @@ def train(
     subwords: Annotated[bool, _model("--subwords", help="Give unseen words vectors, from their n-grams.")] = False,
     min_n: Annotated[int | None, _model(help="Characters in the shortest n-gram.")] = None,
     max_n: Annotated[int | None, _model(help="Characters in the longest n-gram.")] = None,
+    character_weight: Annotated[
+        float | None, _model(help="How much a Chinese word learns from those that share its characters; 0 for nothing.")
+    ] = None,
     min_count: options.MinCount = None,
     max_words: options.MaxWords = None,
     phrases: Annotated[bool, _vocabulary("--phrases", help="Join pairs such as new_york.")] = False,
