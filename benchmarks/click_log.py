@@ -106,12 +106,13 @@ def baskets(data):
     }.items():
         units = (matrix := vectors[ours.words]) / np.linalg.norm(matrix, axis=1, keepdims=True)
         scores[name] = units @ units.T
-    later = [[rows[item] for item in own if item in rows] for own in test.group_by("visit").agg("item")["item"]]
+    whole = test.group_by("visit").agg("item")["item"].to_list()  # An item that training lacks scores 0.
+    later = [([rows[item] for item in own if item in rows], len(own)) for own in whole if len(own) > 1]
     heading("Real baskets", "Neighbours in the same basket, %")
     for name, matrix in scores.items():
         np.fill_diagonal(matrix, -np.inf)
         nearest = np.argpartition(-matrix, 10)[:, :10]
-        row(name, f"{100 * np.mean([np.isin(nearest[own], own).mean() for own in later if len(own) > 1]):.1f}")
+        row(name, f"{100 * np.mean([np.isin(nearest[own], own).sum() / 10 / size for own, size in later]):.1f}")
 
 
 def large_table(folder, items, dim=64, stocked=10_000):

@@ -233,3 +233,9 @@ def test_the_table_knows_variants_and_both_scripts():
 def test_mistakes_are_explained(learner, asked, message):
     with pytest.raises(wf.WordfieldError, match=message):
         learner.generate(**asked)
+
+
+@pytest.mark.parametrize("poem", ["如梦令", f"静夜思\n李白\n{MOON}", f"《静夜思》{MOON}", " ".join(MOON)])
+def test_a_title_is_never_taken_for_verse(poem):
+    with pytest.raises(wf.WordfieldError, match="no title"):
+        tidy_poem(poem)

@@ -6,6 +6,7 @@ import pytest
 
 import wordfield as wf
 from wordfield.compute.row_sums import RowSums
+from wordfield.studies import periods
 from wordfield.studies.periods import bundled, split
 from wordfield.studies.permutation import Shuffles, p_values
 from wordfield.studies.uses import Contexts, Uses
@@ -181,3 +182,13 @@ def test_the_page_has_the_periods_and_the_changed_words_first(swapped, tmp_path)
     data = json.loads((tmp_path / "c.html").read_text("utf-8").split('type="application/json">')[1].split("</")[0])
     assert [period["label"] for period in data["periods"]] == [period.label for period in result.periods]
     assert set(data["words"][: len(data["changed"])]) == {"t0w0", "t1w0"}
+
+
+def test_a_few_rows_out_of_place_leave_a_sorted_table_its_blocks():
+    assert np.bincount(periods._runs(np.r_[np.repeat([0, 1], 700), np.tile([0, 1], 6)], 12)).max() <= 40
+    assert np.bincount(periods._runs(np.repeat(np.tile([0, 1], 6), 100), 12)).tolist() == [100] * 12
+
+
+def test_years_sort_among_dates():
+    values = ["1965年10月", "1995-01-01", "1965年3月", "1995"]
+    assert [values[i] for i in periods._in_order(values)] == ["1965年3月", "1965年10月", "1995", "1995-01-01"]

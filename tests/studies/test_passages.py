@@ -69,3 +69,9 @@ def test_the_command_names_file_and_row(wordfield, tmp_path):
     lines = wordfield("contexts", "texts", "sea").stdout.replace("\\", "/").splitlines()
     assert lines == ["texts/a.csv\t3\tthe [sea] /x1b[2J is wide", "texts/b.txt\t2\tAt [sea]."]
     assert wf.contexts(tmp_path / "texts", "sea")[0]["columns"] == {"year": "1992"}
+
+
+@pytest.mark.parametrize("text", ["Mr Smith said… the Cloud over NASA", "Wait… the Cloud is cafe\u0301 cafe\u0301 ok"])
+def test_a_passage_is_quoted_as_written(text):
+    (found,) = wf.contexts([text], "cloud")
+    assert (found["text"], [text[slice(*mark)] for mark in found["marks"]]) == (text, ["Cloud"])

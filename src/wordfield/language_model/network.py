@@ -26,6 +26,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordfield.base.arrays import Floats, Ids, Indices
+from wordfield.compute.lstm import lstm_step
 from wordfield.language_model.examples import Examples
 from wordfield.language_model.settings import Activation, Plan
 from wordfield.language_model.softmax import Bands, Softmax
@@ -109,14 +110,11 @@ class DeepNetwork(Network):
         return tuple(np.zeros((texts, width), np.float32) for width in widths)
 
     def read(self, state: State, rows: Ids | Indices) -> tuple[State, Floats]:
-        """The gates are in PyTorch's order."""
+        """Step the LSTM, and slide the context along."""
         (C, W, R, c, S, H, d, P, _), (x, output, cell) = self._weights, state
         embedded = C[rows] * input_scale(self.plan.dim)
         x = np.hstack([x[:, self.plan.dim :], embedded])
-        gates = embedded @ W.T + output @ R.T + c
-        admit, forget, candidate, emit = gates.reshape(len(rows), 4, -1).swapaxes(0, 1)
-        cell = _sigmoid(forget) * cell + _sigmoid(admit) * np.tanh(candidate)
-        output = _sigmoid(emit) * np.tanh(cell)
+        output, cell = lstm_step(embedded @ W.T + output @ R.T + c, cell)
         s = output @ S.T
         return (x, output, cell), s + self._activation(d + np.hstack([s, x]) @ H.T) @ P.T
 
@@ -136,10 +134,6 @@ def select(state: State, texts: NDArray[Any]) -> State:
 def input_scale(dim: int) -> float:
     """Rows of C have lengths near 1, which suits the softmax and is too faint for an LSTM."""
     return float(dim**0.5 / 2)
-
-
-def _sigmoid(values: Floats) -> Floats:
-    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * values))
 
 
 def _gelu(values: Floats) -> Floats:

@@ -96,7 +96,9 @@ def weat(
         difference = s[..., :size].mean(axis=-1) - s[..., size:].mean(axis=-1)
         return np.asarray(difference / np.maximum(s.std(axis=-1, ddof=1), _TIE))[..., None]
 
-    values = bounds(vectors, words, effect_size, confidence, limit=math.inf)[0]
+    values = bounds(
+        vectors, words, effect_size, confidence, limit=math.sqrt(ends[0] * (ends[0] - 1) / (size * (ends[0] - size)))
+    )[0]
     p, splits, is_exact = _permutation_test(leanings(vectors[words].astype(np.float64)), size, seed)
     test = {"p": p, "splits": splits, "exact": is_exact, "targets": list(targets), "attributes": list(attributes)}
     return {"effect_size": values.pop("score"), **values, **test}  # type: ignore[typeddict-item]

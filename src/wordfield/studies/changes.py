@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordfield.base.arrays import Indices
-from wordfield.base.errors import option_name, warn
+from wordfield.base.errors import InputError, option_name, warn
 from wordfield.base.progress import Progress
 from wordfield.sources.options import Column
 from wordfield.sources.reader import Source
@@ -125,6 +125,8 @@ def _asked_rows(run: Run, words: Sequence[str]) -> list[int]:
     rows = {}
     for word in words:
         if (row := lookup.find(word)) is None:
+            if run.corpus.tokenizer.normalize(word) in run.corpus.words():
+                raise InputError(f"{word!r} is too rare in this text to have a vector. Read its uses with `contexts`.")
             raise lookup.unknown(word)
         rows[row] = word
     return list(rows)

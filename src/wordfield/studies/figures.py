@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from wordfield.base.errors import SettingError
+from wordfield.base.errors import SettingError, option_name
 from wordfield.plotting.figures.fonts import prepare_labels
 from wordfield.plotting.figures.picture import MUTED, Picture, own_style
 from wordfield.plotting.regions import COLOURS
@@ -22,6 +22,7 @@ _COURSES, _MAX_COURSES = 6, 24
 _MAX_AXIS_WORDS = 200
 _LINE = 0.2  # Inches for a word on an axis.
 _PANEL = 3.2, 2.3  # Inches.
+_MIN_PANEL = 0.75
 _CHANCE = "#d5d9de"
 _CHARACTERS_PER_INCH = 13
 
@@ -35,6 +36,9 @@ def draw_courses(changes: "Changes", options: PictureOptions) -> Picture:
         columns = int(np.clip(options.size[0] // 2, 1, columns))
     rows = max(math.ceil(len(courses) / columns), 1)
     figure = Picture(_PANEL[0] * columns + 0.8, _PANEL[1] * rows + 0.9, options)
+    if figure.room[1] < _MIN_PANEL * rows + 1:
+        needed = _MIN_PANEL * rows + 1.5
+        raise SettingError(f"{option_name('size')} needs a height of {needed:g} inches, or fewer words to draw.")
     labels = [period.label for period in changes.periods]
     figure.coordinates = {
         "word": [course.word for course in courses for _ in labels],

@@ -7,6 +7,7 @@ from itertools import pairwise, tee
 from typing import TypedDict
 
 import numpy as np
+import regex
 
 from wordfield.base.errors import counted
 from wordfield.base.han import has_han
@@ -115,7 +116,7 @@ class Finder:
     def _passage(self, rows: Rows, i: int, tokens: list[str], spans: list[Span]) -> Passage:
         # A function's tokens, such as stems, may be nowhere in the text.
         text = " ".join(tokens) if self.tokenizer.name == "function" else rows.texts[i]
-        text, places = self._places(text, tokens[: spans[-1][1] + self.width])
+        places = self._places(text, tokens[: spans[-1][1] + self.width])
         parts = [(max(start - self.width, 0), min(end + self.width, len(tokens))) for start, end in spans]
         if parts[0][1] >= parts[-1][0]:
             parts = [(parts[0][0], parts[-1][1])]
@@ -135,14 +136,18 @@ class Finder:
             "columns": {str(name): cells[i] for name, cells in rows.cells.items()},
         }
 
-    def _places(self, text: str, tokens: list[str]) -> tuple[str, list[Span]]:
-        """Return the text to show, and where each token stands in it."""
+    def _places(self, text: str, tokens: list[str]) -> list[Span]:
+        """Return where each token stands in the text as it was written."""
         plain, places = self.tokenizer.normalize(text), [(0, 0)]
         for token in tokens:
             end = places[-1][1]
             found = filter(None, (self._place(plain, written, end) for written in self._written(token)))
             places.append(min(found, key=lambda span: (span[0], -span[1]), default=(end, end)))
-        return (text if len(text) == len(plain) else plain), places[1:]
+        if text.isascii():
+            return places[1:]
+        origins = [one.start() for one in regex.finditer(r"\X", text) for _ in self.tokenizer.normalize(one[0])]
+        origins += [len(text)] * (len(plain) + 1 - len(origins))
+        return [(origins[start], origins[end]) for start, end in places[1:]]
 
     def _place(self, text: str, token: str, end: int) -> Span | None:
         """Find a token's parts in turn, but not inside a stop word that was dropped before them."""

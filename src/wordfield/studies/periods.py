@@ -19,6 +19,7 @@ _AMPLE_TOKENS = 50_000  # Unless told otherwise, make fewer periods rather than 
 _MIN_TOKENS = 1_000
 _MIN_DOCUMENTS = 6  # For the average period. With fewer, there are too few ways to shuffle them.
 _MIN_BLOCKS = 20
+_FROM_YEAR = re.compile(r"\d{4}(?:\D{1,2}\d{1,2}){0,5}[s年月日]?")
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,10 @@ def _in_order(values: list[str]) -> Indices | None:
     timestamps = Timestamps()
     try:
         timestamps.add(pl.Series(values), "")
-    except InputError:  # Such as 2024-05, 2024Q2 and 1990s sort as text.
+    except InputError:  # Such as 2024-5, 2024Q2, 1990s, or years among dates.
+        if all(map(_FROM_YEAR.fullmatch, values)):
+            numbers = [tuple(map(int, re.findall(r"\d+", value))) for value in values]
+            return np.array(sorted(range(len(values)), key=numbers.__getitem__))
         shapes = {re.sub(r"\d", "0", value) for value in values}
         return np.argsort(values) if len(shapes) == 1 and shapes.pop().startswith("0000") else None
     return timestamps.order(np.zeros(len(values), np.int32))
@@ -126,7 +130,7 @@ def find_documents(
         return np.unique(codes[is_kept].astype(np.int64) * MAX_PERIODS + of_rows, return_inverse=True)[1]
 
     if resample_by is not None:
-        documents = within_periods(columns[resample_by].codes)
+        documents = within_periods(columns[resample_by].groups)
         if (count := int(documents.max()) + 1) < needed:
             raise InputError(
                 f"{resample_by!r} makes {counted(count, 'document')}, and a test of {len(periods.labels)} periods "
@@ -135,7 +139,7 @@ def find_documents(
         return documents, str(resample_by)
     nested = {}
     for name, column in columns.items():
-        documents, count = within_periods(column.codes), len(np.unique(column.codes[is_kept]))
+        documents, count = within_periods(codes := column.groups), len(np.unique(codes[is_kept]))
         if needed <= count == documents.max() + 1 and 2 * count <= len(documents):
             nested[str(name)] = documents
     if nested:
@@ -143,7 +147,7 @@ def find_documents(
         note = f"The rows that share {name!r} are shuffled together, as one document. Choose another column with"
         progress(Note(note, {"resample_by": None}))
         return nested[name], name
-    note = "No column groups the rows into documents, so runs of adjacent rows are shuffled. Name one with"
+    note = "No column groups the rows into enough documents, so runs of adjacent rows are shuffled. Name one with"
     progress(Note(note, {"resample_by": None}))
     if len(of_rows) < needed:
         raise InputError(f"A test of {len(periods.labels)} periods needs {needed} rows, and there are {len(of_rows)}.")
@@ -151,11 +155,11 @@ def find_documents(
 
 
 def _runs(of_rows: Ids, needed: int) -> Indices:
-    """Number the runs of rows of one period. Where they are too few, as in a sorted table, split them into blocks."""
-    places, is_start = np.arange(len(of_rows)), np.diff(of_rows, prepend=-1) != 0
-    if is_start.sum() >= needed:
-        return np.asarray(np.cumsum(is_start) - 1)
-    longest = np.maximum(np.bincount(of_rows) // _MIN_BLOCKS, 1)[of_rows]
+    """Number the runs of rows of one period, and split them into blocks where the table is sorted, or nearly so."""
+    places, is_start, sizes = np.arange(len(of_rows)), np.diff(of_rows, prepend=-1) != 0, np.bincount(of_rows)
+    runs = np.cumsum(is_start) - 1
+    is_sorted = np.isin(np.arange(len(sizes)), of_rows[2 * np.bincount(runs)[runs] > sizes[of_rows]])
+    longest = np.where(is_sorted | (is_start.sum() < needed), np.maximum(sizes // _MIN_BLOCKS, 1), sizes)[of_rows]
     return np.asarray(np.cumsum((places - np.maximum.accumulate(places * is_start)) % longest == 0) - 1)
 
 

@@ -50,6 +50,12 @@ class Categories:
         """Each row's code."""
         return np.concatenate(self._batches)
 
+    @property
+    def groups(self) -> Ids:
+        """The same, but a row with an empty cell is a group by itself."""
+        codes = self.codes
+        return np.where(codes == self._codes.get(""), len(self._codes) + np.arange(len(codes), dtype=np.int32), codes)
+
     def cleaned(self, column: Column, missing: Sequence[str] | None) -> tuple[list[str], Ids]:
         """Return the values and each row's code, which is -1 for a missing cell. 1990.0 is 1990."""
         codes, values = self.codes, list(self._codes)

@@ -48,6 +48,9 @@ def shrunk(
     subwords = vectors.subwords and replace(vectors.subwords, matrix=smaller(vectors.subwords.matrix))
     names = "counts", "tokenizer", "phrases", "settings", "losses", "provenance"
     kept = {name: getattr(vectors, name) for name in names}
+    kept["settings"] = {
+        name: value for name, value in vectors.settings.items() if name not in ("repeats", "resample_by")
+    }
     return Vectors(vectors.words, Storage(smaller(vectors.storage.rows)), subwords=subwords, **kept)
 
 

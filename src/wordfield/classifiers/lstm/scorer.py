@@ -10,6 +10,7 @@ from wordfield.base.arrays import Floats, Indices, Mask
 from wordfield.classifiers.lstm.batches import batches, padded
 from wordfield.classifiers.sentences import Sentences
 from wordfield.classifiers.settings import LSTM_LAYERS, LSTM_UNITS
+from wordfield.compute.lstm import lstm_step
 from wordfield.formats.shapes import check_array, check_range
 
 _Layer = tuple[Floats, Floats, Floats]  # The weights of its input and of its state, and its bias.
@@ -67,12 +68,11 @@ class LstmScorer:
 
     @cached_property
     def _weights(self) -> tuple[list[_Layer], Floats, Floats]:
-        """Split the parameters, which are in PyTorch's order. Sigmoid gates are halved, so that one tanh serves all."""
+        """Split the parameters, which are in PyTorch's order."""
         gates, widths = 4 * LSTM_UNITS, [self.table.shape[1], *[LSTM_UNITS] * (LSTM_LAYERS - 1)]
         sizes = [gates * size for width in widths for size in (width, LSTM_UNITS, 1, 1)]
         *parts, output, bias = np.split(self.parameters, np.cumsum([*sizes, LSTM_UNITS * self.labels.item()]))
-        halves = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), LSTM_UNITS)
-        parts = [np.multiply(part.reshape(gates, -1).T, halves, order="C") for part in parts]
+        parts = [np.ascontiguousarray(part.reshape(gates, -1).T) for part in parts]
         layers = [(parts[i], parts[i + 1], parts[i + 2] + parts[i + 3]) for i in range(0, len(parts), 4)]
         return layers, output.reshape(-1, LSTM_UNITS).T, bias
 
@@ -84,8 +84,5 @@ def _run_layer(inputs: Floats, layer: _Layer) -> Floats:
     states = np.zeros((len(steps) + 1, inputs.shape[1], LSTM_UNITS), np.float32)
     cell = states[0]
     for step, gates in enumerate(steps):
-        gates += states[step] @ of_state
-        admit, keep, new, show = np.tanh(gates, out=gates).reshape(-1, 4, LSTM_UNITS).swapaxes(0, 1)
-        cell = ((keep + 1) * cell + (admit + 1) * new) / 2
-        states[step + 1] = (show + 1) / 2 * np.tanh(cell)
+        states[step + 1], cell = lstm_step(gates + states[step] @ of_state, cell)
     return states[1:]

@@ -10,12 +10,16 @@ FREE = "□"  # A position for the model to fill. Editors also write it for a lo
 _PUNCTUATION = "，。"
 _PAUSE = "、"  # It stands inside a line.
 _MAX_LIKE = 10_000
+_MARK = re.compile("[，。？！；,.?!;]")
+_FORMS = {"五绝": "5x4", "七绝": "7x4", "五律": "5x8", "七律": "7x8"}
 
 
 def form_layout(form: str | None, acrostic: str | None) -> str:
     """Return a blank poem whose lines are equally long."""
     lines = len(characters_of(acrostic or "")) or 4
-    size = re.fullmatch(r"([1-9]\d?) ?[x×*] ?([1-9]\d?)", _folded(str(form or f"7x{lines}")))
+    size = re.fullmatch(
+        r"([1-9]\d?) ?[x×*] ?([1-9]\d?)", _folded(_FORMS.get(str(form).replace("絕", "绝"), str(form or f"7x{lines}")))
+    )
     if not size:
         raise SettingError(f"{option_name('form')} is characters by lines, such as 5x4, 7x4, 5x8 or 7x8, not {form!r}.")
     width, lines = map(int, size.groups())
@@ -32,6 +36,12 @@ def tidy_poem(poem: str) -> str:
     if len(visible) > _MAX_LIKE:
         raise SettingError(f"{option_name('like')} takes one poem, of up to {_MAX_LIKE:,} characters.")
     parts, lines = visible.split(), 0
+    is_heading = len(parts) > 1 and not _MARK.search(parts[0]) and _MARK.search(visible[:-1])
+    if is_heading or re.match("[《〈【]", parts[0]) or (len(parts) == 1 and not _MARK.search(parts[0][:-1])):
+        raise SettingError(
+            f"{option_name('like')} takes a poem's lines alone, with no title, author or tune's name. "
+            f"This starts with {parts[0][:20]!r}."
+        )
     for index, part in enumerate(parts):
         lines += len(line_spans(blank(part)))
         following = parts[index + 1][0] if index + 1 < len(parts) else None

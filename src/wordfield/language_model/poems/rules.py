@@ -1,5 +1,6 @@
 """The tones and rhymes that a poem must have: those of regular verse, or those of another poem."""
 
+import re
 from dataclasses import dataclass, replace
 
 from wordfield.base.errors import SettingError, listing, option_name
@@ -92,7 +93,7 @@ def only_rhyme(rules: Rules) -> Rules:
 
 def with_rhyme(rules: Rules, asked: str) -> Rules:
     """Put the first rhyme that has the right tone into a character's group. A title such as 十一尤 will do."""
-    characters = characters_of(asked)
+    characters = re.sub("(?<=.)[韵韻]$", "", characters_of(asked))
     if not characters or characters[:-1].strip("上下平去入声聲一二三四五六七八九十"):
         raise SettingError(f"{option_name('rhyme')} takes one Chinese character, such as 东, not {asked!r}.")
     if not (groups := rhyme_table().named(characters[-1])):
