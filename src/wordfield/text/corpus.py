@@ -87,12 +87,16 @@ class Corpus:
         self._encoder, reader, fitting, batches = encode_source(source, options, progress, rows_matter, watch)
         self._store(batches, lambda size: progress(Reading(size, time.perf_counter() - started)))
         self.tokenizer, self.new_words = self._encoder.tokenizer, fitting.new_words
+        self._was_segmented = fitting.was_segmented
         if not self._encoder.saw_text:
             self.tokenizer = Tokenizer("whitespace", stop_words=self.tokenizer.stop_words)
             if options.dictionary is not None and len(self.ids):
                 warn("Ids and lists of tokens are taken as they are, so the dictionary was not used.")
         self.skipped = reader.unreadable
         self.is_log = options.group_by is not None or reader.saw_ids  # Of visits and items, rather than of sentences.
+        self.basket_size = (
+            len(self.ids) / max(len(self), 1) if self.is_log and options.order_by is None else 0
+        )  # The mean.
         self.phrases: list[tuple[str, str]] = []  # Pairs that were joined into single tokens.
         progress(Note(f"Read {self} in {time.perf_counter() - started:.1f} s."))
 
@@ -175,7 +179,7 @@ class Corpus:
     def explain_chinese(self, progress: Progress) -> None:
         """Before training, say how text without spaces was segmented. If it was not, warn or stop."""
         if self._encoder.saw_text and self.tokenizer.name != "function":
-            explain_segmenting(self.sample(), self.tokenizer, progress)
+            explain_segmenting(self.sample(), self.tokenizer, silent if self._was_segmented else progress)
 
     def tokenizer_to_save(self, words: list[str]) -> Tokenizer:
         """Return the tokenizer, less the rare words of segmented text that are not among a model's words."""
