@@ -37,11 +37,15 @@ def skipgram(bench):
         scored(bench.ours(english, *gensim_defaults(dim=300))),
         scored(bench.gensim(english, '{"sg": 1, "vector_size": 300}')),
     )
-    compare(
-        "Chinese, our defaults",
-        scored(bench.ours(bench.chinese), quality.CHINESE),
-        scored(bench.gensim(bench.cut_chinese, '{"sg": 1}'), quality.CHINESE),
-    )
+
+
+def chinese(bench):
+    comparison_heading("Peer")
+    ours, cut, scored = bench.scored(bench.ours(bench.chinese), quality.CHINESE), bench.cut_chinese, bench.scored
+    for name, epochs in (("Chinese, our defaults; gensim's skip-gram", 5), ("The same; gensim with 20 epochs", 20)):
+        compare(name, ours, scored(bench.gensim(cut, json.dumps({"sg": 1, "epochs": epochs})), quality.CHINESE))
+    ours = scored(bench.ours(bench.chinese, "--subwords", "--to", "native"), quality.CHINESE)
+    compare("Subwords, Chinese; fastText", ours, scored(bench.fasttext(cut), quality.CHINESE))
 
 
 def cbow(bench):
@@ -73,12 +77,8 @@ def glove(bench):
 
 def subwords(bench):
     comparison_heading("fastText")
-    for name, text, cut, sets in (
-        ("Subwords, Chinese", bench.chinese, bench.cut_chinese, quality.CHINESE),
-        ("Subwords, English", bench.english, bench.english, quality.ENGLISH),
-    ):
-        ours = bench.scored(bench.ours(text, "--subwords", "--to", "native"), sets)
-        compare(name, ours, bench.scored(bench.fasttext(cut), sets))
+    ours = bench.scored(bench.ours(bench.english, "--subwords", "--to", "native"))
+    compare("Subwords, English", ours, bench.scored(bench.fasttext(bench.english)))
 
 
 def phrases(bench):
@@ -146,7 +146,7 @@ def start(bench):
 if __name__ == "__main__":
     parts = {
         part.__name__: part
-        for part in (start, skipgram, cbow, shapes, glove, hierarchical, subwords, phrases, transfer)
+        for part in (start, skipgram, chinese, cbow, shapes, glove, hierarchical, subwords, phrases, transfer)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="folder with the texts and vectors named in docs/benchmarks.md")
