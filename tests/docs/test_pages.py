@@ -125,7 +125,7 @@ def test_the_poem_tutorial_shows_what_it_says(page, names, monkeypatch):
 
 def test_the_emoji_tutorial_shows_what_it_says(names, monkeypatch):
     names.clear()
-    run_page(TUTORIALS[1], names, monkeypatch)
+    run_page("docs/tutorials/emojify.md", names, monkeypatch)
     mean, sentences = names["mean"], names["sentences"]
     assert names["toy"].analogy("man", "woman", "king")[0][0] == "queen"
     for trained in ("skipgram", "glove"):

@@ -5,6 +5,7 @@ from scipy.sparse import random_array
 
 import wordfield as wf
 from wordfield.base.progress import silent
+from wordfield.compute import compact
 from wordfield.documents import rows, training
 from wordfield.documents.sparse import Sparse
 from wordfield.vectors.storage import unit
@@ -59,8 +60,9 @@ def test_bm25_follows_its_formula():
 
 @pytest.mark.parametrize(("plain", "threaded"), [(1 << 30, 0), (0, 1 << 30), (0, 0)])
 def test_every_scan_gives_the_cosines(monkeypatch, plain, threaded):
-    monkeypatch.setattr(rows, "_PLAIN_NUMBERS", plain)
-    monkeypatch.setattr(rows, "_THREADED_NUMBERS", threaded)
+    monkeypatch.setattr(compact, "_PLAIN_NUMBERS", plain)
+    monkeypatch.setattr(compact, "_THREADED_NUMBERS", threaded)
+    monkeypatch.setattr(compact, "BLOCK_ROWS", 2)
     monkeypatch.setattr(rows, "_BLOCK", 8)
     matrix = np.random.default_rng(0).standard_normal((100, 70), np.float32)
     matrix[3] = 0

@@ -8,10 +8,10 @@ import numpy as np
 
 from wordfield.base.arrays import Ids, Indices, Offsets
 from wordfield.base.errors import InputError, SettingError, counted, listing, option_name, warn
+from wordfield.base.limits import MAX_PERIODS
 from wordfield.base.progress import Note, Progress
 from wordfield.sources.options import Column
 from wordfield.studies.reading import Categories
-from wordfield.studies.settings import MAX_PERIODS
 
 _PERIODS = 5
 _MAX_OWN_PERIODS = 8  # So few dates or numbers are a period each.

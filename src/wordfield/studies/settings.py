@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from wordfield.base.checks import check_integer, check_number
 from wordfield.base.errors import SettingError, option_name
+from wordfield.base.limits import MAX_PERIODS, MAX_REPEATS, MAX_SHUFFLES
 
-MAX_PERIODS = 30
-MAX_REPEATS = 1_000
 _LARGE_TEXT = 300_000  # Tokens.
 _NOT_WITH_REPEATS = "subwords", "init", "teacher", "cluster", "checkpoint", "resume", "callback"
 
@@ -26,7 +25,7 @@ class Settings:
         check_integer("periods", self.periods, 2, MAX_PERIODS)
         check_integer("min_count", self.min_count, 2)
         check_number("alpha", self.alpha, 0, 0.5)
-        check_integer("shuffles", self.shuffles, 19, 20_000)
+        check_integer("shuffles", self.shuffles, 19, MAX_SHUFFLES)
         check_integer("neighbours", self.neighbours, 1, 100)
         if self.alpha * (self.shuffles + 1) < 1:
             raise SettingError(

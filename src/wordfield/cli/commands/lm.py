@@ -34,7 +34,9 @@ def train(
         str | None, Option(metavar="TEXT", help="Keep the epoch that predicts this best. By default, held-out text.")
     ] = None,
     init: Annotated[str | None, Option(metavar="VECTORS", help="Start the embedding table from these.")] = None,
-    device: Annotated[str | None, Option(help="cpu, cuda, mps... By default, the GPU where there is one.")] = None,
+    device: Annotated[
+        str | None, Option(help="cpu, cuda, mps... By default, an NVIDIA GPU where there is one.")
+    ] = None,
     seed: options.ModelSeed = Settings.seed,
     as_json: options.Json = False,
     **keywords: Any,

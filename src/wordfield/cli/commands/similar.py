@@ -12,7 +12,7 @@ import wordfield as wf
 from wordfield.api.outputs import check_outputs
 from wordfield.base.errors import SettingError, counted, warn
 from wordfield.cli import flags, options
-from wordfield.cli.console import print_json, print_rows, progress_display, tell
+from wordfield.cli.console import ask_for, print_json, print_rows, progress_display, tell
 from wordfield.cli.scores import Confidence, MinCount, print_scores
 from wordfield.cli.words import is_known, match_case, read_among, split_line, waiting_lines
 from wordfield.vectors.settings import CONFIDENCE
@@ -71,7 +71,7 @@ def _answer_lines(vectors: "wf.Vectors", choice: dict[str, Any], confidence: flo
     vectors.most_similar_many([], **choice)
     is_typed = sys.stdin.isatty()
     if is_typed:
-        tell("Type a query on each line, and Ctrl-D to end.")
+        ask_for("a query")
     failures = 0
     for lines in waiting_lines():
         asked = {i: terms for i, terms in enumerate(_terms(vectors, [split_line(vectors, x) for x in lines])) if terms}
