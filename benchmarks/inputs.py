@@ -1,5 +1,6 @@
 """Made-up inputs of any size, to which no setting has been tuned. Each is written when it is first asked for."""
 
+from collections import Counter
 from functools import cached_property
 
 import numpy as np
@@ -90,8 +91,8 @@ class Inputs:
 
     @cached_property
     def vectors(self):
-        """Clusters in 100 dimensions, whose first words are those of the text."""
-        known = list(dict.fromkeys(self["tenth.txt"].read_text("utf-8").split()))
+        """Clusters in 100 dimensions, whose first words are the text's commonest."""
+        known = [word for word, _ in Counter(self["tenth.txt"].read_text("utf-8").split()).most_common()]
         words = list(dict.fromkeys(known + self.words("latin", 2 * self.size(WORDS))))[: self.size(WORDS)]
         centres = self.random.normal(size=(50, 100))[self.random.integers(50, size=len(words))]
         return wf.Vectors(words, centres + self.random.normal(size=centres.shape))

@@ -30,6 +30,7 @@ from wordfield.vectors.matching import match_words
 from wordfield.vectors.vectors import Vectors
 
 _HELD_OUT_ROWS = {"linear": 4_000, "mean": 10_000, "lstm": 500}  # Folds are run until this many rows are scored.
+_HELD_OUT_SCORES = 1_500_000  # Or this many rows times labels.
 _MANY_ROWS = 300
 _NGRAM_ROWS = 1_000  # With more, n-grams catch what an LSTM misses.
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
@@ -90,7 +91,8 @@ def train(
     names = name_classes(classes, names)
     truth, _ = mark_classes(examples.labels, classes, classes)
     tokens, vocabulary = _read(examples.texts, settings, vectors, options, progress)
-    folds = choose_folds(tokens, truth, None if holds_out_all else _HELD_OUT_ROWS[settings.model], settings.seed)
+    wanted = min(_HELD_OUT_ROWS[settings.model], _HELD_OUT_SCORES // len(classes))
+    folds = choose_folds(tokens, truth, None if holds_out_all else wanted, settings.seed)
     task = Task(vocabulary.describe(tokens), truth, folds)
     if vectors is not None:
         vocabulary = replace(vocabulary, negation=means.choose_negation(task))
