@@ -96,7 +96,9 @@ def visit(browser, tmp_path):
         tab.on("request", lambda request: request.url.startswith((file.as_uri(), "blob:")) or troubles.append(request))
         file.write_text(f"<meta charset=utf-8>{page._repr_html_()}" if screen == "notebook" else page.html, "utf-8")
         tab.goto(file.as_uri() + address)
-        return Visitor(tab, tab.frames[-1])
+        frame = tab.wait_for_selector("iframe").content_frame() if screen == "notebook" else tab.main_frame
+        frame.wait_for_selector("#result", state="attached")  # A sandboxed frame starts out blank.
+        return Visitor(tab, frame)
 
     yield open_page
     for tab in tabs:

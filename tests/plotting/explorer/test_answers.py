@@ -123,7 +123,7 @@ def test_what_a_page_reveals_and_leaves_out_is_said(visit, monkeypatch, groups, 
 @pytest.mark.parametrize("screen", ["desktop", "notebook"])
 def test_words_stay_text(visit, hostile, screen):
     user = visit(wf.explore(random_vectors([*hostile, "a=b&c#%"]), title="</title><img>"), screen)
-    assert user.frame.title() == "</title><img>"
+    assert user["#title"].text_content() == user.frame.evaluate("document.title") == "</title><img>"
     user.search("</script>")
     assert {word for word, _ in user.ranking()} == {*hostile[1:], "a=b&c#%"}
     user.search("<img src=x>")
